@@ -1,0 +1,152 @@
+package peer
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	loopback     = "127.0.0.1"
+	startTimeout = time.Minute
+	pollInterval = 2 * time.Millisecond
+
+	// Another process can take a free port before the server binds it.
+	startAttempts = 3
+)
+
+var errExited = errors.New("exited before it answered")
+
+// A Server is a running program that speaks RESP.
+type Server struct {
+	cmd    *exec.Cmd
+	addr   string
+	output bytes.Buffer // safe to read once exited is closed
+	exited chan struct{}
+}
+
+// Start runs a command line, with "--port N" appended for a free port, in a new
+// temporary directory, and waits until it answers PING. On Linux the server
+// dies with this process even if Stop is never called.
+func Start(command ...string) (s *Server, err error) {
+	for range startAttempts {
+		if s, err = start(command); !errors.Is(err, errExited) {
+			break
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("start %s: %w", strings.Join(command, " "), err)
+	}
+	return s, nil
+}
+
+func start(command []string) (*Server, error) {
+	port, err := freePort()
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "rankd-peer-")
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{
+		cmd:    exec.Command(command[0], slices.Concat(command[1:], []string{"--port", port})...),
+		addr:   net.JoinHostPort(loopback, port),
+		exited: make(chan struct{}),
+	}
+	s.cmd.Dir = dir
+	s.cmd.Stdout, s.cmd.Stderr = &s.output, &s.output
+	s.cmd.WaitDelay = time.Second // a forked child may keep the output open
+	dieWithParent(s.cmd)
+
+	started := make(chan error)
+	go s.run(started)
+	if err := <-started; err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	if err := s.awaitReady(); err != nil {
+		err = errors.Join(err, s.Stop())
+		return nil, fmt.Errorf("%w\n%s", err, &s.output)
+	}
+	return s, nil
+}
+
+// run holds its thread for the life of the process: the parent whose death
+// Linux signals is the thread that forked.
+func (s *Server) run(started chan<- error) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	defer close(s.exited)
+
+	err := s.cmd.Start()
+	started <- err
+	if err == nil {
+		_ = s.cmd.Wait() // being killed is the usual end
+	}
+}
+
+func (s *Server) awaitReady() error {
+	deadline := time.Now().Add(startTimeout)
+	for !answersPing(s.addr, deadline) {
+		if time.Now().After(deadline) {
+			return fmt.Errorf("no answer to PING within %v", startTimeout)
+		}
+		select {
+		case <-s.exited:
+			return fmt.Errorf("%w (%v)", errExited, s.cmd.ProcessState)
+		case <-time.After(pollInterval):
+		}
+	}
+	return nil
+}
+
+// Addr returns the host and port that the server listens on.
+func (s *Server) Addr() string { return s.addr }
+
+// PID returns the server's process id.
+func (s *Server) PID() int { return s.cmd.Process.Pid }
+
+// Stop kills the server, waits for it to exit and removes its directory.
+// It can be called more than once.
+func (s *Server) Stop() error {
+	_ = s.cmd.Process.Kill() // fails only if the process has already exited
+	<-s.exited
+	return os.RemoveAll(s.cmd.Dir)
+}
+
+func freePort() (string, error) {
+	l, err := net.Listen("tcp", net.JoinHostPort(loopback, "0"))
+	if err != nil {
+		return "", err
+	}
+	defer l.Close()
+	_, port, err := net.SplitHostPort(l.Addr().String())
+	return port, err
+}
+
+// answersPing takes a demand for a password as an answer, but not the error of
+// a server that is still loading its data.
+func answersPing(addr string, deadline time.Time) bool {
+	conn, err := net.DialTimeout("tcp", addr, time.Until(deadline))
+	if err != nil {
+		return false
+	}
+	defer conn.Close()
+	if err := conn.SetDeadline(deadline); err != nil {
+		return false
+	}
+	if _, err := io.WriteString(conn, "*1\r\n$4\r\nPING\r\n"); err != nil {
+		return false
+	}
+	reply, _ := bufio.NewReader(conn).ReadString('\n')
+	return reply == "+PONG\r\n" || strings.HasPrefix(reply, "-NOAUTH")
+}
