@@ -61,29 +61,43 @@ func parseFloat(b []byte) (float64, error) {
 
 	// Go differs from C in allowing underscores, in requiring an exponent after
 	// hexadecimal digits, and in not reporting underflow.
-	text, exponentMarks := string(b), "eE"
-	if bytes.ContainsAny(b, "xX") {
-		exponentMarks = "pP"
-		if !bytes.ContainsAny(b, exponentMarks) {
-			text += "p0"
-		}
+	hex := bytes.IndexByte(b, 'x') >= 0 || bytes.IndexByte(b, 'X') >= 0
+	text := string(b)
+	if hex && !bytes.ContainsAny(b, "pP") {
+		text += "p0"
 	}
 	f, err := strconv.ParseFloat(text, 64)
 	switch {
-	case math.IsNaN(f) || bytes.IndexByte(b, '_') >= 0:
+	case errors.Is(err, strconv.ErrSyntax) || math.IsNaN(f) || bytes.IndexByte(b, '_') >= 0:
 		return 0, strconv.ErrSyntax
-	case f == 0 && err == nil && underflows(b, exponentMarks):
+	case (f == 0 || err != nil) && outOfRange(b, hex):
 		return f, strconv.ErrRange
 	}
-	return f, err
+	return f, nil
 }
 
-// underflows reports whether Redis refuses a number that rounds to zero.
-func underflows(b []byte, exponentMarks string) bool {
-	if i := bytes.IndexAny(b, exponentMarks); i >= 0 {
+// outOfRange reports whether Redis refuses a number that rounds to zero or to
+// infinity. It takes a true zero, and also lets a near miss such as 2e308 round:
+// a decimal that is up to maxDigits digits times a power of ten that it knows.
+func outOfRange(b []byte, hex bool) bool {
+	const minPower, maxPower = -342, 308
+
+	marks := "eE"
+	if hex {
+		marks = "pP"
+	}
+	exp := 0
+	if i := bytes.IndexAny(b, marks); i >= 0 {
+		exp, _ = strconv.Atoi(string(b[i+1:])) // saturates
 		b = b[:i]
 	}
-	return bytes.ContainsAny(b, "123456789abcdefABCDEF")
+	significant := bytes.TrimLeft(b, "+-0xX.")
+	if len(significant) == 0 {
+		return false
+	}
+	digits := len(significant) - bytes.Count(significant, []byte("."))
+	_, fraction, _ := bytes.Cut(b, []byte("."))
+	return hex || digits > maxDigits || exp < minPower+len(fraction) || exp > maxPower+len(fraction)
 }
 
 func cutMinus(b []byte) (rest []byte, found bool) {

@@ -1,0 +1,252 @@
+package protocol
+
+import (
+	"errors"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"time"
+)
+
+const (
+	// maxPendingStream is how far a stream may run ahead of its client. It can be
+	// low because a stream that waits holds up nothing but its own connection.
+	maxPendingStream = 4 * flushSize
+
+	// lingerTime is how long a client has to hang up after its last reply.
+	lingerTime = 5 * time.Second
+)
+
+// A Handler runs the commands of one connection. All its methods are called on
+// that connection's goroutine.
+type Handler interface {
+	// Handle runs a non-empty prefix of batch, writing replies to the
+	// connection's Writer, and returns its length. It returns early when the
+	// Writer is Full, to be called again with the rest, and after Quit or an
+	// Await that returned false.
+	Handle(batch []Command) int
+
+	// Settle is called before any buffered reply leaves, and may wait until the
+	// replies are safe to send. An error closes the connection without them.
+	Settle() error
+
+	// Close is called once, when the connection ends.
+	Close()
+}
+
+// A Conn is a client's connection. Its methods are for the connection's own
+// goroutine, which opens the Handler and calls it; only the addresses may be
+// asked for from elsewhere.
+type Conn struct {
+	socket  *spool
+	limits  Limits
+	handler Handler
+
+	input    input
+	framer   framer
+	unframed bool // input may hold complete commands
+	eof      bool // the client has finished sending
+
+	writer     Writer
+	sendReply  func([]byte) bool // send at the limit for replies, bound once to spare an allocation
+	sendStream func([]byte) bool // the same for streams
+
+	quitting bool // run nothing more
+	dropped  bool // send nothing more either
+}
+
+// A workspace is the memory that a connection needs only while it runs a batch.
+// Sharing it keeps idle connections small and busy ones in the same cache lines.
+type workspace struct {
+	batch  batch
+	output []byte
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+func newConn(conn net.Conn, limits Limits) *Conn {
+	c := &Conn{
+		socket: newSpool(conn),
+		limits: limits,
+		input:  input{limit: limits.UnreadInput},
+		framer: framer{limits: limits},
+	}
+	c.sendReply = func(p []byte) bool { return c.send(p, limits.PendingOutput) }
+	c.sendStream = func(p []byte) bool { return c.send(p, min(limits.PendingOutput, maxPendingStream)) }
+	return c
+}
+
+// Writer returns the connection's Writer, which is always the same one.
+func (c *Conn) Writer() *Writer { return &c.writer }
+
+// RemoteAddr returns the client's address.
+func (c *Conn) RemoteAddr() net.Addr { return c.socket.RemoteAddr() }
+
+// LocalAddr returns the address that the client connected to.
+func (c *Conn) LocalAddr() net.Addr { return c.socket.LocalAddr() }
+
+// Quit makes the connection run nothing more once Handle returns, send the
+// replies written by then, and close.
+func (c *Conn) Quit() { c.quitting = true }
+
+// Await is how a blocking command waits, from inside Handle. It settles and
+// sends the replies so far, and returns true when it has received from done.
+// It returns false, which implies Quit, as soon as the client disconnects or
+// the server closes. The commands of the current batch stay valid.
+//
+// A client that closes only its sending side counts as disconnected, because
+// TCP does not tell the two apart.
+func (c *Conn) Await(done <-chan struct{}) bool {
+	c.flush()
+	if c.readAhead(done) && !c.eof && !c.dropped {
+		return true
+	}
+	c.Quit()
+	return false
+}
+
+// serve runs the connection from start to end.
+func (c *Conn) serve(open func(*Conn) Handler) {
+	c.handler = open(c)
+	c.flush()
+	for !c.quitting && (c.unframed || !c.eof) {
+		if c.unframed {
+			c.runBatch()
+		} else {
+			c.input.recycle()
+			if !c.read() {
+				c.drop()
+			}
+		}
+	}
+	c.handler.Close()
+	c.hangUp()
+}
+
+// runBatch frames one batch, runs it and sends its replies.
+func (c *Conn) runBatch() {
+	work := workspaces.Get().(*workspace)
+	c.writer.buf = work.output
+
+	used, err := c.framer.frame(&work.batch, c.input.unread())
+	c.input.consume(used)
+	c.unframed = work.batch.full()
+
+	for rest := work.batch.commands; len(rest) > 0 && !c.quitting; {
+		rest = rest[c.handler.Handle(rest):]
+		if c.writer.Full() {
+			c.flush()
+		}
+	}
+	if err != nil && !c.quitting {
+		if !errors.Is(err, errHTTP) {
+			c.writer.Error(err.Error())
+		}
+		c.Quit()
+	}
+	c.flush()
+
+	work.batch.reset()
+	work.output, c.writer.buf = c.writer.buf, nil
+	workspaces.Put(work)
+}
+
+// read reads once, and returns false if a deadline interrupted it.
+func (c *Conn) read() bool {
+	err := c.input.fill(c.socket)
+	c.unframed = true
+	switch {
+	case err == nil:
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return false
+	case errors.Is(err, io.EOF):
+		c.eof = true
+	default:
+		c.drop()
+	}
+	return true
+}
+
+// readAhead collects input until it has received from done, and then returns
+// true. It returns false if the input ends first.
+func (c *Conn) readAhead(done <-chan struct{}) (received bool) {
+	if c.eof || c.dropped {
+		return false
+	}
+	var watcher sync.WaitGroup
+	stop := make(chan struct{})
+	watcher.Go(func() {
+		select {
+		case <-done:
+			received = true
+			c.endReadsAt(time.Unix(1, 0))
+		case <-stop:
+		}
+	})
+	for interrupted := false; !interrupted && !c.eof && !c.dropped; {
+		interrupted = !c.read()
+	}
+	close(stop)
+	watcher.Wait()
+	c.endReadsAt(time.Time{})
+	return received
+}
+
+// endReadsAt sets the read deadline. That fails only on a closed socket, whose
+// reads have ended anyway.
+func (c *Conn) endReadsAt(t time.Time) { _ = c.socket.SetReadDeadline(t) }
+
+// flush settles and sends what has been written, running any streams.
+func (c *Conn) flush() {
+	streaming := len(c.writer.streams) > 0
+	if len(c.writer.buf) == 0 && !streaming {
+		return
+	}
+	if !c.dropped && c.handler.Settle() != nil {
+		c.drop()
+	}
+	if streaming {
+		c.writer.drain(c.sendStream)
+	} else {
+		c.writer.drain(c.sendReply)
+	}
+}
+
+// send writes p, waits if that leaves more than limit bytes pending, and
+// reports whether the client is still there.
+func (c *Conn) send(p []byte, limit int) bool {
+	if _, err := c.socket.Write(p); err != nil {
+		c.drop()
+	} else if caughtUp := c.socket.backlog(limit); caughtUp != nil && !c.readAhead(caughtUp) {
+		<-caughtUp // a client that has finished sending may still be reading
+	}
+	return !c.dropped
+}
+
+// drop closes the connection at once, whatever is unsent.
+func (c *Conn) drop() {
+	c.quitting, c.dropped = true, true
+	c.socket.Close()
+}
+
+// hangUp closes the connection without losing replies. Closing a socket that
+// has input waiting resets it, which destroys whatever the client has yet to
+// read. So hangUp ends only the output, and discards input until the client
+// closes too.
+func (c *Conn) hangUp() {
+	var closer sync.WaitGroup
+	closer.Go(func() {
+		if sent := c.socket.backlog(0); sent != nil {
+			<-sent
+		}
+		deadline := time.Now()
+		if half, ok := c.socket.Conn.(interface{ CloseWrite() error }); ok && half.CloseWrite() == nil {
+			deadline = deadline.Add(lingerTime)
+		}
+		c.endReadsAt(deadline)
+	})
+	_, _ = io.Copy(io.Discard, c.socket) // any error is the end of the input
+	closer.Wait()
+	c.socket.Close()
+}
