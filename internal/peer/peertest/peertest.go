@@ -9,10 +9,10 @@ import (
 	"github.com/rankd/rankd/internal/peer"
 )
 
-// Redis starts an empty Redis with no persistence, passing it any further
-// arguments, and stops it when the test ends. If Redis is not installed the
-// test is skipped, unless $CI is set: there a skip would hide lost coverage.
-func Redis(t testing.TB, args ...string) (addr string) {
+// RequireRedis returns the command line that serves Redis. If Redis is not
+// installed it skips the test, or fails it when $CI is set: there a skip would
+// hide lost coverage.
+func RequireRedis(t testing.TB) (command []string) {
 	t.Helper()
 	command, err := peer.Redis.Command()
 	if errors.Is(err, peer.ErrNotInstalled) && os.Getenv("CI") == "" {
@@ -21,7 +21,14 @@ func Redis(t testing.TB, args ...string) (addr string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	server, err := peer.Start(append(command, args...)...)
+	return command
+}
+
+// Redis starts an empty Redis with no persistence, passing it any further
+// arguments, and stops it when the test ends. It skips as [RequireRedis] does.
+func Redis(t testing.TB, args ...string) (addr string) {
+	t.Helper()
+	server, err := peer.Start(append(RequireRedis(t), args...)...)
 	if err != nil {
 		t.Fatal(err)
 	}

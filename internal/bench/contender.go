@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"debug/buildinfo"
+	"fmt"
+	"log"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+
+	"github.com/rankd/rankd/internal/peer"
+)
+
+const (
+	rankd        = "rankd"
+	rankdPackage = "github.com/rankd/rankd/cmd/rankd"
+)
+
+var displayNames = map[string]string{rankd: "rankd", string(peer.Redis): "Redis", string(peer.Valkey): "Valkey"}
+
+// A contender is a server program under test.
+type contender struct {
+	name    string // as in --servers
+	version string
+	command []string // serves with no persistence
+}
+
+func findContenders(ctx context.Context, opts options, buildDir string) (contenders []contender, err error) {
+	contenders = make([]contender, len(opts.Servers))
+	for i, name := range opts.Servers {
+		if name == rankd {
+			contenders[i], err = findRankd(ctx, opts.Binary, buildDir)
+		} else {
+			contenders[i], err = findPeer(ctx, peer.Kind(name))
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return contenders, nil
+}
+
+// findRankd builds rankd in buildDir, unless it is given a binary.
+func findRankd(ctx context.Context, binary, buildDir string) (contender, error) {
+	if binary == "" {
+		log.Print("building rankd")
+		binary = filepath.Join(buildDir, rankd)
+		if out, err := exec.CommandContext(ctx, "go", "build", "-o", binary, rankdPackage).CombinedOutput(); err != nil {
+			return contender{}, fmt.Errorf("build rankd: %w\n%s", err, out)
+		}
+	}
+	version := "of unknown version" // a wrapper script, perhaps for a profiler
+	if info, err := buildinfo.ReadFile(binary); err == nil {
+		version = fmt.Sprintf("%s (%s)", info.Main.Version, info.GoVersion)
+	}
+	return contender{rankd, version, []string{binary, "--ephemeral"}}, nil
+}
+
+var peerVersion = regexp.MustCompile(`\bv=(\S+)`)
+
+func findPeer(ctx context.Context, kind peer.Kind) (contender, error) {
+	command, err := kind.Command()
+	if err != nil {
+		return contender{}, err
+	}
+	out, err := exec.CommandContext(ctx, command[0], "--version").Output()
+	if err != nil {
+		return contender{}, fmt.Errorf("%s --version: %w", command[0], err)
+	}
+	match := peerVersion.FindSubmatch(out)
+	if match == nil {
+		return contender{}, fmt.Errorf("%s --version: no version in %q", command[0], out)
+	}
+	return contender{string(kind), string(match[1]), command}, nil
+}

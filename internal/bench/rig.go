@@ -1,0 +1,155 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rankd/rankd/internal/peer"
+)
+
+// fullSize is the number of members at which counts are quoted.
+const fullSize = 1_000_000
+
+// cores says which processor each side is pinned to.
+type cores struct{ server, client int }
+
+// A rig holds one contender's servers for one round. A loaded server is kept
+// for the next row that wants the same data, until a row writes to it.
+type rig struct {
+	contender
+	cores   cores
+	members int     // in a large set
+	scale   float64 // of counts, against a full-size run
+	servers map[serverKey]*server
+}
+
+type serverKey struct {
+	dataset string
+	members int
+}
+
+// A server is a contender's process, with a client for what is not measured in bulk.
+type server struct {
+	*peer.Server
+	client     *redis.Client
+	emptyBytes int // resident before loading, if the dataset is weighed
+	written    bool
+}
+
+// access is what a row does to its dataset.
+type access bool
+
+const (
+	reading access = false
+	writing access = true
+)
+
+func newRig(c contender, cores cores, members int) *rig {
+	return &rig{c, cores, members, float64(members) / fullSize, map[serverKey]*server{}}
+}
+
+// scaled returns the count that stands for n in a run of this size.
+func (r *rig) scaled(n int) int { return int(float64(n) * r.scale) }
+
+// grown returns a view of r with larger sets and the same counts of commands.
+func (r *rig) grown(times int) *rig {
+	view := *r
+	view.members *= times
+	return &view
+}
+
+// serve returns a running server that holds d as it was loaded. Any other
+// server of the rig is suspended.
+func (r *rig) serve(ctx context.Context, d dataset, a access) (*server, error) {
+	if err := r.rest(); err != nil {
+		return nil, err
+	}
+	key := serverKey{d.name, r.members}
+	if s, ok := r.servers[key]; ok {
+		s.written = a == writing
+		return s, resume(s.PID())
+	}
+	s, err := r.start()
+	if err != nil {
+		return nil, err
+	}
+	s.written = a == writing
+	r.servers[key] = s
+	if err := d.load(ctx, s, r.members); err != nil {
+		return nil, fmt.Errorf("load %s: %w", d.name, err)
+	}
+	return s, nil
+}
+
+func (r *rig) start() (*server, error) {
+	pin := []string{"taskset", "--cpu-list", strconv.Itoa(r.cores.server)}
+	process, err := peer.Start(slices.Concat(pin, r.command)...)
+	if err != nil {
+		return nil, err
+	}
+	client := redis.NewClient(&redis.Options{
+		Addr:        process.Addr(),
+		Protocol:    2, // as redis-benchmark speaks
+		ReadTimeout: 5 * time.Minute,
+		MaxRetries:  -1, // none
+	})
+	return &server{Server: process, client: client}, nil
+}
+
+// rest frees the server core. It stops the servers whose data has changed, and
+// suspends the others so that their background work delays no one else.
+func (r *rig) rest() (err error) {
+	for key, s := range r.servers {
+		if s.written {
+			delete(r.servers, key)
+			s.close()
+		} else {
+			err = errors.Join(err, suspend(s.PID()))
+		}
+	}
+	return err
+}
+
+func (r *rig) close() {
+	for _, s := range r.servers {
+		s.close()
+	}
+}
+
+func (s *server) close() {
+	if err := errors.Join(s.client.Close(), s.Stop()); err != nil {
+		log.Print(err)
+	}
+}
+
+// cpuDuring returns the seconds of CPU that the server uses while work runs.
+func (s *server) cpuDuring(work func() error) (float64, error) {
+	before, err := cpuTime(s.PID())
+	if err != nil {
+		return 0, err
+	}
+	if err := work(); err != nil {
+		return 0, err
+	}
+	after, err := cpuTime(s.PID())
+	return (after - before).Seconds(), err
+}
+
+// expect runs a command and fails unless it returns the integer want.
+func (s *server) expect(ctx context.Context, want int, command ...any) error {
+	got, err := s.client.Do(ctx, command...).Int()
+	if err != nil {
+		return fmt.Errorf("%v: %w", command, err)
+	}
+	if got != want {
+		return fmt.Errorf("%v returned %d, not %d", command, got, want)
+	}
+	return nil
+}

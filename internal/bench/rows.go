@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// A row is one line of the table. Rows that share an id are picked together.
+type row struct {
+	id        string
+	title     string
+	unit      unit
+	target    target
+	measure   measure
+	onRequest bool // too slow to run unless picked
+	rankdOnly bool
+}
+
+// A measure takes one sample of the rig's contender.
+type measure func(context.Context, *rig) (sample, error)
+
+// allRows are measured in this order. Those that only read come ahead of one
+// that writes to the same dataset where they can, to share a loaded server.
+var allRows = []row{
+	throughputRow("1", "ZINCRBY by a random amount", incrementRandom, 3),
+	throughputRow("2", "ZINCRBY by 1, tied scores, skewed members", incrementSkewed, 2),
+	throughputRow("2", "ZADD of new members", addNew, 2),
+	throughputRow("2", "ZADD XX GT", raiseExisting, 2),
+	throughputRow("3", "ZREVRANK", readRank, 3),
+	throughputRow("4", "ZSCORE", readScore, 2),
+	throughputRow("5", "ZREVRANGE of 100 WITHSCORES at the top", readTop, 2),
+	throughputRow("5", "ZREVRANGE of 100 WITHSCORES at random depths", readDeep, 2),
+	throughputRow("6", "ZREVRANK", readRank.unpipelined(), 1),
+	throughputRow("6", "ZREVRANGE of 100 WITHSCORES at the top", readTop.unpipelined(), 1),
+	throughputRow("6", "ZREVRANGE of 100 WITHSCORES at random depths", readDeep.unpipelined(), 1),
+	throughputRow("6", "ZINCRBY by a random amount", incrementRandom.unpipelined(), 1),
+	{
+		id: "7", title: "ZUNIONSTORE of 7 × 200k members out of 1M",
+		unit: inSeconds, target: atLeast(8, speedup), measure: unionTime,
+	},
+	{
+		id: "8", title: "Another client's longest wait during that union",
+		unit: inSeconds, target: atMost(1.0/20, shareOfLeast), measure: waitDuringUnion,
+	},
+	{
+		id: "9", title: "Resident memory per member, after loading",
+		unit: inBytes, target: atMost(0.65, shareOfLeast), measure: memoryLoaded,
+	},
+	{
+		id: "9", title: "Resident memory per member, after 5M updates",
+		unit: inBytes, target: atMost(0.65, shareOfLeast), measure: memoryUpdated,
+	},
+	{
+		id: "10", title: "Resident memory per key, 200k sorted sets of 5",
+		unit: inBytes, target: atMost(1.25, shareOfLeast), measure: memoryPerPost(timedLikes),
+	},
+	{
+		id: "10", title: "Resident memory per key, 200k plain sets of 5",
+		unit: inBytes, target: atMost(1.25, shareOfLeast), measure: memoryPerPost(plainLikes),
+	},
+	growthRow("Memory per member", growth(memoryLoaded, valueOf), atMost(1+noise, ownFigure)),
+	growthRow("CPU per ZREVRANK", costGrowth(readRank), atMost(1, shareOfLeast)),
+	growthRow("CPU per ZSCORE", costGrowth(readScore), atMost(1, shareOfLeast)),
+	growthRow("CPU per ZINCRBY", costGrowth(incrementRandom), atMost(1, shareOfLeast)),
+}
+
+func throughputRow(id, title string, w workload, times float64) row {
+	if w.pipeline > 1 {
+		title += fmt.Sprintf(", pipeline %d", w.pipeline)
+	} else {
+		title += ", no pipeline"
+	}
+	return row{id: id, title: title, unit: perSecond, target: atLeast(times, throughput), measure: w.measure}
+}
+
+func growthRow(title string, m measure, t target) row {
+	return row{id: "growth", title: title + ", 10M members against 1M", unit: asFactor, target: t, measure: m, onRequest: true}
+}
+
+// pick returns the rows with the given ids, in table order. No ids mean every
+// row that runs by default.
+func pick(rows []row, ids []string) ([]row, error) {
+	var known []string
+	var picked []row
+	for _, r := range rows {
+		known = append(known, r.id)
+		if slices.Contains(ids, r.id) || len(ids) == 0 && !r.onRequest {
+			picked = append(picked, r)
+		}
+	}
+	for _, id := range ids {
+		if !slices.Contains(known, id) {
+			return nil, fmt.Errorf("no row %q: the rows are %v", id, slices.Compact(known))
+		}
+	}
+	return picked, nil
+}
