@@ -1,0 +1,128 @@
+package resptest
+
+// A Family is a table of related command forms.
+type Family []form
+
+type form struct {
+	weight  int // how often it is drawn, against all other forms on offer
+	produce production
+	intact  bool // never garbled
+}
+
+// often declares a form by its weight and its syntax; see [compile].
+func often(weight int, syntax string) form {
+	return form{weight: weight, produce: compile(syntax)}
+}
+
+// intact declares a form that, garbled, could have an unspecified or endless
+// reply.
+func intact(weight int, syntax string) form {
+	return form{weight: weight, produce: compile(syntax), intact: true}
+}
+
+// SortedSets are the sorted-set commands that go by rank, score or member.
+var SortedSets = Family{
+	often(20, "ZADD <zset> [NX | XX] [CH] (<score> <member>)..."),
+	often(10, "ZADD <zset> [XX] (GT | LT) [CH] (<score> <member>)..."),
+	often(6, "ZADD <zset> [NX | XX] [GT | LT] [CH] INCR <score> <member>"),
+	often(12, "ZINCRBY <zset> <score> <member>"),
+	often(6, "ZREM <zset> <member>..."),
+	often(2, "ZREMRANGEBYRANK <zset> <rank> <rank>"),
+	often(2, "ZREMRANGEBYSCORE <zset> <min-max>"),
+	often(3, "(ZPOPMIN | ZPOPMAX) <zset> [<count>]"),
+	often(2, "ZMPOP <zsets> (MIN | MAX) [COUNT <count>]"),
+
+	often(2, "ZCARD <zset>"),
+	often(4, "ZSCORE <zset> <member>"),
+	often(2, "ZMSCORE <zset> <member>..."),
+	often(8, "(ZRANK | ZREVRANK) <zset> <member> [WITHSCORE]"),
+	often(4, "ZCOUNT <zset> <min-max>"),
+	often(5, "ZRANGE <zset> <rank> <rank> [REV] [WITHSCORES]"),
+	often(3, "ZREVRANGE <zset> <rank> <rank> [WITHSCORES]"),
+	often(5, "ZRANGE <zset> (<min-max> BYSCORE | <max-min> BYSCORE REV) [LIMIT <offset> <limit>] [WITHSCORES]"),
+	often(5, "(ZRANGEBYSCORE <zset> <min-max> | ZREVRANGEBYSCORE <zset> <max-min>) [WITHSCORES] [LIMIT <offset> <limit>]"),
+	often(2, "ZRANGESTORE <zset> <zset> <rank> <rank> [REV]"),
+	often(2, "ZRANGESTORE <zset> <zset> (<min-max> BYSCORE | <max-min> REV BYSCORE) [LIMIT <offset> <limit>]"),
+}
+
+// Merges combine sorted sets and plain sets into sorted sets.
+var Merges = Family{
+	often(6, "(ZUNION | ZINTER) <sources> [WEIGHTS <weights>] [AGGREGATE (SUM | MIN | MAX | COUNT)] [WITHSCORES]"),
+	often(6, "(ZUNIONSTORE | ZINTERSTORE) <zset> <sources> [AGGREGATE (SUM | MIN | MAX | COUNT)] [WEIGHTS <weights>]"),
+	often(2, "ZDIFF <sources> [WITHSCORES]"),
+	often(1, "ZDIFFSTORE <zset> <sources>"),
+	often(2, "ZINTERCARD <sources> [LIMIT <count>]"),
+}
+
+// Lexical ranges are specified only where all scores are equal, so they have
+// keys of their own, which no other family writes to.
+var Lexical = Family{
+	intact(5, "ZADD <lexset> (0 <member>)..."),
+	often(1, "ZREMRANGEBYLEX <lexset> <first-last>"),
+	often(2, "ZLEXCOUNT <lexset> <first-last>"),
+	often(3, "(ZRANGEBYLEX <lexset> <first-last> | ZREVRANGEBYLEX <lexset> <last-first>) [LIMIT <offset> <limit>]"),
+	often(3, "ZRANGE <lexset> (<first-last> BYLEX | <last-first> BYLEX REV) [LIMIT <offset> <limit>]"),
+	often(1, "ZRANGESTORE <zset> <lexset> (<first-last> BYLEX | <last-first> BYLEX REV) [LIMIT <offset> <limit>]"),
+}
+
+// Sets are the plain-set commands.
+var Sets = Family{
+	often(12, "SADD <set> <member>..."),
+	often(4, "SREM <set> <member>..."),
+	often(3, "SMOVE <set> <set> <member>"),
+	often(3, "(SUNIONSTORE | SINTERSTORE | SDIFFSTORE) <set> <set>..."),
+	often(2, "(SCARD | SMEMBERS) <set>"),
+	often(2, "SISMEMBER <set> <member>"),
+	often(2, "SMISMEMBER <set> <member>..."),
+	often(3, "(SUNION | SINTER | SDIFF) <set>..."),
+	often(1, "SINTERCARD <sets> [LIMIT <count>]"),
+}
+
+// Keys are the commands that work on keys of any type. Deadlines are absolute,
+// and long past or far off, so that no reply depends on the server's clock.
+var Keys = Family{
+	often(1, "(DEL | UNLINK) <key> [<key>]"),
+	often(2, "(EXISTS | TOUCH) <key>..."),
+	often(2, "(TYPE | PERSIST | EXPIRETIME | PEXPIRETIME) <key>"),
+	often(2, "(RENAME | RENAMENX) (<zset> <zset> | <set> <set>)"),
+	often(3, "COPY (<zset> <zset> | <set> <set>) [DB <db>] [REPLACE]"),
+	often(1, "MOVE <key> <db>"),
+	often(2, "EXPIREAT <key> <unix-seconds> [NX | XX | GT | LT | XX LT]"),
+	often(2, "PEXPIREAT <key> <unix-millis> [NX | XX | GT | LT | XX GT]"),
+	often(1, "KEYS <pattern>"),
+	often(1, "DBSIZE"),
+}
+
+// Databases moves the connection between databases.
+var Databases = Family{
+	intact(1, "SELECT <db>"),
+}
+
+// Blocking pops wait for a key to fill, except inside a transaction.
+var Blocking = Family{
+	often(6, "(BZPOPMIN | BZPOPMAX) <zset>... (0 | 1)"),
+	often(4, "BZMPOP (0 | 1) <zsets> (MIN | MAX) [COUNT <count>]"),
+}
+
+// Watches make the next transaction depend on some keys.
+var Watches = Family{
+	often(1, "WATCH <key>..."),
+}
+
+// Sampling commands let the server choose. SPOP changes state by its choice.
+var Sampling = Family{
+	intact(3, "SPOP <set> [<count>]"),
+	intact(3, "SRANDMEMBER <set> [<signed-count>]"),
+	intact(4, "ZRANDMEMBER <zset> [<signed-count> [WITHSCORES]]"),
+	intact(1, "RANDOMKEY"),
+}
+
+// Scans each begin an iteration, whose cursors and order are the server's own.
+var Scans = Family{
+	intact(1, "SCAN 0 [MATCH <pattern>] [COUNT <page>] [TYPE (zset | set)]"),
+	intact(2, "(SSCAN <set> | ZSCAN <zset>) 0 [MATCH <pattern>] COUNT <page>"),
+}
+
+// Deterministic lists the families that never block and whose replies and
+// effects, the order of unordered collections apart, follow from the data.
+var Deterministic = []Family{SortedSets, Merges, Lexical, Sets, Keys, Databases}
