@@ -56,6 +56,6 @@ func (in *input) fill(r io.Reader) error {
 
 // move puts the unread bytes in a new buffer.
 func (in *input) move(size int) {
-	buf := make([]byte, 0, max(size, minReadSize))
-	in.buf, in.start = append(buf, in.unread()...), 0
+	buf := make([]byte, max(size, minReadSize))
+	in.buf, in.start = buf[:copy(buf, in.unread())], 0
 }
