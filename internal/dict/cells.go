@@ -1,0 +1,143 @@
+package dict
+
+import (
+	"bytes"
+	"iter"
+	"math/bits"
+	"slices"
+)
+
+const (
+	// With 1024 cells to a page, the usual widths fill one of the Go
+	// allocator's size classes exactly.
+	pageShift = 10
+	pageCells = 1 << pageShift
+
+	// maxWidth is the widest cell. A longer name has an allocation of its own,
+	// and a cell of longWidth.
+	maxWidth  = 240
+	longWidth = 0
+)
+
+// A class is the cells of one width. Only its last page can have room.
+type class struct {
+	width uint8
+	len   int
+	pages []uint32
+}
+
+// widthFor rounds up to the next even width, and in larger steps for longer
+// names, so that there are few classes and at most a fifth of a cell is idle.
+func widthFor(name []byte) uint8 {
+	need := len(name) + 1
+	if need > maxWidth {
+		return longWidth
+	}
+	step := max(2, 1<<bits.Len(uint(need))/16)
+	return uint8((need + step - 1) / step * step)
+}
+
+func (d *Dict) classOf(width uint8) *class {
+	for i := range d.classes {
+		if d.classes[i].width == width {
+			return &d.classes[i]
+		}
+	}
+	d.classes = append(d.classes, class{width: width})
+	return &d.classes[len(d.classes)-1]
+}
+
+func (c *class) id(i int) ID { return c.pages[i/pageCells]<<pageShift | ID(i%pageCells) }
+
+// Name returns the name with this ID. It must not be modified, and is valid
+// until the dictionary changes.
+func (d *Dict) Name(id ID) []byte {
+	width := int(d.widths[id>>pageShift])
+	if width == longWidth {
+		return *d.long.At(id)
+	}
+	cell := d.cells.Page(int(id >> pageShift))[int(id%pageCells)*width:]
+	return cell[1 : 1+int(cell[0])]
+}
+
+// At returns the ID of name i in an order of no meaning, for 0 ≤ i < Len.
+func (d *Dict) At(i int) ID {
+	c := 0
+	for ; i >= d.classes[c].len; c++ {
+		i -= d.classes[c].len
+	}
+	return d.classes[c].id(i)
+}
+
+// All yields every ID in the order of memory, which is the fastest.
+func (d *Dict) All() iter.Seq[ID] {
+	return func(yield func(ID) bool) {
+		for c := range d.classes {
+			for i := range d.classes[c].len {
+				if !yield(d.classes[c].id(i)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// store copies name into a new cell at the end of its class.
+func (d *Dict) store(name []byte) ID {
+	c := d.classOf(widthFor(name))
+	if c.len%pageCells == 0 {
+		c.pages = append(c.pages, d.takePage(c.width))
+	}
+	id := c.id(c.len)
+	c.len++
+
+	if c.width == longWidth {
+		*d.long.Extend(id) = bytes.Clone(name)
+		return id
+	}
+	width := int(c.width)
+	start := int(id%pageCells) * width
+	cell := d.cells.Extend(int(id>>pageShift), start+width, pageCells*width)[start:]
+	cell[0] = byte(len(name))
+	copy(cell[1:], name)
+	return id
+}
+
+func (d *Dict) takePage(width uint8) uint32 {
+	if len(d.freePages) == 0 {
+		d.widths = append(d.widths, width)
+		return uint32(len(d.widths) - 1)
+	}
+	// The lowest number first, so that page tables can shrink from the end.
+	page := d.freePages[len(d.freePages)-1]
+	d.freePages = d.freePages[:len(d.freePages)-1]
+	d.widths[page] = width
+	return page
+}
+
+// fillFromEnd overwrites the cell of id with the last of its class, which it
+// drops and returns.
+func (d *Dict) fillFromEnd(id ID) (last ID) {
+	c := d.classOf(d.widths[id>>pageShift])
+	c.len--
+	last = c.id(c.len)
+
+	if width := int(c.width); width == longWidth {
+		Follow(&d.long, id, last)
+	} else {
+		to, from := int(id%pageCells)*width, int(last%pageCells)*width
+		copy(d.cells.Edit(int(id >> pageShift))[to:to+width], d.cells.Page(int(last >> pageShift))[from:])
+		d.cells.Cut(int(last>>pageShift), from)
+	}
+	if c.len%pageCells == 0 {
+		c.pages = c.pages[:len(c.pages)-1]
+		d.freePage(last >> pageShift)
+	}
+	return last
+}
+
+// freePage keeps freePages in descending order.
+func (d *Dict) freePage(page uint32) {
+	at, _ := slices.BinarySearchFunc(d.freePages, page, func(a, b uint32) int { return int(b) - int(a) })
+	d.freePages = slices.Insert(d.freePages, at, page)
+}

@@ -1,0 +1,52 @@
+package paged
+
+// An Array addresses the elements of a [Table] by a single number, whose high
+// bits are the page. Pages may be short or missing, so it can have gaps.
+//
+// A pointer into an Array stays valid until the next Extend, Cut or Clone. A
+// pointer from At misses later edits if the page was shared.
+type Array[E any] struct {
+	table Table[E]
+	shift uint8
+}
+
+// MakeArray returns an empty array with 1<<shift elements to a page.
+func MakeArray[E any](shift uint8) Array[E] { return Array[E]{shift: shift} }
+
+func (a *Array[E]) split(i uint32) (page, offset int) {
+	shift := a.shift & 31 // the mask spares a range check on each shift
+	return int(i >> shift), int(i & (1<<shift - 1))
+}
+
+// At returns element i for reading.
+func (a *Array[E]) At(i uint32) *E {
+	page, offset := a.split(i)
+	return &a.table.pages[page][offset]
+}
+
+// Has reports whether element i exists.
+func (a *Array[E]) Has(i uint32) bool {
+	page, offset := a.split(i)
+	return page < len(a.table.pages) && offset < len(a.table.pages[page])
+}
+
+// Edit returns element i for writing.
+func (a *Array[E]) Edit(i uint32) *E {
+	page, offset := a.split(i)
+	return &a.table.Edit(page)[offset]
+}
+
+// Extend is Edit for an element that may not exist yet.
+func (a *Array[E]) Extend(i uint32) *E {
+	page, offset := a.split(i)
+	return &a.table.Extend(page, offset+1, 1<<a.shift)[offset]
+}
+
+// Cut drops element i and those after it on the same page.
+func (a *Array[E]) Cut(i uint32) { a.table.Cut(a.split(i)) }
+
+// Clone returns an independent copy that shares pages; see [Table.Clone].
+func (a *Array[E]) Clone() Array[E] { return Array[E]{a.table.Clone(), a.shift} }
+
+// Release empties the array; see [Table.Release].
+func (a *Array[E]) Release() { a.table.Release() }

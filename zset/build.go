@@ -1,0 +1,171 @@
+package zset
+
+import (
+	"github.com/rankd/rankd/internal/cpucache"
+	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/packed"
+	"github.com/rankd/rankd/internal/paged"
+)
+
+// A Builder makes a set from many members at once, in O(n) and several times
+// faster than [Set.Add]. They may come in any order; sorted input is fastest.
+type Builder struct {
+	// aggregate combines the scores of a member that is added again.
+	aggregate Aggregate
+
+	// Few members go straight into a set. Many go into names and scores, a batch
+	// at a time, and are ordered at the end.
+	few     *Set
+	names   *dict.Dict
+	scores  paged.Array[float64]
+	items   []item
+	pending *batch
+}
+
+type batch struct {
+	len     int
+	members [cpucache.Batch][]byte
+	scores  [cpucache.Batch]float64
+}
+
+// add reports whether the batch is full.
+func (b *batch) add(member []byte, score float64) bool {
+	b.members[b.len], b.scores[b.len] = member, score
+	b.len++
+	return b.len == len(b.members)
+}
+
+// NewBuilder returns a builder for about n members.
+func NewBuilder(n int) *Builder {
+	if n <= packed.MaxEntries {
+		return &Builder{few: new(Set)}
+	}
+	return newLargeBuilder(n)
+}
+
+func newLargeBuilder(n int) *Builder {
+	names := dict.Make()
+	names.Reserve(n)
+	return &Builder{names: &names, scores: dict.MakeColumn[float64](), items: make([]item, 0, n), pending: new(batch)}
+}
+
+// Add adds a member, whose bytes must stay as they are until Build. The scores
+// of a member that is added twice are summed. It panics if score is NaN.
+func (b *Builder) Add(member []byte, score float64) {
+	mustBeNumber(score)
+	if b.few == nil {
+		if b.pending.add(member, score) {
+			b.flush()
+		}
+		return
+	}
+	b.few.Update(member, func(old float64, found bool) (float64, bool) {
+		if found {
+			return b.aggregate.combine(old, score), true
+		}
+		return score, true
+	})
+}
+
+func (b *Builder) addRange(s *Set, from, to int) {
+	for member, score := range s.Ascend(from, to) {
+		b.Add(member, score)
+	}
+}
+
+func (b *Builder) flush() {
+	var ids [cpucache.Batch]dict.ID
+	p := b.pending
+	added := b.names.AddAll(p.members[:p.len], ids[:])
+	for i, id := range ids[:p.len] {
+		if added>>i&1 != 0 {
+			*b.scores.Extend(id) = p.scores[i]
+			b.items = append(b.items, item{id: id})
+		} else {
+			score := b.scores.Edit(id)
+			*score = b.aggregate.combine(*score, p.scores[i])
+		}
+	}
+	p.len = 0
+}
+
+// Build returns the set. The builder must not be used again.
+func (b *Builder) Build() *Set {
+	if b.few != nil {
+		return b.few
+	}
+	s := &Set{large: b.buildTree()}
+	s.pack()
+	return s
+}
+
+func (b *Builder) buildTree() *tree {
+	b.flush()
+	b.names.Trim()
+	t := newTree(b.names)
+	for i, it := range b.items {
+		b.items[i].key = orderedBits(*b.scores.At(it.id))
+		t.dense.Extend(it.id)
+	}
+	sortItems(b.items, b.names)
+	t.load(len(b.items), func(i int) (dict.ID, key) {
+		it := b.items[i]
+		score := fromOrderedBits(it.key)
+		if score == 0 { // the sort key has lost the sign
+			score = *b.scores.At(it.id)
+		}
+		return it.id, key{score: score}
+	})
+	return t
+}
+
+// builtNode is how full load makes nodes, so that a few insertions split none.
+const builtNode = width - 8
+
+// load fills a tree that has no nodes with n entries, given in order. Their keys
+// need no names.
+func (t *tree) load(n int, entry func(i int) (dict.ID, key)) {
+	t.newBranch(0) // the root comes last, but must have the first number
+	t.len = n
+	level := make([]subtree, 0, n/builtNode+1)
+	for from := 0; from < max(n, 1); from += builtNode {
+		s := subtree{node: t.newLeaf(), count: uint32(min(builtNode, n-from))}
+		for slot := range int(s.count) {
+			id, k := entry(from + slot)
+			t.writeEntry(placeIn(s.node, slot), id, k)
+			t.setPlace(id, placeIn(s.node, slot))
+		}
+		if from > 0 {
+			s.score, s.rest = t.boundBetween(s.node-1, builtNode, s.node)
+		}
+		level = append(level, s)
+	}
+
+	height := int16(1)
+	for ; len(level) > width; height++ {
+		above := level[:0] // each is written after its children have been read
+		for from := 0; from < len(level); from += builtNode {
+			above = append(above, t.fillBranch(t.newBranch(height), level[from:min(from+builtNode, len(level))]))
+		}
+		level = above
+	}
+	t.branches.Edit(root).height = height
+	t.fillBranch(root, level)
+}
+
+// A subtree is a node with what its parent needs to know.
+type subtree struct {
+	node, count uint32
+	score       float64
+	rest        rest
+}
+
+func (t *tree) fillBranch(node uint32, children []subtree) subtree {
+	b := t.branches.Edit(node)
+	b.size = int32(len(children))
+	for i, c := range children {
+		b.children[i], b.counts[i], b.scores[i], b.rests[i] = c.node, c.count, c.score, c.rest
+	}
+	t.adopt(node, 0)
+	return subtree{node, b.total(), children[0].score, children[0].rest}
+}

@@ -1,0 +1,95 @@
+package zset
+
+import (
+	"github.com/rankd/rankd/internal/cpucache"
+	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/hashindex"
+)
+
+// A tree that has its dictionary to itself holds every ID, and keeps places in a
+// column: 4 bytes a member. One that shares its dictionary may hold a thousand
+// IDs out of millions, so it keeps them in a hash index: 7.5 bytes a member.
+
+func hashID(id dict.ID) uint64 {
+	hash := uint64(id) * 0x9e3779b97f4a7c15
+	return hash ^ hash>>32
+}
+
+// placeKeys is a tree as its index of places sees it.
+type placeKeys tree
+
+func (k *placeKeys) HashAll(places []uint32, hashes []uint64) {
+	for i, at := range places {
+		hashes[i] = hashID((*tree)(k).idAt(place(at)))
+	}
+}
+
+// placeOf returns the place of an ID of the dictionary, or nowhere.
+func (t *tree) placeOf(id dict.ID) place {
+	if !t.sharesNames {
+		return *t.dense.At(id)
+	}
+	at, found := t.sparse.Find(hashID(id), func(at uint32) bool { return t.idAt(place(at)) == id })
+	if !found {
+		return nowhere
+	}
+	return place(at)
+}
+
+// placesOf is placeOf for up to a batch of IDs, which may be None.
+func (t *tree) placesOf(ids []dict.ID, places []place) {
+	if t.sharesNames {
+		t.guessPlaces(ids, places)
+	}
+	for i, id := range ids {
+		places[i] = nowhere
+		if id != dict.None {
+			places[i] = t.placeOf(id)
+		}
+	}
+}
+
+// guessPlaces warms the index of places, and the IDs that confirm its answers.
+func (t *tree) guessPlaces(ids []dict.ID, places []place) {
+	var hashes [cpucache.Batch]uint64
+	var guesses [cpucache.Batch]uint32
+	for i, id := range ids {
+		hashes[i] = hashID(id)
+	}
+	t.sparse.Guess(hashes[:len(ids)], guesses[:])
+	var sum dict.ID
+	for i, guess := range guesses[:len(ids)] {
+		if places[i] = place(guess); guess != hashindex.None {
+			sum += t.idAt(places[i])
+		}
+	}
+	cpucache.Keep(sum)
+}
+
+// setPlace records an entry that has just been written to its leaf.
+func (t *tree) setPlace(id dict.ID, at place) {
+	switch {
+	case t.sharesNames:
+		t.sparse.Insert(hashID(id), uint32(at), (*placeKeys)(t))
+	case t.dense.Has(id):
+		*t.dense.Edit(id) = at
+	default:
+		*t.dense.Extend(id) = at
+	}
+}
+
+func (t *tree) movePlace(id dict.ID, from, to place) {
+	if t.sharesNames {
+		t.sparse.Replace(hashID(id), uint32(from), uint32(to))
+	} else {
+		*t.dense.Edit(id) = to
+	}
+}
+
+func (t *tree) clearPlace(id dict.ID, at place) {
+	if t.sharesNames {
+		t.sparse.Remove(hashID(id), uint32(at), (*placeKeys)(t))
+	} else {
+		*t.dense.Edit(id) = nowhere
+	}
+}

@@ -1,0 +1,119 @@
+package zset
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"math"
+	"sort"
+
+	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/packed"
+)
+
+// Every range is a range of ranks. The Count methods turn a bound on scores or
+// members into one: the scores from 10 to 20 have the ranks from CountBelow(10)
+// up to CountThrough(20).
+
+// CountBelow returns how many members have a lower score, in O(log n).
+func (s *Set) CountBelow(score float64) int {
+	if s.large == nil {
+		rank, _ := s.small.seek(nil, score)
+		return rank
+	}
+	return s.large.seek(key{score: score})
+}
+
+// CountThrough returns how many members have this score or a lower one.
+func (s *Set) CountThrough(score float64) int {
+	if math.IsInf(score, 1) {
+		return s.Len()
+	}
+	return s.CountBelow(math.Nextafter(score, math.Inf(1)))
+}
+
+// CountBelowMember returns how many members have bytes that sort before these.
+// It is meant for sets whose scores are all equal, where it costs O(log n). In
+// others the result is right only if members rise with their scores.
+func (s *Set) CountBelowMember(member []byte) int {
+	if s.Len() == 0 {
+		return 0
+	}
+	if s.large == nil {
+		return s.small.countBelowMember(member)
+	}
+	_, lowest := s.At(0)
+	if _, highest := s.At(s.Len() - 1); lowest == highest && !s.large.hasTies {
+		return s.large.seek(key{score: lowest, name: member})
+	}
+	return sort.Search(s.Len(), func(rank int) bool {
+		other, _ := s.At(rank)
+		return bytes.Compare(other, member) >= 0
+	})
+}
+
+// CountThroughMember is CountBelowMember, with member itself counted too.
+func (s *Set) CountThroughMember(member []byte) int {
+	successor := append(make([]byte, 0, 64), member...)
+	return s.CountBelowMember(append(successor, 0))
+}
+
+// At returns the member with a rank, in O(log n). It panics if there is none.
+func (s *Set) At(rank int) (member []byte, score float64) {
+	s.checkRange(rank, rank+1)
+	if s.large == nil {
+		member, score, _ = s.small.at(s.small.Skip(packed.First, rank))
+		return member, score
+	}
+	k := s.large.keyAt(s.large.placeOfRank(rank))
+	return k.name, k.score
+}
+
+// All yields every member with its score, from the lowest.
+func (s *Set) All() iter.Seq2[[]byte, float64] { return s.Ascend(0, s.Len()) }
+
+// Ascend yields the members with ranks in [from, to), from the lowest. The range
+// must lie within the set, and the set must not change meanwhile.
+func (s *Set) Ascend(from, to int) iter.Seq2[[]byte, float64] {
+	return func(yield func([]byte, float64) bool) { s.Walk(from, to, false, yield) }
+}
+
+// Descend yields the same members as Ascend, from the highest.
+func (s *Set) Descend(from, to int) iter.Seq2[[]byte, float64] {
+	return func(yield func([]byte, float64) bool) { s.Walk(from, to, true, yield) }
+}
+
+// Walk is Ascend or Descend, for callers that choose at run time.
+func (s *Set) Walk(from, to int, descending bool, yield func(member []byte, score float64) bool) {
+	s.checkRange(from, to)
+	if s.large == nil {
+		s.small.walk(from, to, descending, yield)
+	} else {
+		s.large.walk(from, to, descending, yield)
+	}
+}
+
+func (s *Set) checkRange(from, to int) {
+	if from < 0 || from > to || to > s.Len() {
+		panic(fmt.Sprintf("zset: ranks [%d, %d) out of range with %d members", from, to, s.Len()))
+	}
+}
+
+// Scan visits about count members in no useful order, resuming from a cursor,
+// and returns the next cursor. Scanning from 0 until it returns 0 visits every
+// member that stays in the set, however the set changes between calls. A small
+// set is visited whole, so members repeat if a set shrinks to one meanwhile.
+func (s *Set) Scan(cursor uint32, count int, visit func(member []byte, score float64)) uint32 {
+	t := s.large
+	if t == nil {
+		for member, score := range s.All() {
+			visit(member, score)
+		}
+		return 0
+	}
+	return t.names.Scan(cursor, count, func(id dict.ID) {
+		if at := t.placeOf(id); at != nowhere {
+			visit(t.names.Name(id), t.scoreAt(at))
+		}
+	})
+}
