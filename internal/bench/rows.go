@@ -59,6 +59,10 @@ var allRows = []row{
 		id: "10", title: "Resident memory per key, 200k plain sets of 5",
 		unit: inBytes, target: atMost(1.25, shareOfLeast), measure: memoryPerPost(plainLikes),
 	},
+	{
+		id: "19", title: "Row 1 in process, two cores on two keys against one core",
+		unit: asFactor, target: atLeast(1.7, ownFigure), measure: parallelSpeedup, rankdOnly: true,
+	},
 	growthRow("Memory per member", growth(memoryLoaded, valueOf), atMost(1+noise, ownFigure)),
 	growthRow("CPU per ZREVRANK", costGrowth(readRank), atMost(1, shareOfLeast)),
 	growthRow("CPU per ZSCORE", costGrowth(readScore), atMost(1, shareOfLeast)),

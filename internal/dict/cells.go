@@ -69,15 +69,17 @@ func (d *Dict) At(i int) ID {
 	return d.classes[c].id(i)
 }
 
-// All yields every ID in the order of memory, which is the fastest.
-func (d *Dict) All() iter.Seq[ID] {
+// From yields At(i), At(i+1) and so on, which is the order of memory.
+func (d *Dict) From(i int) iter.Seq[ID] {
 	return func(yield func(ID) bool) {
+		next := i
 		for c := range d.classes {
-			for i := range d.classes[c].len {
-				if !yield(d.classes[c].id(i)) {
+			for ; next < d.classes[c].len; next++ {
+				if !yield(d.classes[c].id(next)) {
 					return
 				}
 			}
+			next -= d.classes[c].len
 		}
 	}
 }

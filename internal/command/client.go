@@ -1,0 +1,146 @@
+package command
+
+import (
+	"github.com/rankd/rankd/internal/cpucache"
+	"github.com/rankd/rankd/internal/engine"
+	"github.com/rankd/rankd/internal/session"
+	"github.com/rankd/rankd/protocol"
+)
+
+// A Client runs the commands of one connection. It is a [protocol.Handler].
+type Client struct {
+	*session.Session
+	engine *engine.Engine
+	conn   *protocol.Conn // nil for a Local
+	reply  *protocol.Writer
+
+	keys      [][]byte // that are locked for the running command or transaction
+	inExec    bool
+	hasLeft   bool
+	lastSpec  *spec
+	lastName  []byte // how the client spelt it
+	scoreRoom [cpucache.Batch]float64
+}
+
+// NewClient returns the handler for a new connection.
+func NewClient(e *engine.Engine, conn *protocol.Conn) *Client {
+	return &Client{Session: session.Open(e), engine: e, conn: conn, reply: conn.Writer()}
+}
+
+// window is how many commands are warmed together, and run before locks are let go.
+const window = cpucache.Batch
+
+// Handle runs the first commands of a batch, and returns how many.
+func (c *Client) Handle(batch []protocol.Command) (ran int) {
+	batch = batch[:min(len(batch), window)]
+	var specs [window]*spec
+	for i, args := range batch {
+		specs[i] = c.lookUp(args)
+	}
+	c.warm(batch, specs[:len(batch)])
+	for i, args := range batch {
+		c.dispatch(specs[i], args)
+		if ran++; c.reply.Full() || c.hasLeft {
+			break
+		}
+	}
+	c.Tx.Unlock()
+	c.keys = nil
+	c.engine.Stats.Commands.Add(int64(ran))
+	return ran
+}
+
+// Settle has nothing to wait for: a reply is final once it is written.
+func (c *Client) Settle() error { return nil }
+
+// lookUp is resolve with nil for an error, and quick for a repeated name.
+func (c *Client) lookUp(args [][]byte) *spec {
+	if s := c.lastSpec; s != nil && string(args[0]) == string(c.lastName) && s.accepts(len(args)) {
+		return s
+	}
+	s, err := resolve(args)
+	if err != nil {
+		return nil
+	}
+	if s.subcommands == nil && s.isTopLevel() {
+		c.lastSpec, c.lastName = s, append(c.lastName[:0], args[0]...)
+	}
+	return s
+}
+
+func (c *Client) dispatch(s *spec, args [][]byte) {
+	switch {
+	case s == nil:
+		c.refuse(args)
+	case c.Multi != nil && s.flags&unqueued == 0:
+		c.queue(args)
+	default:
+		keys, _ := s.keys.extract(args)
+		c.lock(keys, s.flags&allKeys != 0)
+		c.run(s, args)
+		c.Tx.ServeWaiters()
+		if c.Tx.IsAside() {
+			c.Tx.Unlock()
+		}
+	}
+}
+
+func (c *Client) lock(keys [][]byte, everything bool) {
+	if c.keys = keys; everything {
+		c.Tx.LockAll()
+	} else {
+		c.Tx.Lock(keys)
+	}
+}
+
+func (c *Client) run(s *spec, args [][]byte) {
+	if err := s.run(c, args); err != nil {
+		c.reply.Error(err.Error())
+	}
+}
+
+// refuse answers a command that has no row, or the wrong number of arguments.
+func (c *Client) refuse(args [][]byte) {
+	s, err := resolve(args)
+	switch {
+	case s != nil && s.name == "exec":
+		c.Multi = nil
+		c.Unwatch()
+		err = "EXECABORT Transaction discarded because of: " + replyError(err.Error()[len("ERR "):])
+	case c.Multi != nil:
+		c.Multi.Fail()
+	}
+	c.reply.Error(err.Error())
+}
+
+// longWork is the number of members from which a command counts as long. That
+// many take about a millisecond.
+const longWork = 4096
+
+// expectWork says that the command is about to handle so many members. If they
+// are many, it steps aside for the clients of other keys.
+func (c *Client) expectWork(members int) {
+	if members >= longWork {
+		c.Tx.StepAside(c.keys)
+	}
+}
+
+// A Local runs commands with no connection. Its blocking commands do not wait.
+type Local struct{ client *Client }
+
+// NewLocal returns a client for use by one goroutine. Close must follow.
+func NewLocal(e *engine.Engine) *Local {
+	return &Local{&Client{Session: session.Open(e), engine: e, reply: new(protocol.Writer)}}
+}
+
+// Do runs commands and returns their replies, which are valid until the next call.
+func (l *Local) Do(batch []protocol.Command) []byte {
+	l.client.reply.Reset()
+	for len(batch) > 0 {
+		batch = batch[l.client.Handle(batch):]
+	}
+	return l.client.reply.Bytes()
+}
+
+// Close ends the client's session.
+func (l *Local) Close() { l.client.Close() }

@@ -1,0 +1,88 @@
+package command
+
+import (
+	"bytes"
+	"iter"
+
+	"github.com/rankd/rankd/internal/glob"
+	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/protocol"
+)
+
+var databaseCommands = []spec{
+	{name: "keys", arity: 2, flags: reads | allKeys, run: listKeys,
+		syntax:  "pattern",
+		summary: "Lists the keys that match a pattern, without holding up other clients."},
+	{name: "scan", arity: -2, flags: reads | allKeys, run: scan,
+		syntax:  "cursor [MATCH pattern] [COUNT count] [TYPE type]",
+		summary: "Goes through the keys a few at a time."},
+	{name: "randomkey", arity: 1, flags: reads | allKeys, run: randomKey,
+		summary: "Picks a key at random."},
+	{name: "dbsize", arity: 1, flags: reads | allKeys, run: dbsize,
+		summary: "Counts the keys."},
+	{name: "flushdb", arity: -1, flags: writes | allKeys, run: flush(false),
+		syntax:  "[ASYNC|SYNC]",
+		summary: "Removes every key of the selected database."},
+	{name: "flushall", arity: -1, flags: writes | allKeys, run: flush(true),
+		syntax:  "[ASYNC|SYNC]",
+		summary: "Removes every key of every database."},
+}
+
+func listKeys(c *Client, args [][]byte) error {
+	if c.Tx.Len() < longWork {
+		writeMatching(c.reply, c.Tx.Keys(), args[1], func() bool { return true })
+		return nil
+	}
+	keys, release := c.Tx.FreezeKeys()
+	pattern := bytes.Clone(args[1])
+	c.reply.Stream(func(w *protocol.Writer, flush func() bool) {
+		defer release()
+		writeMatching(w, keys, pattern, flush)
+	})
+	return nil
+}
+
+// writeMatching goes through keys twice: to count the matches, and to write them.
+func writeMatching(w *protocol.Writer, keys iter.Seq[[]byte], pattern []byte, flush func() bool) {
+	n := 0
+	for key := range keys {
+		if glob.Match(pattern, key) {
+			n++
+		}
+	}
+	w.Array(n)
+	for key := range keys {
+		if n == 0 || w.Full() && !flush() {
+			return
+		}
+		if glob.Match(pattern, key) {
+			w.Bulk(key)
+			n--
+		}
+	}
+}
+
+func randomKey(c *Client, _ [][]byte) error {
+	if key, found := c.Tx.RandomKey(); found {
+		return c.answerBulk(key)
+	}
+	return c.null()
+}
+
+func dbsize(c *Client, _ [][]byte) error { return c.answer(c.Tx.Len()) }
+
+func flush(everyDatabase bool) handler {
+	return func(c *Client, args [][]byte) error {
+		if len(args) > 2 || len(args) == 2 && !is(args[1], "sync") && !is(args[1], "async") {
+			return errSyntax
+		}
+		selected := c.Tx.DB
+		for c.Tx.DB = range keyspace.Databases {
+			if everyDatabase || c.Tx.DB == selected {
+				c.Tx.Flush()
+			}
+		}
+		c.Tx.DB = selected
+		return c.ok()
+	}
+}

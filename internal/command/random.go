@@ -1,0 +1,161 @@
+package command
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/protocol"
+)
+
+// A sample is a listing of random members of a set or a sorted set.
+type sample struct {
+	count  int64
+	chosen []int // their numbers; if nil, each is drawn afresh and may repeat
+	shape  shape
+}
+
+func (s sample) writePage(w *protocol.Writer, value keyspace.Value, next int64) int64 {
+	var p page
+	for size, room := value.(collection).Len(), true; room && next < s.count; next++ {
+		var member []byte
+		var score float64
+		i := rand.IntN(size)
+		if s.chosen != nil {
+			i = s.chosen[next]
+		}
+		if z, isSorted := value.(*sortedSet); isSorted {
+			member, score = z.At(i)
+		} else {
+			member = value.(*plainSet).At(i)
+		}
+		s.shape.write(w, member, score)
+		room = p.add(member)
+	}
+	return next
+}
+
+// choose returns count distinct numbers below n, in random order.
+func choose(count, n int) []int {
+	const few = 32
+	if count > few && count > n/8 || count > n/2 {
+		return rand.Perm(n)[:count]
+	}
+	chosen := make([]int, 0, count)
+	var seen map[int]bool
+	if count > few {
+		seen = make(map[int]bool, count)
+	}
+	for len(chosen) < count {
+		switch i := rand.IntN(n); {
+		case seen == nil && !slices.Contains(chosen, i):
+			chosen = append(chosen, i)
+		case seen != nil && !seen[i]:
+			chosen, seen[i] = append(chosen, i), true
+		}
+	}
+	return chosen
+}
+
+// answerOneAtRandom answers a lone member, or null.
+func (c *Client) answerOneAtRandom(from collection) error {
+	if from.Len() == 0 {
+		return c.null()
+	}
+	sample{count: 1}.writePage(c.reply, from, 0)
+	return nil
+}
+
+// answerSample answers count distinct members, or -count that may repeat.
+func (c *Client) answerSample(from collection, count int64, shape shape) error {
+	s := sample{count: -count, shape: shape}
+	if size := int64(from.Len()); count >= 0 || size == 0 {
+		s.count = min(max(count, 0), size)
+		c.expectWork(int(s.count))
+		s.chosen = choose(int(s.count), from.Len())
+	}
+	shape.begin(c.reply, int(s.count))
+	writeListing(c.reply, from, s.count, s)
+	return nil
+}
+
+func parseSampleSize(arg []byte) (int64, error) { return parseBetween(arg, -math.MaxInt, math.MaxInt) }
+
+func zrandmember(c *Client, args [][]byte) (err error) {
+	var count int64
+	if len(args) > 2 {
+		if count, err = parseSampleSize(args[2]); err != nil {
+			return err
+		}
+	}
+	withScores := len(args) == 4 && is(args[3], "withscores")
+	switch {
+	case len(args) > 3 && !withScores:
+		return errSyntax
+	case withScores && max(count, -count) > math.MaxInt/2:
+		return replyError("ERR value is out of range")
+	}
+	z, err := c.readSorted(args[1])
+	switch {
+	case err != nil:
+		return err
+	case len(args) == 2:
+		return c.answerOneAtRandom(z)
+	case count >= int64(z.Len()): // from the highest, as Redis lists them
+		writeSpan(c.reply, z, span{to: z.Len(), descending: true}, scored(c.reply, withScores))
+		return nil
+	}
+	return c.answerSample(z, count, scored(c.reply, withScores))
+}
+
+func srandmember(c *Client, args [][]byte) (err error) {
+	var count int64
+	switch {
+	case len(args) > 3:
+		return errSyntax
+	case len(args) == 3:
+		if count, err = parseSampleSize(args[2]); err != nil {
+			return err
+		}
+	}
+	s, err := c.readSet(args[1])
+	switch {
+	case err != nil:
+		return err
+	case len(args) == 2:
+		return c.answerOneAtRandom(s)
+	}
+	return c.answerSample(s, count, bare)
+}
+
+func spop(c *Client, args [][]byte) (err error) {
+	key, count := args[1], 1
+	switch {
+	case len(args) > 3:
+		return errSyntax
+	case len(args) == 3:
+		if count, err = parseAtLeast(args[2], 0, errNegative); err != nil {
+			return err
+		}
+	}
+	s, err := c.editSet(key)
+	switch count = min(count, s.Len()); {
+	case err != nil:
+		return err
+	case len(args) == 3:
+		c.reply.Set(count)
+	case count == 0:
+		return c.null()
+	}
+	c.expectWork(count)
+	for range count {
+		member := s.At(rand.IntN(s.Len()))
+		c.reply.Bulk(member)
+		s.Remove(member)
+	}
+	if count > 0 {
+		save(c.Tx, key, s)
+	}
+	return nil
+}

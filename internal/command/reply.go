@@ -1,0 +1,178 @@
+package command
+
+import (
+	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/protocol"
+)
+
+// These write a whole reply and return nil, for a handler to return in turn.
+
+func (c *Client) ok() error {
+	c.reply.OK()
+	return nil
+}
+
+func (c *Client) null() error {
+	c.reply.Null()
+	return nil
+}
+
+func (c *Client) answer(n int) error {
+	c.reply.Int(int64(n))
+	return nil
+}
+
+func (c *Client) answerBool(yes bool) error {
+	if yes {
+		return c.answer(1)
+	}
+	return c.answer(0)
+}
+
+func (c *Client) answerBulk(text []byte) error {
+	c.reply.Bulk(text)
+	return nil
+}
+
+// A listing is the elements of a reply that are drawn from one value.
+type listing interface {
+	// writePage writes elements from number next on, until they run out or fill
+	// a page, and returns the number of the first that it has not written.
+	writePage(w *protocol.Writer, value keyspace.Value, next int64) int64
+}
+
+// pageSize is how many bytes of a listing are written under the lock, and how
+// many are in memory at a time after that.
+const pageSize = 128 << 10
+
+// A page counts the bytes of the elements written to it.
+type page int
+
+// add reports whether there is room for more.
+func (p *page) add(member []byte) bool {
+	const framing = 16
+	*p += page(len(member) + framing)
+	return *p < pageSize
+}
+
+// writeListing writes n elements. Past the first page they come from a frozen
+// view, as fast as the client takes them and with no lock held.
+func writeListing[L listing](w *protocol.Writer, value keyspace.Value, n int64, l L) {
+	if next := l.writePage(w, value, 0); next < n {
+		streamListing(w, value.Clone(), next, n, l)
+	}
+}
+
+func streamListing(w *protocol.Writer, view keyspace.Value, next, n int64, l listing) {
+	w.Stream(func(w *protocol.Writer, flush func() bool) {
+		defer view.Release()
+		for next < n && flush() {
+			next = l.writePage(w, view, next)
+		}
+	})
+}
+
+// A shape is how the members of a sorted set appear in a reply.
+type shape uint8
+
+const (
+	bare   shape = iota // member, member
+	flat                // member, score, member, score
+	nested              // [member, score], [member, score]
+)
+
+// scored returns the usual shape with or without WITHSCORES.
+func scored(w *protocol.Writer, withScores bool) shape {
+	switch {
+	case !withScores:
+		return bare
+	case w.RESP3:
+		return nested
+	}
+	return flat
+}
+
+func (s shape) begin(w *protocol.Writer, members int) {
+	if s == flat {
+		members *= 2
+	}
+	w.Array(members)
+}
+
+func (s shape) write(w *protocol.Writer, member []byte, score float64) {
+	if s == nested {
+		w.Array(2)
+	}
+	w.Bulk(member)
+	if s != bare {
+		w.Double(score)
+	}
+}
+
+// A span is the ranks [from, to) of a sorted set, and the end to start at.
+type span struct {
+	from, to   int
+	descending bool
+}
+
+func (s span) len() int { return s.to - s.from }
+
+// skip drops n ranks from the start, and take all but n.
+func (s span) skip(n int) span {
+	if n = min(n, s.len()); s.descending {
+		s.to -= n
+	} else {
+		s.from += n
+	}
+	return s
+}
+
+func (s span) take(n int) span {
+	if n = min(n, s.len()); s.descending {
+		s.from = s.to - n
+	} else {
+		s.to = s.from + n
+	}
+	return s
+}
+
+type spanListing struct {
+	span
+	shape shape
+}
+
+func (l spanListing) writePage(w *protocol.Writer, value keyspace.Value, next int64) int64 {
+	var p page
+	rest := l.skip(int(next))
+	value.(*sortedSet).Walk(rest.from, rest.to, rest.descending, func(member []byte, score float64) bool {
+		l.shape.write(w, member, score)
+		next++
+		return p.add(member)
+	})
+	return next
+}
+
+// writeSpan writes a span as an array.
+func writeSpan(w *protocol.Writer, z *sortedSet, s span, shape shape) {
+	shape.begin(w, s.len())
+	writeListing(w, z, int64(s.len()), spanListing{s, shape})
+}
+
+type memberListing struct{}
+
+func (memberListing) writePage(w *protocol.Writer, value keyspace.Value, next int64) int64 {
+	var p page
+	for member := range value.(*plainSet).From(int(next)) {
+		w.Bulk(member)
+		if next++; !p.add(member) {
+			break
+		}
+	}
+	return next
+}
+
+// writeMembers writes a whole set.
+func writeMembers(w *protocol.Writer, s *plainSet) {
+	w.Set(s.Len())
+	writeListing(w, s, int64(s.Len()), memberListing{})
+}

@@ -1,0 +1,139 @@
+package command
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"sync"
+
+	"github.com/rankd/rankd/internal/glob"
+	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/protocol"
+)
+
+// A scanQuery is a call to SCAN, SSCAN or ZSCAN, and the page that it fills.
+type scanQuery struct {
+	cursor   uint64
+	count    int
+	pattern  []byte // nil matches everything
+	typeName []byte // nil matches every type
+
+	page     *protocol.Writer
+	elements int
+}
+
+// maxScanCount caps COUNT, which is only a hint, so that no scan is a long command.
+const maxScanCount = 10_000
+
+func (q *scanQuery) parseCursor(arg []byte) (err error) {
+	text := string(untilNUL(arg))
+	if len(text) > 1 && text[0] == '+' {
+		text = text[1:]
+	}
+	if q.cursor, err = strconv.ParseUint(text, 10, 64); err != nil {
+		return replyError("ERR invalid cursor")
+	}
+	return nil
+}
+
+func (q *scanQuery) parseOptions(options [][]byte, ofKeys bool) error {
+	for q.count = 10; len(options) > 0; options = options[2:] {
+		switch option := options[0]; {
+		case is(option, "novalues"):
+			return replyError("ERR NOVALUES option can only be used in HSCAN")
+		case len(options) < 2:
+			return errSyntax
+		case is(option, "count"):
+			count, err := parseInt(options[1])
+			if err != nil {
+				return err
+			}
+			if count < 1 {
+				return errSyntax
+			}
+			q.count = int(min(count, maxScanCount))
+		case is(option, "match"):
+			q.pattern = options[1]
+		case ofKeys && is(option, "type"):
+			q.typeName = options[1]
+		default:
+			return errSyntax
+		}
+	}
+	return nil
+}
+
+// add puts a name on the page if it matches, and reports whether it did.
+func (q *scanQuery) add(name []byte) bool {
+	if q.pattern != nil && !glob.Match(q.pattern, name) {
+		return false
+	}
+	q.page.Bulk(name)
+	q.elements++
+	return true
+}
+
+// answerScan answers the page that fill makes, and the cursor that it returns.
+func (c *Client) answerScan(q *scanQuery, fill func() (next uint64)) error {
+	q.page = scanPages.Get().(*protocol.Writer)
+	defer scanPages.Put(q.page)
+	q.page.Reset()
+	var digits [20]byte
+	next := strconv.AppendUint(digits[:0], fill(), 10)
+	c.reply.Array(2)
+	c.reply.Bulk(next)
+	c.reply.Array(q.elements)
+	c.reply.Raw(q.page.Bytes())
+	return nil
+}
+
+// scanPages hold a page until its length, which precedes it, is known.
+var scanPages = sync.Pool{New: func() any { return new(protocol.Writer) }}
+
+func scan(c *Client, args [][]byte) error {
+	var q scanQuery
+	if err := cmp.Or(q.parseCursor(args[1]), q.parseOptions(args[2:], true)); err != nil {
+		return err
+	}
+	return c.answerScan(&q, func() uint64 {
+		return c.Tx.Scan(q.cursor, q.count, func(key []byte, value keyspace.Value) {
+			if q.typeName == nil || is(q.typeName, value.Type()) {
+				q.add(key)
+			}
+		})
+	})
+}
+
+// scanMembers runs SSCAN or ZSCAN on a value that was looked up with lookupErr.
+func (c *Client) scanMembers(q *scanQuery, args [][]byte, value collection, lookupErr error, fill func(uint32) uint32) error {
+	if err := cmp.Or(q.parseCursor(args[2]), lookupErr); err != nil {
+		return err
+	}
+	if value.Len() > 0 { // Redis reads no options for a missing key
+		if err := q.parseOptions(args[3:], false); err != nil {
+			return err
+		}
+	}
+	return c.answerScan(q, func() uint64 { return uint64(fill(uint32(min(q.cursor, math.MaxUint32)))) })
+}
+
+func sscan(c *Client, args [][]byte) error {
+	var q scanQuery
+	s, err := c.readSet(args[1])
+	return c.scanMembers(&q, args, s, err, func(cursor uint32) uint32 {
+		return s.Scan(cursor, q.count, func(member []byte) { q.add(member) })
+	})
+}
+
+func zscan(c *Client, args [][]byte) error {
+	var q scanQuery
+	z, err := c.readSorted(args[1])
+	return c.scanMembers(&q, args, z, err, func(cursor uint32) uint32 {
+		return z.Scan(cursor, q.count, func(member []byte, score float64) {
+			if q.add(member) {
+				q.page.BulkDouble(score)
+				q.elements++
+			}
+		})
+	})
+}

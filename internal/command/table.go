@@ -1,0 +1,183 @@
+// Package command gives the commands their meaning.
+//
+// One table describes them all: name, arity, flags, where the keys are, syntax
+// and summary. Dispatch, locking, COMMAND and the reference in the manual are
+// all derived from it. Each family keeps its rows beside its handlers.
+//
+// A handler runs with its keys locked. It parses every argument before it changes
+// anything, and then either writes one reply or returns an error. Where two
+// errors apply, it gives the one that Redis gives.
+package command
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/zset"
+)
+
+// A handler runs a command. args[0] is its name.
+type handler func(c *Client, args [][]byte) error
+
+// A spec is a row of the command table.
+type spec struct {
+	name  string // in lower case; "client|id" for a subcommand
+	arity int    // the number of args, name included; -n means at least n
+	flags flags
+	keys  keySpec
+	run   handler
+	// probe, if set, says what the command will do to a member of its one key,
+	// so that a pipeline's cache misses can be overlapped.
+	probe       func(args [][]byte) zset.Probe
+	syntax      string // the arguments, in the notation of syntax.go
+	summary     string
+	subcommands []spec
+
+	group *group
+}
+
+type flags uint8
+
+const (
+	reads    flags = 1 << iota // reads keys and writes none
+	writes                     // may change keys
+	grows                      // may need more memory
+	blocks                     // may wait for another client
+	allKeys                    // works on whole databases, and locks everything
+	counts                     // counts keys with no lock, so inside MULTI it needs them all
+	unqueued                   // runs at once, even inside MULTI
+)
+
+// A group is a family of commands.
+type group struct {
+	title    string
+	name     string // in COMMAND DOCS
+	category string // in COMMAND INFO
+	rows     [][]spec
+}
+
+var (
+	groups []*group
+	// table holds commands and subcommands, by name.
+	table = map[string]*spec{}
+)
+
+// The table is filled here because COMMAND and EXEC refer back to it.
+func init() {
+	groups = []*group{
+		{"Sorted sets", "sorted-set", "@sortedset", [][]spec{zsetMemberCommands, zsetRangeCommands, zsetPopCommands, zsetMergeCommands}},
+		{"Sets", "set", "@set", [][]spec{setCommands, setMergeCommands}},
+		{"Keys", "generic", "@keyspace", [][]spec{keyCommands, expiryCommands, databaseCommands}},
+		{"Transactions", "transactions", "@transaction", [][]spec{transactionCommands}},
+		{"Connection", "connection", "@connection", [][]spec{connectionCommands}},
+		{"Server", "server", "", [][]spec{serverCommands, introspectionCommands}},
+	}
+	for _, g := range groups {
+		for _, rows := range g.rows {
+			g.register(rows)
+		}
+	}
+}
+
+func (g *group) register(rows []spec) {
+	for i := range rows {
+		s := &rows[i]
+		if s.subcommands != nil {
+			s.subcommands = append(s.subcommands, helpFor(s))
+		}
+		s.group, table[s.name] = g, s
+		g.register(s.subcommands)
+	}
+}
+
+// sortedSpecs returns the rows for which keep is true, by name.
+func sortedSpecs(keep func(*spec) bool) (specs []*spec) {
+	for _, s := range table {
+		if keep(s) {
+			specs = append(specs, s)
+		}
+	}
+	slices.SortFunc(specs, func(a, b *spec) int { return strings.Compare(a.name, b.name) })
+	return specs
+}
+
+func (s *spec) isTopLevel() bool { return !strings.Contains(s.name, "|") }
+
+// title returns the name as people type it: "CLIENT ID".
+func (s *spec) title() string { return strings.ToUpper(strings.ReplaceAll(s.name, "|", " ")) }
+
+// maxName is longer than any name in the table.
+const maxName = 32
+
+// named returns the row with a name, in any letter case, or nil.
+func named(name []byte) *spec {
+	var buffer [maxName]byte
+	if len(name) > len(buffer) {
+		return nil
+	}
+	for i, b := range name {
+		buffer[i] = lower(b)
+	}
+	return table[string(buffer[:len(name)])]
+}
+
+// resolve returns the row that runs a command, or why there is none.
+func resolve(args [][]byte) (*spec, error) {
+	s := named(args[0])
+	if s == nil || !s.isTopLevel() {
+		return nil, unknownCommand(args)
+	}
+	if s.subcommands != nil && len(args) > 1 {
+		i := slices.IndexFunc(s.subcommands, func(sub spec) bool { return is(args[1], sub.name[len(s.name)+1:]) })
+		if i < 0 {
+			return nil, errorf("ERR unknown subcommand '%s'. Try %s HELP.", excerpt(args[1]), s.title())
+		}
+		s = &s.subcommands[i]
+	}
+	if !s.accepts(len(args)) {
+		return s, wrongArity(s.name)
+	}
+	return s, nil
+}
+
+func (s *spec) accepts(args int) bool { return args == s.arity || s.arity < 0 && args >= -s.arity }
+
+// A keySpec says which arguments are keys. They are always adjacent, except that
+// a count may stand between the first and the rest.
+type keySpec struct {
+	first, last int // 0 for none; a negative last counts from the end
+	countAt     int // the position of a count of keys that follow it, or 0
+}
+
+var (
+	oneKey       = keySpec{first: 1, last: 1}
+	twoKeys      = keySpec{first: 1, last: 2}
+	onlyKeys     = keySpec{first: 1, last: -1}
+	countedKeys  = keySpec{countAt: 1}
+	storeCounted = keySpec{first: 1, last: 1, countAt: 2}
+)
+
+// extract returns the keys among args. A count that is out of range gives ok
+// false and no counted keys; the handler refuses it before it touches any.
+func (k keySpec) extract(args [][]byte) (keys [][]byte, ok bool) {
+	if k.first > 0 {
+		end := k.last + 1
+		if k.last < 0 {
+			end += len(args)
+		}
+		keys = args[k.first:end:end]
+	}
+	if k.countAt == 0 {
+		return keys, true
+	}
+	counted := args[k.countAt+1:]
+	n, isInt := protocol.ParseInt(args[k.countAt])
+	switch {
+	case !isInt || n < 1 || n > int64(len(counted)):
+		return keys, false
+	case keys == nil:
+		return counted[:n], true
+	}
+	return append(keys, counted[:n]...), true
+}

@@ -1,0 +1,96 @@
+package command
+
+import "github.com/rankd/rankd/internal/session"
+
+var transactionCommands = []spec{
+	{name: "multi", arity: 1, flags: unqueued, run: multi,
+		summary: "Starts to queue commands for EXEC."},
+	{name: "exec", arity: 1, flags: unqueued, run: exec,
+		summary: "Runs the queued commands as one, unless a watched key has changed."},
+	{name: "discard", arity: 1, flags: unqueued, run: discard,
+		summary: "Drops the queued commands."},
+	{name: "watch", arity: -2, flags: unqueued, keys: onlyKeys, run: watch,
+		syntax:  "key...",
+		summary: "Makes the next EXEC depend on keys not changing."},
+	{name: "unwatch", arity: 1, run: unwatch,
+		summary: "Stops watching all keys."},
+}
+
+func multi(c *Client, _ [][]byte) error {
+	if c.Multi != nil {
+		return replyError("ERR MULTI calls can not be nested")
+	}
+	c.Multi = new(session.Multi)
+	return c.ok()
+}
+
+func (c *Client) queue(args [][]byte) {
+	if c.Multi.Queue(args) {
+		c.reply.Simple("QUEUED")
+		return
+	}
+	c.Multi.Fail()
+	c.reply.Error("ERR a transaction holds at most 1 GiB of commands")
+}
+
+func exec(c *Client, _ [][]byte) error {
+	queued := c.Multi
+	if queued == nil {
+		return replyError("ERR EXEC without MULTI")
+	}
+	if c.Multi = nil; queued.Failed {
+		c.Unwatch()
+		return replyError("EXECABORT Transaction discarded because of previous errors.")
+	}
+
+	specs := make([]*spec, len(queued.Commands))
+	keys, everything := c.AppendWatched(make([][]byte, 0, len(specs))), false
+	for i, args := range queued.Commands {
+		specs[i] = c.lookUp(args)
+		own, _ := specs[i].keys.extract(args)
+		keys, everything = append(keys, own...), everything || specs[i].flags&(allKeys|counts) != 0
+	}
+	c.lock(keys, everything)
+	if c.EndWatch() {
+		c.reply.NullArray()
+		return nil
+	}
+
+	c.inExec = true
+	c.reply.Array(len(specs))
+	work := 0
+	for i, args := range queued.Commands {
+		work += len(args)
+		c.expectWork(work)
+		c.run(specs[i], args)
+	}
+	c.inExec = false
+	c.engine.Stats.Commands.Add(int64(len(specs)))
+	return nil
+}
+
+func discard(c *Client, _ [][]byte) error {
+	if c.Multi == nil {
+		return replyError("ERR DISCARD without MULTI")
+	}
+	c.Multi = nil
+	c.Unwatch()
+	return c.ok()
+}
+
+func watch(c *Client, args [][]byte) error {
+	if c.Multi != nil {
+		return replyError("ERR WATCH inside MULTI is not allowed")
+	}
+	for _, key := range args[1:] {
+		c.Watch(key)
+	}
+	return c.ok()
+}
+
+func unwatch(c *Client, _ [][]byte) error {
+	if !c.inExec { // which has ended the watch, and needs its locks
+		c.Unwatch()
+	}
+	return c.ok()
+}

@@ -1,0 +1,119 @@
+package keyspace
+
+import (
+	"bytes"
+	"iter"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/rankd/rankd/internal/dict"
+)
+
+// The methods in this file work on a whole database, and need LockAll.
+
+// tables yields the tables of the current database.
+func (tx *Tx) tables(yield func(*table) bool) {
+	if !tx.exclusive {
+		panic("keyspace: use of a database that is not locked")
+	}
+	for n := range tx.store.stripes {
+		if t := tx.store.stripes[n].tables[tx.DB]; t != nil && t.keys.Len() > 0 && !yield(t) {
+			return
+		}
+	}
+}
+
+// Len returns the number of keys, including expired ones that await a sweep.
+func (tx *Tx) Len() (n int) {
+	for t := range tx.tables {
+		n += t.keys.Len()
+	}
+	return n
+}
+
+// Flush removes every key.
+func (tx *Tx) Flush() {
+	for st := range tx.store.each(allStripes) {
+		for name, l := range st.listeners {
+			if name.db == tx.DB && tx.Get([]byte(name.key)) != nil {
+				l.warnWatchers()
+			}
+		}
+		st.tables[tx.DB] = nil
+	}
+	tx.recent = slot{}
+}
+
+// RandomKey returns any key, with equal chances. It is valid until the next change.
+func (tx *Tx) RandomKey() (key []byte, found bool) {
+	for n := tx.Len(); n > 0; n-- {
+		i := rand.IntN(n)
+		for t := range tx.tables {
+			if i >= t.keys.Len() {
+				i -= t.keys.Len()
+				continue
+			}
+			id := t.keys.At(i)
+			if !t.entries.At(id).expiredAt(tx.Now()) {
+				return t.keys.Name(id), true
+			}
+			tx.find(bytes.Clone(t.keys.Name(id))) // removes it
+			break
+		}
+	}
+	return nil, false
+}
+
+// Scan visits about count keys from a cursor, and returns the next cursor.
+// Scanning from 0 until it returns 0 visits each key that stays exactly once.
+func (tx *Tx) Scan(cursor uint64, count int, visit func(key []byte, value Value)) uint64 {
+	// A cursor is a stripe's number, then the 32 bits of its table's cursor.
+	for n, within := cursor>>32, uint32(cursor); n < stripeCount; n, within = n+1, 0 {
+		t := tx.store.stripes[n].tables[tx.DB]
+		if t == nil || t.keys.Len() == 0 {
+			continue
+		}
+		if count <= 0 {
+			return n << 32
+		}
+		within = t.keys.Scan(within, count, func(id dict.ID) {
+			count--
+			if e := t.entries.At(id); !e.expiredAt(tx.Now()) {
+				visit(t.keys.Name(id), e.value)
+			}
+		})
+		if within != 0 {
+			return n<<32 | uint64(within)
+		}
+	}
+	return 0
+}
+
+// Keys yields every key, for as long as the database stays locked and unchanged.
+func (tx *Tx) Keys() iter.Seq[[]byte] { return keysOf(tx.tables, tx.Now()) }
+
+// FreezeKeys is Keys as of now, for use after the locks have gone. Call release
+// when done.
+func (tx *Tx) FreezeKeys() (keys iter.Seq[[]byte], release func()) {
+	var frozen []*table
+	for t := range tx.tables {
+		frozen = append(frozen, t.freeze())
+	}
+	return keysOf(slices.Values(frozen), tx.Now()), func() {
+		for _, t := range frozen {
+			t.release()
+		}
+	}
+}
+
+func keysOf(tables iter.Seq[*table], now int64) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for t := range tables {
+			for id := range t.keys.From(0) {
+				if !t.entries.At(id).expiredAt(now) && !yield(t.keys.Name(id)) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package keyspace
+
+import (
+	"bytes"
+	"sync"
+)
+
+// A claim is one transaction's hold on some lock names while it has stepped aside.
+type claim struct {
+	keys    [][]byte
+	stripes stripeSet
+	done    chan struct{}
+	// waiting counts those who met the claim and have yet to get their locks.
+	// Its owner lets them through before it goes on, or a client that sends one
+	// long command after another would shut them out for good.
+	waiting sync.WaitGroup
+}
+
+// Lock makes keys available until the next call to a locking method. Stripes that
+// are held already stay held if they suffice, so a run of commands on one key
+// locks once. The bytes of keys must stay as they are until Unlock.
+func (tx *Tx) Lock(keys [][]byte) {
+	if len(keys) == 1 && tx.recent.stripe != nil && !tx.exclusive && bytes.Equal(keys[0], tx.recent.key) {
+		return
+	}
+	tx.exclusive = false
+	tx.acquire(tx.store.stripesOf(keys), keys)
+}
+
+// LockAll makes every key available. It waits for all long commands to end.
+func (tx *Tx) LockAll() {
+	if !tx.exclusive {
+		tx.acquire(allStripes, nil)
+		tx.exclusive = true
+	}
+}
+
+// acquire returns holding stripes, with no claim on keys: on any, if keys is nil.
+func (tx *Tx) acquire(stripes stripeSet, keys [][]byte) {
+	for {
+		if stripes == 0 || stripes&^tx.held != 0 {
+			tx.Unlock()
+			tx.hold(stripes)
+		}
+		obstacle := tx.claimOn(stripes, keys)
+		if obstacle == nil {
+			break
+		}
+		obstacle.waiting.Add(1)
+		tx.met = append(tx.met, obstacle)
+		tx.Unlock()
+		<-obstacle.done
+	}
+	for i, c := range tx.met {
+		c.waiting.Done()
+		tx.met[i] = nil
+	}
+	tx.met = tx.met[:0]
+}
+
+func (tx *Tx) claimOn(stripes stripeSet, keys [][]byte) *claim {
+	anyClaims := false
+	for st := range tx.store.each(stripes) {
+		if len(st.claims) == 0 {
+			continue
+		}
+		anyClaims = true
+		if keys == nil {
+			for _, c := range st.claims {
+				return c
+			}
+		}
+	}
+	for i := 0; anyClaims && i < len(keys); i++ {
+		if c := tx.store.stripes[tx.store.stripeOf(keys[i])].claimOf(keys[i]); c != nil {
+			return c
+		}
+	}
+	return nil
+}
+
+func (st *stripe) claimOf(key []byte) *claim { return st.claims[string(lockName(key))] }
+
+// hold lets go of the stripes that are held, and locks others.
+func (tx *Tx) hold(stripes stripeSet) {
+	for st := range tx.store.each(tx.held) {
+		st.mu.Unlock()
+	}
+	for st := range tx.store.each(stripes) {
+		st.mu.Lock()
+	}
+	tx.held, tx.recent = stripes, slot{}
+}
+
+// StepAside lets go of everything but keys, which must be locked, so that long
+// work on their values delays nobody else. They stay available as before, and
+// the transaction must be unlocked before it locks anything else.
+//
+// A second call keeps the first one's keys. After LockAll it does nothing.
+func (tx *Tx) StepAside(keys [][]byte) {
+	if tx.exclusive {
+		return
+	}
+	if tx.claim == nil {
+		tx.claim = &claim{keys: keys, stripes: tx.store.stripesOf(keys), done: make(chan struct{})}
+		for _, key := range keys {
+			st := &tx.store.stripes[tx.store.stripeOf(key)]
+			if st.claims == nil {
+				st.claims = map[string]*claim{}
+			}
+			st.claims[string(lockName(key))] = tx.claim
+		}
+	}
+	tx.hold(0)
+}
+
+// IsAside reports whether the transaction has stepped aside.
+func (tx *Tx) IsAside() bool { return tx.claim != nil }
+
+// Unlock lets go of everything. It may be called when nothing is held.
+func (tx *Tx) Unlock() {
+	c := tx.claim
+	if c != nil {
+		tx.hold(c.stripes)
+		for _, key := range c.keys {
+			delete(tx.store.stripes[tx.store.stripeOf(key)].claims, string(lockName(key)))
+		}
+		close(c.done)
+	}
+	tx.hold(0)
+	tx.claim, tx.exclusive, tx.knowsTime = nil, false, false
+	if c != nil {
+		c.waiting.Wait()
+	}
+}

@@ -1,0 +1,145 @@
+package keyspace
+
+import (
+	"bytes"
+
+	"github.com/rankd/rankd/internal/dict"
+)
+
+// A Tx is one goroutine's way into a store, used again for command after
+// command. Every method that takes a key needs that key locked, and values that
+// it returns may be used for as long as it is.
+type Tx struct {
+	// DB is the database that keys are in. It may be changed at any time.
+	DB int
+
+	store *Store
+	clock func() int64
+
+	now       int64
+	knowsTime bool
+
+	held      stripeSet
+	exclusive bool // after LockAll
+	claim     *claim
+	met       []*claim
+
+	// recent is the latest key that was looked up. Pipelines tend to name one
+	// key again and again, and a command names its key at each step.
+	recent slot
+
+	filled []dbKey // changed keys that have waiters
+}
+
+// A slot is where a key is, or would be if id is None.
+type slot struct {
+	key    []byte
+	db     int
+	stripe *stripe
+	id     dict.ID
+}
+
+func (s *slot) table() *table { return s.stripe.tables[s.db] }
+func (s *slot) entry() *entry { return s.table().entries.At(s.id) }
+
+// NewTx returns a transaction that holds no lock and reads time from clock.
+func (s *Store) NewTx(clock func() int64) *Tx { return &Tx{store: s, clock: clock} }
+
+// Now returns one instant for as long as the locks are held. Whatever runs in
+// that time arrived before it and is answered after it.
+func (tx *Tx) Now() int64 {
+	if !tx.knowsTime {
+		tx.now, tx.knowsTime = tx.clock(), true
+	}
+	return tx.now
+}
+
+// find looks a key up, and removes it if it has expired.
+func (tx *Tx) find(key []byte) *slot {
+	s := &tx.recent
+	if s.stripe != nil && s.db == tx.DB && bytes.Equal(s.key, key) {
+		return s
+	}
+	st := tx.enter(key)
+	*s = slot{key: key, db: tx.DB, stripe: st, id: dict.None}
+	if t := s.table(); t != nil {
+		if id, found := t.keys.Find(key); found {
+			if s.id = id; s.entry().deadline != Never && s.entry().expiredAt(tx.Now()) {
+				tx.expire(s)
+			}
+		}
+	}
+	return s
+}
+
+// enter returns the stripe of a locked key, making sure that it is held.
+func (tx *Tx) enter(key []byte) *stripe {
+	n := tx.store.stripeOf(key)
+	if stripe := stripeSet(1) << n; tx.held&stripe == 0 {
+		if tx.claim == nil || tx.claim.stripes&stripe == 0 {
+			panic("keyspace: use of a key that is not locked")
+		}
+		tx.hold(stripe)
+	}
+	return &tx.store.stripes[n]
+}
+
+// Get returns the value of a key for reading, or nil.
+func (tx *Tx) Get(key []byte) Value {
+	if s := tx.find(key); s.id != dict.None {
+		return s.entry().value
+	}
+	return nil
+}
+
+// Edit returns the value of a key for writing, or nil. Call Changed after a write.
+func (tx *Tx) Edit(key []byte) Value { return tx.Get(key) }
+
+// Changed announces that the value of a key has been written to.
+func (tx *Tx) Changed(key []byte) { tx.changed(tx.find(key)) }
+
+// Put makes a key hold a value until a deadline, in place of whatever it held.
+func (tx *Tx) Put(key []byte, value Value, deadline int64) {
+	s := tx.find(key)
+	if s.id == dict.None {
+		if s.table() == nil {
+			s.stripe.tables[s.db] = newTable()
+		}
+		s.id = s.table().add(key)
+	}
+	s.table().entries.Edit(s.id).value = value
+	s.table().setDeadline(s.id, deadline)
+	tx.changed(s)
+}
+
+// Delete removes a key, and reports whether there was one. It costs the same for
+// any value: freeing that is the garbage collector's work.
+func (tx *Tx) Delete(key []byte) bool {
+	s := tx.find(key)
+	if s.id == dict.None {
+		return false
+	}
+	s.remove()
+	tx.changed(s)
+	return true
+}
+
+func (s *slot) remove() {
+	s.table().remove(s.id)
+	s.id = dict.None
+}
+
+// Deadline returns the deadline of a key, which may be Never.
+func (tx *Tx) Deadline(key []byte) (deadline int64, found bool) {
+	if s := tx.find(key); s.id != dict.None {
+		return s.entry().deadline, true
+	}
+	return Never, false
+}
+
+// SetDeadline changes the deadline of a key that exists.
+func (tx *Tx) SetDeadline(key []byte, deadline int64) {
+	s := tx.find(key)
+	s.table().setDeadline(s.id, deadline)
+	tx.changed(s)
+}

@@ -1,0 +1,85 @@
+// Package memory keeps a process's resident memory close to its live data.
+//
+// Left alone, Go lets the heap double between collections, collects only when
+// something allocates, and returns pages over minutes. For a server whose heap is
+// its users' data, that doubles the machine it needs, and a deleted set stays.
+//
+// Its settings belong to the whole process, so they suit a program that is only
+// rankd, and not one that embeds it.
+package memory
+
+import (
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+// Usage is the memory of the whole process, in bytes.
+type Usage struct {
+	Heap      uint64 // in objects, including garbage that awaits collection
+	Live      uint64 // in objects that the latest collection kept
+	Scannable uint64 // in objects with pointers, which is what a collection reads
+	Held      uint64 // taken from the system and not given back
+}
+
+// Measure reads the runtime's counters, without stopping the world.
+func Measure() Usage {
+	samples := []metrics.Sample{
+		{Name: "/memory/classes/heap/objects:bytes"},
+		{Name: "/gc/heap/live:bytes"},
+		{Name: "/gc/scan/heap:bytes"},
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+	}
+	metrics.Read(samples)
+	value := func(i int) uint64 { return samples[i].Value.Uint64() }
+	return Usage{Heap: value(0), Live: value(1), Scannable: value(2), Held: value(3) - value(4)}
+}
+
+// Interval is how often [Keeper.Tend] should be called.
+const Interval = 250 * time.Millisecond
+
+const (
+	// Garbage may pile up to minHeadroom, to a fifth of the live heap, or to twice
+	// the scannable heap, whichever is most. Large sets hold no pointers, so they
+	// are cheap to collect often; many small keys are not.
+	minHeadroom = 64 << 20
+
+	// A trim collects and returns every free page. After one, the next waits so
+	// many times as long as it took: less if the server has fallen idle.
+	busyPatience = 1000
+	idlePatience = 10
+)
+
+// A Keeper tunes the garbage collector. The zero Keeper is ready.
+type Keeper struct {
+	percent  int
+	activity int64
+	dirty    bool // whether there has been activity since the last trim
+	trimmed  time.Time
+	took     time.Duration
+}
+
+// Tend sets the pace of collection, and returns free memory to the system when
+// that is due. activity is any count that rises when data may have been freed.
+func (k *Keeper) Tend(activity int64) {
+	if os.Getenv("GOGC") == "" {
+		u := Measure()
+		const heapFloor = 4 << 20 // the runtime's goal at 100% for a tiny heap
+		headroom := max(minHeadroom, u.Live/5, min(2*u.Scannable, u.Live))
+		if percent := int(100 * headroom / max(u.Live, heapFloor)); percent != k.percent {
+			k.percent = percent
+			debug.SetGCPercent(percent)
+		}
+	}
+
+	wait := idlePatience * k.took
+	if activity != k.activity {
+		k.activity, k.dirty, wait = activity, true, max(busyPatience*k.took, 10*time.Second)
+	}
+	if start := time.Now(); k.dirty && start.Sub(k.trimmed) > wait {
+		debug.FreeOSMemory()
+		k.dirty, k.trimmed, k.took = false, time.Now(), time.Since(start)
+	}
+}
