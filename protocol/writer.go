@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"math"
 	"strconv"
 
 	"github.com/tidwall/redcon"
@@ -45,18 +46,31 @@ func (w *Writer) Error(text string) { w.buf = redcon.AppendError(w.buf, text) }
 func (w *Writer) Int(n int64) { w.buf = redcon.AppendInt(w.buf, n) }
 
 // Bulk writes a copy of b as a bulk string.
-func (w *Writer) Bulk(b []byte) { w.buf = redcon.AppendBulk(w.buf, b) }
+func (w *Writer) Bulk(b []byte) {
+	if len(b) > maxShortBulk || cap(w.buf)-len(w.buf) < shortRoom {
+		w.buf = redcon.AppendBulk(w.buf, b)
+		return
+	}
+	room := w.room()
+	end := putBulkHeader(room, len(b))
+	end += copy(room[end:], b)
+	w.commit(room, end)
+}
 
 // BulkString writes s as a bulk string.
 func (w *Writer) BulkString(s string) { w.buf = redcon.AppendBulkString(w.buf, s) }
 
 // Double writes a double, which in RESP2 is a bulk string.
 func (w *Writer) Double(f float64) {
-	if !w.RESP3 {
+	n := uint32(f)
+	switch {
+	case math.Float64bits(f) == math.Float64bits(float64(n)) && n < shortNumbers && cap(w.buf)-len(w.buf) >= shortRoom:
+		w.shortDouble(n)
+	case w.RESP3:
+		w.buf = append(AppendDouble(append(w.buf, ','), f), "\r\n"...)
+	default:
 		w.BulkDouble(f)
-		return
 	}
-	w.buf = append(AppendDouble(append(w.buf, ','), f), "\r\n"...)
 }
 
 // BulkDouble writes a double as a bulk string in either version.

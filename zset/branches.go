@@ -10,7 +10,9 @@ const (
 func (t *tree) newBranch(height int16) uint32 {
 	node := t.branchCount
 	t.branchCount++
-	t.branches.Extend(node).height = height
+	b := t.branches.Extend(node)
+	b.height = height
+	b.truncate(0)
 	return node
 }
 
@@ -59,6 +61,7 @@ func (b *branch) copySlots(to int, source *branch, from int) {
 
 func (b *branch) truncate(size int32) {
 	b.size = size
+	copy(b.scores[size:], emptyLeaf.scores[:])
 	clear(b.rests[size:]) // lets the names go
 }
 
@@ -96,7 +99,8 @@ func (t *tree) splitBranch(node uint32) {
 		child := t.newBranch(height)
 		t.copyBranch(child, root)
 		b := t.branches.Edit(root)
-		*b = branch{size: 1, height: height + 1}
+		b.truncate(1)
+		b.height++
 		b.counts[0], b.children[0] = uint32(t.len), child
 		t.adopt(root, 0)
 

@@ -18,7 +18,6 @@ type Builder struct {
 	few     *Set
 	names   *dict.Dict
 	scores  paged.Array[float64]
-	items   []item
 	pending *batch
 }
 
@@ -46,7 +45,7 @@ func NewBuilder(n int) *Builder {
 func newLargeBuilder(n int) *Builder {
 	names := dict.Make()
 	names.Reserve(n)
-	return &Builder{names: &names, scores: dict.MakeColumn[float64](), items: make([]item, 0, n), pending: new(batch)}
+	return &Builder{names: &names, scores: dict.MakeColumn[float64](), pending: new(batch)}
 }
 
 // Add adds a member, whose bytes must stay as they are until Build. The scores
@@ -77,10 +76,16 @@ func (b *Builder) flush() {
 	var ids [cpucache.Batch]dict.ID
 	p := b.pending
 	added := b.names.AddAll(p.members[:p.len], ids[:])
+	var lines cpucache.Lines
+	for _, id := range ids[:p.len] {
+		if b.scores.Has(id) {
+			cpucache.Want(&lines, b.scores.At(id))
+		}
+	}
+	lines.Load()
 	for i, id := range ids[:p.len] {
 		if added>>i&1 != 0 {
 			*b.scores.Extend(id) = p.scores[i]
-			b.items = append(b.items, item{id: id})
 		} else {
 			score := b.scores.Edit(id)
 			*score = b.aggregate.combine(*score, p.scores[i])
@@ -103,18 +108,31 @@ func (b *Builder) buildTree() *tree {
 	b.flush()
 	b.names.Trim()
 	t := newTree(b.names)
-	for i, it := range b.items {
-		b.items[i].key = orderedBits(*b.scores.At(it.id))
-		t.dense.Extend(it.id)
+	items := make([]item, 0, b.names.Len())
+	for id := range b.names.From(0) {
+		items = append(items, item{orderedBits(*b.scores.At(id)), id})
 	}
-	sortItems(b.items, b.names)
-	t.load(len(b.items), func(i int) (dict.ID, key) {
-		it := b.items[i]
-		score := fromOrderedBits(it.key)
-		if score == 0 { // the sort key has lost the sign
-			score = *b.scores.At(it.id)
+	for i := len(items) - 1; i >= 0; i-- { // from the end, to make each page in one go
+		if !t.dense.Has(items[i].id) {
+			t.dense.Extend(items[i].id)
 		}
-		return it.id, key{score: score}
+	}
+	sortItems(items, b.names)
+	t.load(len(items), func(l *leaf, node uint32, from, to int) {
+		for slot, it := range items[from:to] {
+			l.ids[slot], l.scores[slot] = it.id, fromOrderedBits(it.key)
+			if l.scores[slot] == 0 { // the sort key has lost the sign
+				l.scores[slot] = *b.scores.At(it.id)
+			}
+		}
+		var lines cpucache.Lines
+		for _, id := range l.ids[:to-from] {
+			cpucache.Want(&lines, t.dense.At(id))
+		}
+		lines.Load()
+		for slot, id := range l.ids[:to-from] {
+			*t.dense.At(id) = placeIn(node, slot)
+		}
 	})
 	return t
 }
@@ -122,18 +140,16 @@ func (b *Builder) buildTree() *tree {
 // builtNode is how full load makes nodes, so that a few insertions split none.
 const builtNode = width - 8
 
-// load fills a tree that has no nodes with n entries, given in order. Their keys
-// need no names.
-func (t *tree) load(n int, entry func(i int) (dict.ID, key)) {
+// load gives a tree that has no nodes n entries. fill writes those with ranks
+// [from, to) to the first slots of a leaf, and sets their places.
+func (t *tree) load(n int, fill func(l *leaf, node uint32, from, to int)) {
 	t.newBranch(0) // the root comes last, but must have the first number
 	t.len = n
 	level := make([]subtree, 0, n/builtNode+1)
 	for from := 0; from < max(n, 1); from += builtNode {
 		s := subtree{node: t.newLeaf(), count: uint32(min(builtNode, n-from))}
-		for slot := range int(s.count) {
-			id, k := entry(from + slot)
-			t.writeEntry(placeIn(s.node, slot), id, k)
-			t.setPlace(id, placeIn(s.node, slot))
+		if n > 0 {
+			fill(t.leaves.Edit(s.node), s.node, from, from+int(s.count))
 		}
 		if from > 0 {
 			s.score, s.rest = t.boundBetween(s.node-1, builtNode, s.node)

@@ -46,6 +46,9 @@ func (c *checker) branch(node uint32, low, high *key) (total int) {
 	if b.size == 0 || node == root && b.size == 1 && b.height > 1 {
 		c.Fatalf("branch %d at height %d has %d children", node, b.height, b.size)
 	}
+	if slices.ContainsFunc(b.scores[b.size:], func(score float64) bool { return score != vacant }) {
+		c.Fatalf("branch %d has a score in a free slot", node)
+	}
 	for i := range int(b.size) {
 		next := high
 		if i+1 < int(b.size) {
@@ -70,8 +73,13 @@ func (c *checker) leaf(node uint32, parent place, count int, low, high *key) {
 	if *c.tree.leafUps.At(node) != parent || count == 0 && c.tree.leafCount > 1 {
 		c.Fatalf("leaf %d, with %d entries, is empty or does not know its place", node, count)
 	}
-	if !slices.Equal(slices.Sorted(slices.Values(l.order[:])), identityOrder[:]) {
+	if !slices.Equal(slices.Sorted(slices.Values(l.order[:])), emptyLeaf.order[:]) {
 		c.Fatalf("the order of leaf %d is no permutation: %v", node, l.order)
+	}
+	for position := count; position < width; position++ {
+		if l.score(position) != vacant {
+			c.Fatalf("leaf %d has a score in a free slot", node)
+		}
 	}
 	for position := range count {
 		at := placeIn(node, l.slot(position))

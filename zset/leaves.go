@@ -12,17 +12,17 @@ const (
 	packedLeaf = width - 4
 )
 
-var identityOrder = func() (order [width]uint8) {
-	for i := range order {
-		order[i] = uint8(i)
+var emptyLeaf = func() (l leaf) {
+	for i := range width {
+		l.order[i], l.scores[i] = uint8(i), vacant
 	}
-	return order
+	return l
 }()
 
 func (t *tree) newLeaf() uint32 {
 	node := t.leafCount
 	t.leafCount++
-	t.leaves.Extend(node).order = identityOrder
+	*t.leaves.Extend(node) = emptyLeaf
 	t.leafUps.Extend(node)
 	if t.hasTies {
 		t.ties.Extend(node)
@@ -127,6 +127,7 @@ func (t *tree) shift(from, to place, n int) {
 		old, at := placeIn(sourceNode, int(slot)), placeIn(targetNode, target.slot(targetCount+i))
 		t.writeEntry(at, source.ids[slot], key{score: source.scores[slot], tie: t.tieAt(old)})
 		t.movePlace(source.ids[slot], old, at)
+		source.scores[slot] = vacant
 	}
 	if to > from {
 		rotate(target.order[:targetCount+n], targetCount)

@@ -85,7 +85,9 @@ func checkWalk(t *testing.T, s *Set, m *model, from, to int, descending bool) {
 // checkReads compares a random sample of each kind of read.
 func checkReads(t *testing.T, r *rand.Rand, s *Set, m *model, member []byte, score float64) {
 	t.Helper()
-	s.Warm([]Probe{{member, score, Intent(r.IntN(4))}})
+	if s.large != nil {
+		s.large.warm([]Probe{{member, score, Intent(r.IntN(4))}})
+	}
 	want, wantFound := m.byName[string(member)]
 	rank, got, found := s.Rank(member)
 	var batched [1]float64
@@ -160,6 +162,9 @@ func TestSetMatchesSortedSlice(t *testing.T) {
 					removeSome(t, r, s, m, member, shrinking)
 				} else {
 					_, had := m.byName[string(member)]
+					if s.large != nil && step%3 == 0 { // true notes, and stale or misleading ones
+						s.large.warm([]Probe{{member, score, ToSet}, {w.member(r), score, ToSet}, {w.member(r), 0, ToIncrement}})
+					}
 					if s.Add(member, score) == had {
 						t.Fatalf("Add(%q) is wrong about whether it is new", member)
 					}

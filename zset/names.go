@@ -100,7 +100,7 @@ func (s *Set) Delete(id ID) (found bool) {
 	at := s.large.placeOf(id)
 	if at != nowhere {
 		parent, position := s.large.positionOf(at)
-		s.large.cut(parent, position, 1)
+		s.large.cut(parent, position, id)
 	}
 	return at != nowhere
 }

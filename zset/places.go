@@ -36,34 +36,39 @@ func (t *tree) placeOf(id dict.ID) place {
 	return place(at)
 }
 
-// placesOf is placeOf for up to a batch of IDs, which may be None.
-func (t *tree) placesOf(ids []dict.ID, places []place) {
+// placesOf is placeOf for up to a batch of IDs, which may be None. It loads lines
+// too, along with the first of its own.
+func (t *tree) placesOf(lines *cpucache.Lines, ids []dict.ID, places []place) {
 	if t.sharesNames {
-		t.guessPlaces(ids, places)
+		t.wantSparsePlaces(lines, ids)
+	} else {
+		for _, id := range ids {
+			if id != dict.None {
+				cpucache.Want(lines, t.dense.At(id))
+			}
+		}
 	}
+	lines.Load()
 	for i, id := range ids {
-		places[i] = nowhere
-		if id != dict.None {
+		if places[i] = nowhere; id != dict.None {
 			places[i] = t.placeOf(id)
 		}
 	}
 }
 
-// guessPlaces warms the index of places, and the IDs that confirm its answers.
-func (t *tree) guessPlaces(ids []dict.ID, places []place) {
+// wantSparsePlaces warms the index, and wants the IDs that confirm its answers.
+func (t *tree) wantSparsePlaces(lines *cpucache.Lines, ids []dict.ID) {
 	var hashes [cpucache.Batch]uint64
 	var guesses [cpucache.Batch]uint32
 	for i, id := range ids {
 		hashes[i] = hashID(id)
 	}
 	t.sparse.Guess(hashes[:len(ids)], guesses[:])
-	var sum dict.ID
-	for i, guess := range guesses[:len(ids)] {
-		if places[i] = place(guess); guess != hashindex.None {
-			sum += t.idAt(places[i])
+	for _, guess := range guesses[:len(ids)] {
+		if at := place(guess); guess != hashindex.None {
+			cpucache.Want(lines, &t.leaves.At(at.node()).ids[at.slot()])
 		}
 	}
-	cpucache.Keep(sum)
 }
 
 // setPlace records an entry that has just been written to its leaf.

@@ -54,9 +54,12 @@ func (s *Set) Scores(members [][]byte, scores []float64) {
 	}
 	var ids [cpucache.Batch]dict.ID
 	var places [cpucache.Batch]place
+	var lines cpucache.Lines
 	for batch := range slices.Chunk(members, cpucache.Batch) {
 		s.large.names.FindAll(batch, ids[:])
-		s.large.placesOf(ids[:len(batch)], places[:])
+		s.large.placesOf(&lines, ids[:len(batch)], places[:])
+		s.large.wantScores(&lines, places[:len(batch)])
+		lines.Load()
 		for i, at := range places[:len(batch)] {
 			scores[i] = math.NaN()
 			if at != nowhere {

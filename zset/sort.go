@@ -103,7 +103,7 @@ func (s *sorter) sortKeys(items []item) {
 	for i := 1; i < len(items); i++ {
 		key := items[i].key
 		lowest, highest = min(lowest, key), max(highest, key)
-		descents -= ones(key < items[i-1].key)
+		descents += one(key < items[i-1].key)
 	}
 	if descents == 0 {
 		return

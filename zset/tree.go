@@ -87,6 +87,8 @@ type tree struct {
 	sharesNames bool
 	dense       paged.Array[place]
 	sparse      hashindex.Index
+
+	foresight *foresight // nil until writes are warmed
 }
 
 // Pages of 8 to 13 KiB take about a microsecond to copy on write.
@@ -111,7 +113,7 @@ func newTree(names *dict.Dict) *tree {
 // clone returns a copy whose IDs refer to names, a clone of t.names.
 func (t *tree) clone(names *dict.Dict) *tree {
 	c := *t
-	c.names = names
+	c.names, c.foresight = names, nil
 	c.leaves, c.leafUps, c.branches = t.leaves.Clone(), t.leafUps.Clone(), t.branches.Clone()
 	c.ties, c.dense, c.sparse = t.ties.Clone(), t.dense.Clone(), t.sparse.Clone()
 	return &c
@@ -179,17 +181,29 @@ func (t *tree) rankOf(parent place, position int) int {
 
 // positionOfRank is the inverse of rankOf.
 func (t *tree) positionOfRank(rank int) (parent place, position int) {
-	for node, left := uint32(root), uint32(rank); ; {
+	for node, size := uint32(root), t.len; ; {
 		b := t.branches.At(node)
-		i := 0
-		for ; left >= b.counts[i%width]; i++ {
-			left -= b.counts[i%width]
+		var i int
+		if i, rank = b.childAt(rank, size); b.height == 1 {
+			return placeIn(node, i), rank
 		}
-		if b.height == 1 {
-			return placeIn(node, i), int(left)
-		}
-		node = b.children[i]
+		node, size = b.children[i], int(b.counts[i])
 	}
+}
+
+// childAt returns the child that holds a rank of the branch's size entries, and
+// the rank within it. It counts from the nearer end, where leaderboards are read.
+func (b *branch) childAt(rank, size int) (i, within int) {
+	if rank < size/2 {
+		for ; rank >= int(b.counts[i]); i++ {
+			rank -= int(b.counts[i])
+		}
+		return i, rank
+	}
+	for i, rank = int(b.size), rank-size; rank < 0; rank += int(b.counts[i]) {
+		i--
+	}
+	return i, rank
 }
 
 func (t *tree) placeOfRank(rank int) place {
@@ -202,6 +216,7 @@ func (t *tree) placeOfRank(rank int) place {
 func (t *tree) walk(from, to int, descending bool, yield func([]byte, float64) bool) {
 	var ids [width]dict.ID
 	var scores [width]float64
+	var names [width][]byte
 	for from < to {
 		l, slots := t.nextRun(from, to, descending)
 		n := len(slots)
@@ -209,9 +224,9 @@ func (t *tree) walk(from, to int, descending bool, yield func([]byte, float64) b
 			slot := slots[mirror(i, n, descending)] % width
 			ids[i], scores[i] = l.ids[slot], l.scores[slot]
 		}
-		t.names.WarmNames(ids[:n])
-		for i, id := range ids[:n] {
-			if !yield(t.names.Name(id), scores[i]) {
+		t.names.Names(ids[:n], names[:])
+		for i, name := range names[:n] {
+			if !yield(name, scores[i]) {
 				return
 			}
 		}

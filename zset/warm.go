@@ -33,8 +33,11 @@ const warmFrom = 1 << 14
 func (s *Set) WorthWarming() bool { return s.Len() >= warmFrom }
 
 // Warm loads into the processor's cache what the probed operations will touch,
-// with their misses overlapped. It changes nothing. Warming a few dozen
-// operations and then doing them takes about half as long as just doing them.
+// with their misses overlapped. Warming a few dozen operations and then doing
+// them in the same order takes about half as long as just doing them.
+//
+// It changes no member, but it leaves notes in the set, so it needs the same
+// locking as a write.
 func (s *Set) Warm(probes []Probe) {
 	if s.WorthWarming() {
 		for batch := range slices.Chunk(probes, cpucache.Batch) {
@@ -51,67 +54,73 @@ func (t *tree) warm(probes []Probe) {
 	for i := range probes {
 		names[i], furthest = probes[i].Member, max(furthest, probes[i].Intent)
 	}
+	var lines cpucache.Lines
 	t.names.Guess(names[:n], ids[:])
-	t.placesOf(ids[:n], places[:])
-	t.names.WarmNames(ids[:n])
+	t.names.WantNames(&lines, ids[:n])
+	t.placesOf(&lines, ids[:n], places[:])
+	t.wantScores(&lines, places[:n])
+	if furthest >= ToRank {
+		t.wantPositions(&lines, places[:n])
+	}
+	lines.Load()
+	if furthest >= ToRank {
+		t.wantParents(&lines, places[:n])
+		lines.Load()
+	}
 
-	var old [cpucache.Batch]float64
-	var sum uint32
-	for i, at := range places[:n] {
-		if at == nowhere {
-			continue
+	if furthest < ToSet {
+		return
+	}
+	keys := make([]key, 0, cpucache.Batch)
+	for i, probe := range probes {
+		if probe.Intent == ToIncrement && places[i] != nowhere {
+			probe.Score += t.scoreAt(places[i])
 		}
-		l := t.leaves.At(at.node())
-		old[i] = l.scores[at.slot()]
-		if furthest >= ToRank {
-			sum += uint32(l.order[0]) + uint32(*t.leafUps.At(at.node()))
+		if probe.Intent >= ToSet {
+			keys = append(keys, key{score: probe.Score, name: probe.Member})
 		}
 	}
-	cpucache.Keep(sum)
-	if furthest >= ToSet {
-		t.warmTargets(probes, &old)
+	t.foresee(&lines, keys)
+}
+
+func (t *tree) wantScores(lines *cpucache.Lines, places []place) {
+	for _, at := range places {
+		if at != nowhere {
+			cpucache.Want(lines, &t.leaves.At(at.node()).scores[at.slot()])
+		}
 	}
 }
 
-// warmTargets warms the leaves that members are about to move to.
-func (t *tree) warmTargets(probes []Probe, old *[cpucache.Batch]float64) {
-	var targets [cpucache.Batch]*leaf
-	n := 0
-	for i, probe := range probes {
-		if probe.Intent == ToIncrement {
-			probe.Score += old[i]
-		}
-		if probe.Intent >= ToSet {
-			node, _ := t.child(t.descend(key{score: probe.Score, name: probe.Member}))
-			targets[n] = t.leaves.At(node)
-			n++
+func (t *tree) wantPositions(lines *cpucache.Lines, places []place) {
+	for _, at := range places {
+		if at != nowhere {
+			cpucache.Want(lines, &t.leaves.At(at.node()).order)
+			cpucache.Want(lines, t.leafUps.At(at.node()))
 		}
 	}
-	var sum uint64
-	for _, l := range targets[:n] {
-		sum += l.touch()
+}
+
+func (t *tree) wantParents(lines *cpucache.Lines, places []place) {
+	for _, at := range places {
+		if at != nowhere {
+			parent := *t.leafUps.At(at.node())
+			b, i := t.branches.At(parent.node()), parent.slot()
+			cpucache.Want(lines, &b.up)
+			cpucache.Want(lines, &b.counts[i])
+			cpucache.Want(lines, &b.children[i])
+			cpucache.Want(lines, &b.scores[i])
+		}
 	}
-	cpucache.Keep(sum)
 }
 
 func (t *tree) warmRemoval(ids []dict.ID) {
 	var lasts [cpucache.Batch]dict.ID
+	var lines cpucache.Lines
 	t.names.WarmRemoval(ids, lasts[:])
-	var sum dict.ID
 	for _, last := range lasts[:len(ids)] {
 		if at := *t.dense.At(last); at != nowhere {
-			sum += t.idAt(at)
+			cpucache.Want(&lines, &t.leaves.At(at.node()).ids[at.slot()])
 		}
 	}
-	cpucache.Keep(sum)
-}
-
-// touch reads each cache line that a search of the leaf may need.
-func (l *leaf) touch() uint64 {
-	const perLine = 8
-	sum := uint64(l.order[0])
-	for i := 0; i < width; i += perLine {
-		sum += uint64(int64(l.scores[i]))
-	}
-	return sum
+	lines.Load()
 }

@@ -43,17 +43,20 @@ func (t *tree) put(id dict.ID, at place, k key) {
 		t.writeEntry(at, id, k)
 		return
 	}
-	t.cut(parent, position, 1)
+	t.cut(parent, position, id)
 	t.insert(id, k)
 }
 
 // staysBetweenNeighbours catches small steps, which are common among the
 // leaders. The ends of a leaf never qualify, as a bound may be in the way.
 func (t *tree) staysBetweenNeighbours(parent place, position int, score float64) bool {
-	node, count := t.child(parent)
-	l := t.leaves.At(node)
-	return position > 0 && position+1 < count &&
-		score < l.scores[l.slot(position+1)] && score > l.scores[l.slot(position-1)]
+	// The parent is more likely cached than the neighbours, and rules out most.
+	b, i := t.branches.At(parent.node()), parent.slot()
+	if i > 0 && score < b.scores[i] || i+1 < width && score > b.scores[i+1] {
+		return false
+	}
+	l := t.leaves.At(b.children[i])
+	return position > 0 && position+1 < int(b.counts[i]) && l.score(position-1) < score && score < l.score(position+1)
 }
 
 func (t *tree) writeEntry(at place, id dict.ID, k key) {
@@ -65,14 +68,14 @@ func (t *tree) writeEntry(at place, id dict.ID, k key) {
 }
 
 func (t *tree) insert(id dict.ID, k key) {
-	parent := t.descend(k)
-	node, count := t.child(parent)
-	for count == width {
-		t.makeRoom(parent, k)
-		parent = t.descend(k)
-		node, count = t.child(parent)
+	parent, position, foreseen := t.foreseen(&k)
+	if !foreseen {
+		for parent = t.descend(k); t.isFull(parent); parent = t.descend(k) {
+			t.makeRoom(parent, k)
+		}
+		position = t.search(parent, k)
 	}
-	position := t.search(parent, k)
+	node, count := t.child(parent)
 	l := t.leaves.Edit(node)
 	slot := l.order[count]
 	copy(l.order[position+1:], l.order[position:count])
@@ -84,12 +87,20 @@ func (t *tree) insert(id dict.ID, k key) {
 	t.addToCounts(parent, 1)
 }
 
-// cut takes n entries out of the leaf at parent. Their names stay.
-func (t *tree) cut(parent place, position, n int) {
+func (t *tree) isFull(parent place) bool {
+	_, count := t.child(parent)
+	return count == width
+}
+
+// cut takes the entries with these IDs, which lie side by side from a position
+// on, out of the leaf at parent. Their names stay.
+func (t *tree) cut(parent place, position int, ids ...dict.ID) {
 	node, count := t.child(parent)
-	l := t.leaves.Edit(node)
-	for _, slot := range l.order[position : position+n] {
-		t.clearPlace(l.ids[slot%width], placeIn(node, int(slot)))
+	l, n := t.leaves.Edit(node), len(ids)
+	for i, id := range ids {
+		slot := l.slot(position + i)
+		t.clearPlace(id, placeIn(node, slot))
+		l.scores[slot] = vacant
 	}
 	rotate(l.order[position:count], n)
 	t.addToCounts(parent, -n)
@@ -136,7 +147,7 @@ func (t *tree) removeRun(parent place, position, n int) {
 	for i := range ids {
 		ids[i] = l.ids[l.slot(position+i)]
 	}
-	t.cut(parent, position, n)
+	t.cut(parent, position, ids...)
 	if t.sharesNames {
 		return
 	}

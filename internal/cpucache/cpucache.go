@@ -1,19 +1,46 @@
 // Package cpucache helps to overlap cache misses.
 //
 // A lookup in a large structure is a chain of loads, each of which waits for
-// memory. To warm is to walk many such chains one link at a time, in loops so
-// tight that the processor has all of a link's misses in flight at once. The
-// real lookups that follow find everything cached.
+// memory. To warm is to walk many such chains one link at a time, with all of a
+// link's misses in flight at once. The real lookups that follow find everything
+// cached.
 //
-// Go offers no prefetch instruction, so a warming loop reads a byte from each
-// line that it wants, adds them up, and hands the sum to [Keep].
+// Go offers no prefetch instruction, and a plain load holds up the instructions
+// behind it once a few hundred have piled up. So the addresses are worked out
+// first, and then loaded by a loop that does nothing else. A warmed lookup
+// is a quarter faster that way than with each address loaded as it is known.
 package cpucache
+
+import "unsafe"
 
 // Batch is how many chains are warmed together: about as many misses as a core
 // can have in flight, and few enough that their lines stay in its first cache.
 const Batch = 32
 
-// Keep stops the compiler from removing the loads that produced sum.
+// MaxLines is the capacity of a list.
+const MaxLines = 4 * Batch
+
+// Lines is a list of cache lines to load. The zero value is empty.
+type Lines struct {
+	len   uint
+	lines [MaxLines]*byte
+}
+
+// Want adds the line that holds the first byte of *p. The list must be loaded
+// before it exceeds MaxLines, or lines are forgotten.
+func Want[T any](l *Lines, p *T) {
+	l.lines[l.len%MaxLines] = (*byte)(unsafe.Pointer(p)) // only read, and T is never empty
+	l.len++
+}
+
+// Load loads the lines and empties the list. Its result is of no use, except that
+// the compiler cannot drop the loads that make it.
 //
 //go:noinline
-func Keep[T any](sum T) { _ = sum }
+func (l *Lines) Load() (sum byte) {
+	for _, p := range l.lines[:min(l.len, MaxLines)] {
+		sum += *p
+	}
+	l.len = 0
+	return sum
+}

@@ -52,13 +52,22 @@ func (c *class) id(i int) ID { return c.pages[i/pageCells]<<pageShift | ID(i%pag
 // Name returns the name with this ID. It must not be modified, and is valid
 // until the dictionary changes.
 func (d *Dict) Name(id ID) []byte {
+	if cell := d.cell(id); len(cell) != longWidth {
+		return nameIn(cell)
+	}
+	return *d.long.At(id)
+}
+
+func (d *Dict) cell(id ID) []byte {
 	width := int(d.widths[id>>pageShift])
 	if width == longWidth {
-		return *d.long.At(id)
+		return nil
 	}
-	cell := d.cells.Page(int(id >> pageShift))[int(id%pageCells)*width:]
-	return cell[1 : 1+int(cell[0])]
+	start := int(id%pageCells) * width
+	return d.cells.Page(int(id >> pageShift))[start : start+width]
 }
+
+func nameIn(cell []byte) []byte { return cell[1 : 1+int(cell[0])] }
 
 // At returns the ID of name i in an order of no meaning, for 0 ≤ i < Len.
 func (d *Dict) At(i int) ID {

@@ -1,6 +1,7 @@
 package dict
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/rankd/rankd/internal/cpucache"
@@ -20,20 +21,50 @@ func (d *Dict) guess(names [][]byte, hashes []uint64, ids []ID) {
 	d.index.Guess(hashes, ids)
 }
 
-// WarmNames warms the cells of ids, passing over None.
-func (d *Dict) WarmNames(ids []ID) {
-	var sum byte
+// WantNames adds the cells of ids to lines, two lines each, passing over None.
+func (d *Dict) WantNames(lines *cpucache.Lines, ids []ID) {
 	for _, id := range ids {
-		if id == None {
-			continue
-		}
-		if width := int(d.widths[id>>pageShift]); width != longWidth {
-			// Both ends, as a cell may straddle two lines.
-			page, start := d.cells.Page(int(id>>pageShift)), int(id%pageCells)*width
-			sum += page[start] + page[start+width-1]
+		if id != None {
+			wantCell(lines, d.cell(id))
 		}
 	}
-	cpucache.Keep(sum)
+}
+
+func wantCell(lines *cpucache.Lines, cell []byte) {
+	if len(cell) != longWidth {
+		cpucache.Want(lines, &cell[0])
+		cpucache.Want(lines, &cell[len(cell)-1]) // it may straddle two
+	}
+}
+
+// maxNames is how many cells fit a list of lines.
+const maxNames = cpucache.MaxLines / 2
+
+// WarmNames warms the cells of ids, passing over None.
+func (d *Dict) WarmNames(ids []ID) {
+	var lines cpucache.Lines
+	for ; len(ids) > 0; ids = ids[min(len(ids), maxNames):] {
+		d.WantNames(&lines, ids[:min(len(ids), maxNames)])
+		lines.Load()
+	}
+}
+
+// Names is Name for up to 64 ids, with their misses overlapped.
+func (d *Dict) Names(ids []ID, names [][]byte) {
+	var lines cpucache.Lines
+	names = names[:len(ids)]
+	for i, id := range ids {
+		names[i] = d.cell(id)
+		wantCell(&lines, names[i])
+	}
+	lines.Load()
+	for i, cell := range names {
+		if len(cell) != longWidth {
+			names[i] = nameIn(cell)
+		} else {
+			names[i] = *d.long.At(ids[i])
+		}
+	}
 }
 
 // WarmRemoval warms what Remove touches for up to [cpucache.Batch] ids, and sets
@@ -61,11 +92,12 @@ func (d *Dict) FindAll(names [][]byte, ids []ID) {
 	d.guess(names, hashes[:len(names)], ids)
 	d.WarmNames(ids[:len(names)])
 	for i, name := range names {
-		id, found := d.find(name, hashes[i])
-		if !found {
-			id = None
+		if !d.confirms(ids[i], name) {
+			var found bool
+			if ids[i], found = d.find(name, hashes[i]); !found {
+				ids[i] = None
+			}
 		}
-		ids[i] = id
 	}
 }
 
@@ -76,13 +108,18 @@ func (d *Dict) AddAll(names [][]byte, ids []ID) (added uint64) {
 	d.guess(names, hashes[:len(names)], ids)
 	d.WarmNames(ids[:len(names)])
 	for i, name := range names {
-		id, isNew := d.add(name, hashes[i])
-		ids[i] = id
-		if isNew {
-			added |= 1 << i
+		if !d.confirms(ids[i], name) {
+			var isNew bool
+			if ids[i], isNew = d.add(name, hashes[i]); isNew {
+				added |= 1 << i
+			}
 		}
 	}
 	return added
+}
+
+func (d *Dict) confirms(guess ID, name []byte) bool {
+	return guess != None && bytes.Equal(d.Name(guess), name)
 }
 
 // indexKeys is a Dict as its index sees it.
@@ -90,10 +127,11 @@ type indexKeys Dict
 
 func (k *indexKeys) HashAll(ids []ID, hashes []uint64) {
 	d := (*Dict)(k)
-	for batch := range slices.Chunk(ids, 4*cpucache.Batch) {
-		d.WarmNames(batch)
-		for i, id := range batch {
-			hashes[i] = d.hash(d.Name(id))
+	var names [maxNames][]byte
+	for batch := range slices.Chunk(ids, len(names)) {
+		d.Names(batch, names[:])
+		for i, name := range names[:len(batch)] {
+			hashes[i] = d.hash(name)
 		}
 		hashes = hashes[len(batch):]
 	}

@@ -1,6 +1,10 @@
 package hashindex
 
-import "github.com/rankd/rankd/internal/cpucache"
+import (
+	"math/bits"
+
+	"github.com/rankd/rankd/internal/cpucache"
+)
 
 // None is what Guess gives for a hash that has no candidate.
 const None = ^uint32(0)
@@ -15,28 +19,34 @@ func (x *Index) Guess(hashes []uint64, values []uint32) {
 		}
 		return
 	}
+	var lines cpucache.Lines
 	var homes, seconds [cpucache.Batch]*bucket
 	for i, hash := range hashes {
 		n, depth := x.locate(hash)
 		s := segment(x.segments.Page(n))
 		home := s.home(hash << depth)
 		homes[i], seconds[i] = &s[home], &s[s.next(home)]
+		cpucache.Want(&lines, &s[home])
 	}
-	var sum uint32
-	for _, b := range homes[:len(hashes)] {
-		sum += b.passed
-	}
-	cpucache.Keep(sum)
+	lines.Load()
+
+	var overflowed uint64
 	for i, hash := range hashes {
-		b := homes[i]
-		slots := b.match(tagOf(hash))
-		if slots == 0 && b.passed != 0 {
-			b = seconds[i]
-			slots = b.match(tagOf(hash))
-		}
-		values[i] = None
-		if slots != 0 {
-			values[i] = b.values[slots.first()]
+		if values[i] = homes[i].guess(hash); values[i] == None && homes[i].passed != 0 {
+			overflowed |= 1 << i
+			cpucache.Want(&lines, seconds[i])
 		}
 	}
+	lines.Load()
+	for ; overflowed != 0; overflowed &= overflowed - 1 {
+		i := bits.TrailingZeros64(overflowed)
+		values[i] = seconds[i].guess(hashes[i])
+	}
+}
+
+func (b *bucket) guess(hash uint64) uint32 {
+	if slots := b.match(tagOf(hash)); slots != 0 {
+		return b.values[slots.first()]
+	}
+	return None
 }
