@@ -18,8 +18,10 @@ const (
 	// After a batch of yieldFrom commands, the other connections that are ready
 	// run theirs before the replies leave. Replies then reach a busy client
 	// process in a burst, and it is woken once instead of once for each, which
-	// saves the server a quarter of its time under pipelined writes.
+	// saves the server a quarter of its time under pipelined writes. More than
+	// yieldUpTo bytes go at once, while they are still cached.
 	yieldFrom = 8
+	yieldUpTo = 4 << 10
 
 	// lingerTime is how long a client has to hang up after its last reply.
 	lingerTime = 5 * time.Second
@@ -152,7 +154,7 @@ func (c *Conn) runBatch() {
 		}
 		c.Quit()
 	}
-	if len(work.batch.commands) >= yieldFrom {
+	if len(work.batch.commands) >= yieldFrom && len(c.writer.buf) <= yieldUpTo {
 		runtime.Gosched()
 	}
 	c.flush()

@@ -2,7 +2,10 @@ package protocol
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
+
+	"github.com/tidwall/redcon"
 )
 
 // A page of a leaderboard is hundreds of short names and small whole scores, and
@@ -13,38 +16,53 @@ const (
 	maxShortBulk = 99
 	shortNumbers = 100_000_000 // eight digits
 	shortRoom    = 128         // enough for either, with its framing
+
+	crlf = '\r' | '\n'<<8
 )
 
-// room returns the next shortRoom bytes of the buffer, which must have them.
-func (w *Writer) room() *[shortRoom]byte { return (*[shortRoom]byte)(w.buf[len(w.buf):cap(w.buf)]) }
-
-// commit ends the line that fills room up to end, and adds it to the output.
-func (w *Writer) commit(room *[shortRoom]byte, end int) {
-	room[end%shortRoom], room[(end+1)%shortRoom] = '\r', '\n'
-	w.buf = w.buf[:len(w.buf)+end+2]
+func appendBulk(buf, b []byte) []byte {
+	room := buf[len(buf):cap(buf)]
+	if len(b) > maxShortBulk || len(room) < shortRoom {
+		return redcon.AppendBulk(buf, b)
+	}
+	header, start := bulkHeader(len(b))
+	binary.LittleEndian.PutUint64(room, header)
+	end := start + copy(room[start:], b)
+	binary.LittleEndian.PutUint16(room[end:], crlf)
+	return buf[:len(buf)+end+2]
 }
 
-// putBulkHeader returns the length of the header that it wrote.
-func putBulkHeader(room *[shortRoom]byte, length int) int {
-	n := uint64(length)
+// bulkHeader returns the header of a short bulk string, first byte lowest.
+func bulkHeader(size int) (text uint64, length int) {
+	n := uint64(size)
 	if n < 10 {
-		binary.LittleEndian.PutUint64(room[:], '$'|('0'+n)<<8|'\r'<<16|'\n'<<24)
-		return len("$1\r\n")
+		return '$' | ('0'+n)<<8 | crlf<<16, len("$1\r\n")
 	}
-	binary.LittleEndian.PutUint64(room[:], '$'|('0'+n/10)<<8|('0'+n%10)<<16|'\r'<<24|'\n'<<32)
-	return len("$10\r\n")
+	return '$' | ('0'+n/10)<<8 | ('0'+n%10)<<16 | crlf<<24, len("$10\r\n")
 }
 
-func (w *Writer) shortDouble(n uint32) {
-	text, length := spell(n)
-	room, start := w.room(), 1
-	if w.RESP3 {
-		room[0] = ','
-	} else {
-		start = putBulkHeader(room, length)
+func appendDoubleReply(buf []byte, f float64, resp3 bool) []byte {
+	room, n := buf[len(buf):cap(buf)], uint32(f)
+	if n >= shortNumbers || math.Float64bits(f) != math.Float64bits(float64(n)) || len(room) < shortRoom {
+		return appendAnyDoubleReply(buf, f, resp3)
 	}
-	binary.LittleEndian.PutUint64(room[start:], text)
-	w.commit(room, start+length)
+	digits, length := spell(n)
+	header, start := uint64(','), 1
+	if !resp3 {
+		header, start = bulkHeader(length)
+	}
+	binary.LittleEndian.PutUint64(room, header)
+	binary.LittleEndian.PutUint64(room[start:], digits)
+	binary.LittleEndian.PutUint16(room[start+length:], crlf)
+	return buf[:len(buf)+start+length+2]
+}
+
+func appendAnyDoubleReply(buf []byte, f float64, resp3 bool) []byte {
+	if resp3 {
+		return append(AppendDouble(append(buf, ','), f), "\r\n"...)
+	}
+	var text [maxDoubleLen]byte
+	return appendBulk(buf, AppendDouble(text[:0], f))
 }
 
 // spell returns the digits of n, below shortNumbers, the first in the lowest byte.

@@ -1,7 +1,6 @@
 package protocol
 
 import (
-	"math"
 	"strconv"
 
 	"github.com/tidwall/redcon"
@@ -46,38 +45,38 @@ func (w *Writer) Error(text string) { w.buf = redcon.AppendError(w.buf, text) }
 func (w *Writer) Int(n int64) { w.buf = redcon.AppendInt(w.buf, n) }
 
 // Bulk writes a copy of b as a bulk string.
-func (w *Writer) Bulk(b []byte) {
-	if len(b) > maxShortBulk || cap(w.buf)-len(w.buf) < shortRoom {
-		w.buf = redcon.AppendBulk(w.buf, b)
-		return
-	}
-	room := w.room()
-	end := putBulkHeader(room, len(b))
-	end += copy(room[end:], b)
-	w.commit(room, end)
-}
+func (w *Writer) Bulk(b []byte) { w.buf = appendBulk(w.buf, b) }
 
 // BulkString writes s as a bulk string.
 func (w *Writer) BulkString(s string) { w.buf = redcon.AppendBulkString(w.buf, s) }
 
 // Double writes a double, which in RESP2 is a bulk string.
-func (w *Writer) Double(f float64) {
-	n := uint32(f)
-	switch {
-	case math.Float64bits(f) == math.Float64bits(float64(n)) && n < shortNumbers && cap(w.buf)-len(w.buf) >= shortRoom:
-		w.shortDouble(n)
-	case w.RESP3:
-		w.buf = append(AppendDouble(append(w.buf, ','), f), "\r\n"...)
-	default:
-		w.BulkDouble(f)
+func (w *Writer) Double(f float64) { w.buf = appendDoubleReply(w.buf, f, w.RESP3) }
+
+// Bulks is Bulk for each of list.
+func (w *Writer) Bulks(list [][]byte) {
+	buf := w.buf
+	for _, b := range list {
+		buf = appendBulk(buf, b)
 	}
+	w.buf = buf
+}
+
+// Pairs writes each name as a bulk string and then its number as a double. If
+// nested is set, each pair is an array of its own.
+func (w *Writer) Pairs(names [][]byte, numbers []float64, nested bool) {
+	buf := w.buf
+	for i, name := range names {
+		if nested {
+			buf = append(buf, "*2\r\n"...)
+		}
+		buf = appendDoubleReply(appendBulk(buf, name), numbers[i], w.RESP3)
+	}
+	w.buf = buf
 }
 
 // BulkDouble writes a double as a bulk string in either version.
-func (w *Writer) BulkDouble(f float64) {
-	var text [maxDoubleLen]byte
-	w.Bulk(AppendDouble(text[:0], f))
-}
+func (w *Writer) BulkDouble(f float64) { w.buf = appendDoubleReply(w.buf, f, false) }
 
 // Null writes the absence of a string.
 func (w *Writer) Null() { w.null("$-1\r\n") }

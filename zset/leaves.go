@@ -2,14 +2,14 @@ package zset
 
 // Leaves are most of a tree's memory, so they are kept fuller than a textbook
 // would: a full leaf first shares with a sibling, and three leaves become two
-// when they can. Under random updates they stay about three quarters full.
+// when they can. Under random updates they stay about four fifths full.
 const (
 	// roomyLeaf is the most that a leaf may hold and still relieve a sibling.
-	roomyLeaf = width - 8
+	roomyLeaf = width - 4
 	// A leaf that falls to sparseLeaf is dissolved into its siblings, if that
 	// takes neither past packedLeaf.
-	sparseLeaf = 40
-	packedLeaf = width - 4
+	sparseLeaf = 44
+	packedLeaf = width - 2
 )
 
 var emptyLeaf = func() (l leaf) {

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"math"
 	"sort"
+	"sync"
 
 	"github.com/rankd/rankd/internal/dict"
 	"github.com/rankd/rankd/internal/packed"
@@ -74,23 +75,44 @@ func (s *Set) All() iter.Seq2[[]byte, float64] { return s.Ascend(0, s.Len()) }
 
 // Ascend yields the members with ranks in [from, to), from the lowest. The range
 // must lie within the set, and the set must not change meanwhile.
-func (s *Set) Ascend(from, to int) iter.Seq2[[]byte, float64] {
-	return func(yield func([]byte, float64) bool) { s.Walk(from, to, false, yield) }
-}
+func (s *Set) Ascend(from, to int) iter.Seq2[[]byte, float64] { return s.each(from, to, false) }
 
 // Descend yields the same members as Ascend, from the highest.
-func (s *Set) Descend(from, to int) iter.Seq2[[]byte, float64] {
-	return func(yield func([]byte, float64) bool) { s.Walk(from, to, true, yield) }
+func (s *Set) Descend(from, to int) iter.Seq2[[]byte, float64] { return s.each(from, to, true) }
+
+func (s *Set) each(from, to int, descending bool) iter.Seq2[[]byte, float64] {
+	return func(yield func([]byte, float64) bool) {
+		s.Pages(from, to, descending, func(members [][]byte, scores []float64) bool {
+			for i, member := range members {
+				if !yield(member, scores[i]) {
+					return false
+				}
+			}
+			return true
+		})
+	}
 }
 
-// Walk is Ascend or Descend, for callers that choose at run time.
-func (s *Set) Walk(from, to int, descending bool, yield func(member []byte, score float64) bool) {
+// A page has room for a whole small set, and so for a leaf.
+type page struct {
+	members [packed.MaxEntries][]byte
+	scores  [packed.MaxEntries]float64
+}
+
+// Whatever is passed to a callback must be on the heap.
+var pagePool = sync.Pool{New: func() any { return new(page) }}
+
+// Pages is Ascend or Descend for several members at a time, which spares a call
+// for each. The two slices are valid until yield returns.
+func (s *Set) Pages(from, to int, descending bool, yield func(members [][]byte, scores []float64) bool) {
 	s.checkRange(from, to)
+	p := pagePool.Get().(*page)
 	if s.large == nil {
-		s.small.walk(from, to, descending, yield)
+		s.small.pages(from, to, descending, p, yield)
 	} else {
-		s.large.walk(from, to, descending, yield)
+		s.large.pages(from, to, descending, p, yield)
 	}
+	pagePool.Put(p)
 }
 
 func (s *Set) checkRange(from, to int) {

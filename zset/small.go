@@ -68,16 +68,14 @@ func (s *small) move(offset int, member []byte, score float64) {
 	s.insert(member, score)
 }
 
-func (s small) walk(from, to int, descending bool, yield func([]byte, float64) bool) {
-	var offsets [packed.MaxEntries]uint16
+func (s small) pages(from, to int, descending bool, p *page, yield func([][]byte, []float64) bool) {
 	n := to - from
-	for i, offset := 0, s.Skip(packed.First, from); i < n; i, offset = i+1, s.Skip(offset, 1) {
-		offsets[mirror(i, n, descending)] = uint16(offset)
+	for i, offset := 0, s.Skip(packed.First, from); i < n; i++ {
+		at := mirror(i, n, descending)
+		p.members[at], p.scores[at], offset = s.at(offset)
 	}
-	for _, offset := range offsets[:n] {
-		if member, score, _ := s.at(int(offset)); !yield(member, score) {
-			return
-		}
+	if n > 0 {
+		yield(p.members[:n], p.scores[:n])
 	}
 }
 

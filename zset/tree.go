@@ -212,23 +212,20 @@ func (t *tree) placeOfRank(rank int) place {
 	return placeIn(node, t.leaves.At(node).slot(position))
 }
 
-// walk yields a range of ranks, a leaf at a time.
-func (t *tree) walk(from, to int, descending bool, yield func([]byte, float64) bool) {
+// pages yields a range of ranks, a leaf at a time.
+func (t *tree) pages(from, to int, descending bool, p *page, yield func([][]byte, []float64) bool) {
 	var ids [width]dict.ID
-	var scores [width]float64
-	var names [width][]byte
 	for from < to {
 		l, slots := t.nextRun(from, to, descending)
 		n := len(slots)
-		for i := range slots {
-			slot := slots[mirror(i, n, descending)] % width
-			ids[i], scores[i] = l.ids[slot], l.scores[slot]
+		i, step := mirror(0, n, descending), 1-2*one(descending)
+		for _, slot := range slots {
+			ids[uint(i)%width], p.scores[uint(i)%width] = l.ids[slot%width], l.scores[slot%width]
+			i += step
 		}
-		t.names.Names(ids[:n], names[:])
-		for i, name := range names[:n] {
-			if !yield(name, scores[i]) {
-				return
-			}
+		t.names.Names(ids[:n], p.members[:])
+		if !yield(p.members[:n], p.scores[:n]) {
+			return
 		}
 		if descending {
 			to -= n

@@ -144,10 +144,17 @@ type spanListing struct {
 func (l spanListing) writePage(w *protocol.Writer, value keyspace.Value, next int64) int64 {
 	var p page
 	rest := l.skip(int(next))
-	value.(*sortedSet).Walk(rest.from, rest.to, rest.descending, func(member []byte, score float64) bool {
-		l.shape.write(w, member, score)
-		next++
-		return p.add(member)
+	value.(*sortedSet).Pages(rest.from, rest.to, rest.descending, func(members [][]byte, scores []float64) bool {
+		n, room := 0, true
+		for ; n < len(members) && room; n++ {
+			room = p.add(members[n])
+		}
+		if next += int64(n); l.shape == bare {
+			w.Bulks(members[:n])
+		} else {
+			w.Pairs(members[:n], scores, l.shape == nested)
+		}
+		return room
 	})
 	return next
 }

@@ -54,7 +54,7 @@ func (tx *Tx) RandomKey() (key []byte, found bool) {
 				continue
 			}
 			id := t.keys.At(i)
-			if !t.entries.At(id).expiredAt(tx.Now()) {
+			if !t.expired(id, tx.Now) {
 				return t.keys.Name(id), true
 			}
 			tx.find(bytes.Clone(t.keys.Name(id))) // removes it
@@ -78,8 +78,8 @@ func (tx *Tx) Scan(cursor uint64, count int, visit func(key []byte, value Value)
 		}
 		within = t.keys.Scan(within, count, func(id dict.ID) {
 			count--
-			if e := t.entries.At(id); !e.expiredAt(tx.Now()) {
-				visit(t.keys.Name(id), e.value)
+			if !t.expired(id, tx.Now) {
+				visit(t.keys.Name(id), t.value(id))
 			}
 		})
 		if within != 0 {
@@ -110,7 +110,7 @@ func keysOf(tables iter.Seq[*table], now int64) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for t := range tables {
 			for id := range t.keys.From(0) {
-				if !t.entries.At(id).expiredAt(now) && !yield(t.keys.Name(id)) {
+				if !t.expired(id, func() int64 { return now }) && !yield(t.keys.Name(id)) {
 					return
 				}
 			}

@@ -30,7 +30,7 @@ func (tx *Tx) sweep(st *stripe) (more bool) {
 		}
 		// Removing a key changes the IDs of others, so they are noted by name.
 		var due [][]byte
-		t.deadlines.AscendLessThan(deadline{at: tx.Now()}, func(d deadline) bool {
+		t.due.AscendLessThan(deadline{at: tx.Now()}, func(d deadline) bool {
 			if key := t.keys.Name(d.id); st.claimOf(key) == nil {
 				due = append(due, bytes.Clone(key))
 			}

@@ -40,7 +40,6 @@ type slot struct {
 }
 
 func (s *slot) table() *table { return s.stripe.tables[s.db] }
-func (s *slot) entry() *entry { return s.table().entries.At(s.id) }
 
 // NewTx returns a transaction that holds no lock and reads time from clock.
 func (s *Store) NewTx(clock func() int64) *Tx { return &Tx{store: s, clock: clock} }
@@ -64,7 +63,7 @@ func (tx *Tx) find(key []byte) *slot {
 	*s = slot{key: key, db: tx.DB, stripe: st, id: dict.None}
 	if t := s.table(); t != nil {
 		if id, found := t.keys.Find(key); found {
-			if s.id = id; s.entry().deadline != Never && s.entry().expiredAt(tx.Now()) {
+			if s.id = id; t.expired(id, tx.Now) {
 				tx.expire(s)
 			}
 		}
@@ -87,7 +86,7 @@ func (tx *Tx) enter(key []byte) *stripe {
 // Get returns the value of a key for reading, or nil.
 func (tx *Tx) Get(key []byte) Value {
 	if s := tx.find(key); s.id != dict.None {
-		return s.entry().value
+		return s.table().value(s.id)
 	}
 	return nil
 }
@@ -105,9 +104,9 @@ func (tx *Tx) Put(key []byte, value Value, deadline int64) {
 		if s.table() == nil {
 			s.stripe.tables[s.db] = newTable()
 		}
-		s.id = s.table().add(key)
+		s.id, _ = s.table().keys.Add(key)
 	}
-	s.table().entries.Edit(s.id).value = value
+	*s.table().values.Extend(s.id) = value
 	s.table().setDeadline(s.id, deadline)
 	tx.changed(s)
 }
@@ -132,7 +131,7 @@ func (s *slot) remove() {
 // Deadline returns the deadline of a key, which may be Never.
 func (tx *Tx) Deadline(key []byte) (deadline int64, found bool) {
 	if s := tx.find(key); s.id != dict.None {
-		return s.entry().deadline, true
+		return s.table().deadline(s.id), true
 	}
 	return Never, false
 }

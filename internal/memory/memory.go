@@ -10,6 +10,7 @@ package memory
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -44,7 +45,7 @@ const (
 	// Garbage may pile up to minHeadroom, to a fifth of the live heap, or to twice
 	// the scannable heap, whichever is most. Large sets hold no pointers, so they
 	// are cheap to collect often; many small keys are not.
-	minHeadroom = 64 << 20
+	minHeadroom = 16 << 20
 
 	// A trim collects and returns every free page. After one, the next waits so
 	// many times as long as it took: less if the server has fallen idle.
@@ -79,6 +80,7 @@ func (k *Keeper) Tend(activity int64) {
 		k.activity, k.dirty, wait = activity, true, max(busyPatience*k.took, 10*time.Second)
 	}
 	if start := time.Now(); k.dirty && start.Sub(k.trimmed) > wait {
+		runtime.GC() // pooled buffers survive one collection
 		debug.FreeOSMemory()
 		k.dirty, k.trimmed, k.took = false, time.Now(), time.Since(start)
 	}
