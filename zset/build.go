@@ -1,6 +1,8 @@
 package zset
 
 import (
+	"slices"
+
 	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/dict"
 	"github.com/rankd/rankd/internal/packed"
@@ -13,25 +15,15 @@ type Builder struct {
 	// aggregate combines the scores of a member that is added again.
 	aggregate Aggregate
 
-	// Few members go straight into a set. Many go into names and scores, a batch
-	// at a time, and are ordered at the end.
-	few     *Set
-	names   *dict.Dict
-	scores  paged.Array[float64]
-	pending *batch
-}
+	// Few members go straight into a set. Many go into names and scores, and are
+	// ordered at the end.
+	few    *Set
+	names  *dict.Dict
+	scores paged.Array[float64]
 
-type batch struct {
-	len     int
-	members [cpucache.Batch][]byte
-	scores  [cpucache.Batch]float64
-}
-
-// add reports whether the batch is full.
-func (b *batch) add(member []byte, score float64) bool {
-	b.members[b.len], b.scores[b.len] = member, score
-	b.len++
-	return b.len == len(b.members)
+	// What Add has taken, until there is a batch.
+	pending       [][]byte
+	pendingScores []float64
 }
 
 // NewBuilder returns a builder for about n members.
@@ -45,19 +37,29 @@ func NewBuilder(n int) *Builder {
 func newLargeBuilder(n int) *Builder {
 	names := dict.Make()
 	names.Reserve(n)
-	return &Builder{names: &names, scores: dict.MakeColumn[float64](), pending: new(batch)}
+	return &Builder{names: &names, scores: dict.MakeColumn[float64]()}
 }
 
 // Add adds a member, whose bytes must stay as they are until Build. The scores
 // of a member that is added twice are summed. It panics if score is NaN.
 func (b *Builder) Add(member []byte, score float64) {
 	mustBeNumber(score)
-	if b.few == nil {
-		if b.pending.add(member, score) {
-			b.flush()
-		}
+	if b.few != nil {
+		b.addFew(member, score)
 		return
 	}
+	b.pending, b.pendingScores = append(b.pending, member), append(b.pendingScores, score)
+	if len(b.pending) == cpucache.Batch {
+		b.flush()
+	}
+}
+
+func (b *Builder) flush() {
+	b.addAll(b.pending, b.pendingScores)
+	b.pending, b.pendingScores = b.pending[:0], b.pendingScores[:0]
+}
+
+func (b *Builder) addFew(member []byte, score float64) {
 	b.few.Update(member, func(old float64, found bool) (float64, bool) {
 		if found {
 			return b.aggregate.combine(old, score), true
@@ -67,31 +69,41 @@ func (b *Builder) Add(member []byte, score float64) {
 }
 
 func (b *Builder) addRange(s *Set, from, to int) {
-	for member, score := range s.Ascend(from, to) {
-		b.Add(member, score)
-	}
+	s.Pages(from, to, false, func(members [][]byte, scores []float64) bool {
+		b.addAll(members, scores)
+		return true
+	})
 }
 
-func (b *Builder) flush() {
-	var ids [cpucache.Batch]dict.ID
-	p := b.pending
-	added := b.names.AddAll(p.members[:p.len], ids[:])
+func (b *Builder) addAll(members [][]byte, scores []float64) {
+	if b.few != nil {
+		for i, member := range members {
+			b.addFew(member, scores[i])
+		}
+		return
+	}
 	var lines cpucache.Lines
-	for _, id := range ids[:p.len] {
-		if b.scores.Has(id) {
-			cpucache.Want(&lines, b.scores.At(id))
+	var hashes [cpucache.Batch]uint64
+	var ids [cpucache.Batch]dict.ID
+	for batch := range slices.Chunk(members, cpucache.Batch) {
+		b.names.Guess(batch, hashes[:], ids[:])
+		b.names.WantNames(&lines, ids[:len(batch)])
+		for _, id := range ids[:len(batch)] {
+			if id != dict.None {
+				cpucache.Want(&lines, b.scores.At(id))
+			}
 		}
-	}
-	lines.Load()
-	for i, id := range ids[:p.len] {
-		if added>>i&1 != 0 {
-			*b.scores.Extend(id) = p.scores[i]
-		} else {
-			score := b.scores.Edit(id)
-			*score = b.aggregate.combine(*score, p.scores[i])
+		lines.Load()
+		for i, member := range batch {
+			if id, added := b.names.AddGuessed(member, hashes[i], ids[i]); added {
+				*b.scores.Extend(id) = scores[i]
+			} else {
+				total := b.scores.At(id) // never shared
+				*total = b.aggregate.combine(*total, scores[i])
+			}
 		}
+		scores = scores[len(batch):]
 	}
-	p.len = 0
 }
 
 // Build returns the set. The builder must not be used again.

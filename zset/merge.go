@@ -13,8 +13,9 @@ import (
 type Source interface {
 	// Len returns the number of members.
 	Len() int
-	// All yields each member once. Its bytes stay valid throughout the merge.
-	All() iter.Seq2[[]byte, float64]
+	// Unordered yields each member once, several at a time. The two slices are
+	// the callee's to overwrite, and the members stay valid throughout the merge.
+	Unordered(yield func(members [][]byte, scores []float64) bool)
 	// Scores sets scores[i] to the score of members[i], or to NaN if it is absent.
 	Scores(members [][]byte, scores []float64)
 }
@@ -42,6 +43,12 @@ func (a Aggregate) weigh(score, weight float64) float64 {
 		return weight
 	}
 	return float64(score * weight) // the conversion forbids a fused multiply-add
+}
+
+func (a Aggregate) weighAll(scores []float64, weight float64) {
+	for i, score := range scores {
+		scores[i] = zeroIfNaN(a.weigh(score, weight))
+	}
 }
 
 func (a Aggregate) combine(total, score float64) float64 {
@@ -79,8 +86,9 @@ func Union(aggregate Aggregate, inputs ...Input) *Set {
 	b := NewBuilder(min(total, 4*largest))
 	b.aggregate = aggregate
 	for _, in := range smallestFirst(inputs) {
-		for member, score := range in.All() {
-			b.Add(member, zeroIfNaN(aggregate.weigh(score, in.Weight)))
+		for members, scores := range in.Unordered {
+			aggregate.weighAll(scores, in.Weight)
+			b.addAll(members, scores)
 		}
 	}
 	return b.Build()
@@ -93,8 +101,8 @@ func Intersection(aggregate Aggregate, inputs ...Input) *Set {
 		return new(Set)
 	}
 	b := NewBuilder(slices.MinFunc(inputs, func(a, b Input) int { return a.Len() - b.Len() }).Len())
-	for found := range intersect(aggregate, inputs) {
-		b.addBatch(found)
+	for members, scores := range intersect(aggregate, inputs) {
+		b.addAll(members, scores)
 	}
 	return b.Build()
 }
@@ -104,32 +112,27 @@ func IntersectionLen(limit int, inputs ...Input) (n int) {
 	if len(inputs) == 0 {
 		return 0
 	}
-	for found := range intersect(Sum, inputs) {
-		if n += found.len; n >= limit {
+	for members := range intersect(Sum, inputs) {
+		if n += len(members); n >= limit {
 			return limit
 		}
 	}
 	return n
 }
 
-func intersect(aggregate Aggregate, inputs []Input) iter.Seq[*batch] {
+func intersect(aggregate Aggregate, inputs []Input) iter.Seq2[[][]byte, []float64] {
 	inputs = smallestFirst(inputs)
-	return func(yield func(*batch) bool) {
-		var scores [cpucache.Batch]float64
-		for b := range batches(inputs[0]) {
-			for i, score := range b.scores[:b.len] {
-				b.scores[i] = zeroIfNaN(aggregate.weigh(score, inputs[0].Weight))
-			}
-			for _, in := range inputs[1:] {
-				in.Scores(b.members[:b.len], scores[:])
-				for i, score := range scores[:b.len] {
-					b.scores[i] = aggregate.combine(b.scores[i], aggregate.weigh(score, in.Weight))
+	return func(yield func([][]byte, []float64) bool) {
+		var found lookup
+		for members, scores := range inputs[0].Unordered {
+			aggregate.weighAll(scores, inputs[0].Weight)
+			for rest := inputs[1:]; len(rest) > 0 && len(members) > 0; rest = rest[1:] {
+				for i, score := range found.in(rest[0], members) {
+					scores[i] = aggregate.combine(scores[i], aggregate.weigh(score, rest[0].Weight))
 				}
-				if b.filter(&scores, true); b.len == 0 {
-					break
-				}
+				members, scores = found.keep(true, members, scores)
 			}
-			if !yield(b) {
+			if !yield(members, scores) {
 				return
 			}
 		}
@@ -152,47 +155,63 @@ func Difference(first Source, others ...Source) *Set {
 	}
 
 	result := NewBuilder(first.Len())
-	var scores [cpucache.Batch]float64
-	for b := range batches(first) {
-		for i := 0; i < len(others) && b.len > 0; i++ {
-			others[i].Scores(b.members[:b.len], scores[:])
-			b.filter(&scores, false)
+	var found lookup
+	for members, scores := range first.Unordered {
+		for i := 0; i < len(others) && len(members) > 0; i++ {
+			found.in(others[i], members)
+			members, scores = found.keep(false, members, scores)
 		}
-		result.addBatch(b)
+		result.addAll(members, scores)
 	}
 	return result.Build()
 }
 
-// batches yields the members of a source a batch at a time.
-func batches(source Source) iter.Seq[*batch] {
-	return func(yield func(*batch) bool) {
-		var b batch
-		for member, score := range source.All() {
-			if b.add(member, score) {
-				if !yield(&b) {
-					return
-				}
-				b.len = 0
-			}
-		}
-		yield(&b)
-	}
+// A lookup is the scores that some members have in a source, NaN where absent.
+type lookup []float64
+
+func (l *lookup) in(source Source, members [][]byte) []float64 {
+	*l = slices.Grow((*l)[:0], len(members))[:len(members)]
+	source.Scores(members, *l)
+	return *l
 }
 
-// filter keeps the members that a lookup found, or those that it did not.
-func (b *batch) filter(lookup *[cpucache.Batch]float64, found bool) {
+// keep filters the members in place, by whether the lookup found them.
+func (l lookup) keep(found bool, members [][]byte, scores []float64) ([][]byte, []float64) {
 	kept := 0
-	for i := range b.len {
-		if math.IsNaN(lookup[i]) != found {
-			b.members[kept], b.scores[kept] = b.members[i], b.scores[i]
-			kept++
-		}
+	for i, score := range l {
+		members[kept], scores[kept] = members[i], scores[i]
+		kept += one(math.IsNaN(score) != found)
 	}
-	b.len = kept
+	return members[:kept], scores[:kept]
 }
 
-func (b *Builder) addBatch(from *batch) {
-	for i := range from.len {
-		b.Add(from.members[i], from.scores[i])
+// Unordered yields every member with its score, several at a time, in whichever
+// order is fastest. It makes a Set a [Source].
+func (s *Set) Unordered(yield func(members [][]byte, scores []float64) bool) {
+	t := s.large
+	if t == nil || t.sharesNames {
+		s.Pages(0, s.Len(), false, yield)
+		return
+	}
+	// In the order of IDs, names and places are read straight through.
+	p := pagePool.Get().(*page)
+	defer pagePool.Put(p)
+	var places [len(p.scores)]place
+	var lines cpucache.Lines
+	n, left := 0, t.len
+	for id := range t.names.From(0) {
+		p.members[n], places[n] = t.names.Name(id), *t.dense.At(id)
+		if n, left = n+1, left-1; n < len(places) && left > 0 {
+			continue
+		}
+		t.wantScores(&lines, places[:n])
+		lines.Load()
+		for i, at := range places[:n] {
+			p.scores[i] = t.scoreAt(at)
+		}
+		if !yield(p.members[:n], p.scores[:n]) {
+			return
+		}
+		n = 0
 	}
 }

@@ -46,7 +46,7 @@ func TestMergesMatchMaps(t *testing.T) {
 			inputs, sources = append(inputs, Input{s, weight}), append(sources, s)
 		}
 		common, only := map[string]float64{}, map[string]float64{}
-		for member, score := range sources[0].All() {
+		for member, score := range sources[0].(*Set).All() {
 			if seen[string(member)] == len(inputs) {
 				common[string(member)] = union[string(member)]
 			}

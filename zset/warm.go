@@ -55,7 +55,8 @@ func (t *tree) warm(probes []Probe) {
 		names[i], furthest = probes[i].Member, max(furthest, probes[i].Intent)
 	}
 	var lines cpucache.Lines
-	t.names.Guess(names[:n], ids[:])
+	var hashes [cpucache.Batch]uint64
+	t.names.Guess(names[:n], hashes[:], ids[:])
 	t.names.WantNames(&lines, ids[:n])
 	t.placesOf(&lines, ids[:n], places[:])
 	t.wantScores(&lines, places[:n])

@@ -7,18 +7,13 @@ import (
 	"github.com/rankd/rankd/internal/cpucache"
 )
 
-// Guess warms the index for up to [cpucache.Batch] names, and sets ids[i] to
-// what is very likely the ID of names[i], or to None.
-func (d *Dict) Guess(names [][]byte, ids []ID) {
-	var hashes [cpucache.Batch]uint64
-	d.guess(names, hashes[:len(names)], ids)
-}
-
-func (d *Dict) guess(names [][]byte, hashes []uint64, ids []ID) {
+// Guess warms the index for up to [cpucache.Batch] names. It sets hashes[i] to the
+// hash of names[i], and ids[i] to what is very likely its ID, or to None.
+func (d *Dict) Guess(names [][]byte, hashes []uint64, ids []ID) {
 	for i, name := range names {
 		hashes[i] = d.hash(name)
 	}
-	d.index.Guess(hashes, ids)
+	d.index.Guess(hashes[:len(names)], ids)
 }
 
 // WantNames adds the cells of ids to lines, two lines each, passing over None.
@@ -89,7 +84,7 @@ func (d *Dict) WarmRemoval(ids, lasts []ID) {
 // overlapped. It gives None for a name that is absent.
 func (d *Dict) FindAll(names [][]byte, ids []ID) {
 	var hashes [cpucache.Batch]uint64
-	d.guess(names, hashes[:len(names)], ids)
+	d.Guess(names, hashes[:], ids)
 	d.WarmNames(ids[:len(names)])
 	for i, name := range names {
 		if !d.confirms(ids[i], name) {
@@ -101,21 +96,12 @@ func (d *Dict) FindAll(names [][]byte, ids []ID) {
 	}
 }
 
-// AddAll is Add for up to [cpucache.Batch] names, with their misses overlapped.
-// Bit i of the result is set if names[i] was added.
-func (d *Dict) AddAll(names [][]byte, ids []ID) (added uint64) {
-	var hashes [cpucache.Batch]uint64
-	d.guess(names, hashes[:len(names)], ids)
-	d.WarmNames(ids[:len(names)])
-	for i, name := range names {
-		if !d.confirms(ids[i], name) {
-			var isNew bool
-			if ids[i], isNew = d.add(name, hashes[i]); isNew {
-				added |= 1 << i
-			}
-		}
+// AddGuessed is Add for a name that has been through Guess, with no removal since.
+func (d *Dict) AddGuessed(name []byte, hash uint64, guess ID) (id ID, added bool) {
+	if d.confirms(guess, name) {
+		return guess, false
 	}
-	return added
+	return d.add(name, hash)
 }
 
 func (d *Dict) confirms(guess ID, name []byte) bool {

@@ -79,22 +79,21 @@ func (t *Table[E]) Extend(n, length, limit int) []E {
 	if n < len(t.pages) {
 		page = t.Edit(n)
 	}
-	if length <= len(page) {
-		return page
+	if length <= cap(page) {
+		t.pages[n] = t.pages[n][:max(length, len(page))]
+		return t.pages[n]
 	}
-	if length > cap(page) {
-		// Small tables grow their pages gradually, to stay small. In a run of
-		// full pages that would only make garbage.
-		const manyPages = 8
-		capacity := min(length+length/2, limit)
-		if n >= manyPages && n <= len(t.pages) && len(t.pages[n-1]) == limit {
-			capacity = limit
-		}
-		page = append(make([]E, 0, capacity), page...)
+	// Small tables grow their pages gradually, to stay small. In a run of full
+	// pages that would only make garbage.
+	const manyPages = 8
+	capacity := min(length+length/2, limit)
+	if n >= manyPages && n <= len(t.pages) && len(t.pages[n-1]) == limit {
+		capacity = limit
 	}
-	page = page[:length]
-	t.Set(n, page)
-	return page
+	grown := make([]E, length, capacity)
+	copy(grown, page)
+	t.Set(n, grown)
+	return grown
 }
 
 // Cut shortens page n to length, and frees the memory that is no longer needed.

@@ -93,13 +93,15 @@ func (s *Set) addAll(batches iter.Seq[[][]byte]) *Set {
 // Scored is a set as the input of a sorted-set merge: every score is 1.
 type Scored struct{ *Set }
 
-// All yields every member.
-func (s Scored) All() iter.Seq2[[]byte, float64] {
-	return func(yield func([]byte, float64) bool) {
-		for member := range s.From(0) {
-			if !yield(member, 1) {
-				return
-			}
+// Unordered yields every member, several at a time.
+func (s Scored) Unordered(yield func(members [][]byte, scores []float64) bool) {
+	scores := make([]float64, min(s.Len(), cpucache.Batch))
+	for batch := range s.batches {
+		for i := range batch {
+			scores[i] = 1
+		}
+		if !yield(batch, scores[:len(batch)]) {
+			return
 		}
 	}
 }

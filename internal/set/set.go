@@ -75,9 +75,12 @@ func (s *Set) Add(members ...[]byte) (added int) {
 	if len(members) == 1 {
 		s.large.Add(members[0])
 	} else {
-		var ids [cpucache.Batch]dict.ID
-		for batch := range slices.Chunk(members, len(ids)) {
-			s.large.AddAll(batch, ids[:])
+		var g guesses
+		for batch := range slices.Chunk(members, cpucache.Batch) {
+			g.make(s.large, batch)
+			for i, member := range batch {
+				s.large.AddGuessed(member, g.hashes[i], g.ids[i])
+			}
 		}
 	}
 	return s.Len() - before
@@ -145,11 +148,21 @@ func (s *Set) Warm(members [][]byte) {
 	if s.large == nil {
 		return
 	}
-	var ids [cpucache.Batch]dict.ID
-	for batch := range slices.Chunk(members, len(ids)) {
-		s.large.Guess(batch, ids[:])
-		s.large.WarmNames(ids[:len(batch)])
+	var g guesses
+	for batch := range slices.Chunk(members, cpucache.Batch) {
+		g.make(s.large, batch)
 	}
+}
+
+// guesses are what warming a batch of members finds out.
+type guesses struct {
+	hashes [cpucache.Batch]uint64
+	ids    [cpucache.Batch]dict.ID
+}
+
+func (g *guesses) make(d *dict.Dict, batch [][]byte) {
+	d.Guess(batch, g.hashes[:], g.ids[:])
+	d.WarmNames(g.ids[:len(batch)])
 }
 
 // Clone returns an independent copy. That of a large set shares its pages.

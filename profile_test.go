@@ -1,0 +1,53 @@
+package rankd_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rankd/rankd"
+)
+
+// BenchmarkLeaderboards is a mix of what leaderboards do. Its profile guides the
+// compiler's inlining in cmd/rankd; scripts/update-profile renews it.
+func BenchmarkLeaderboards(b *testing.B) {
+	server := must(rankd.Start(rankd.Options{}))
+	defer server.Close()
+	client := redis.NewClient(&redis.Options{Addr: server.Addr(), Protocol: 2})
+	defer client.Close()
+
+	const players = 400_000
+	r := rand.New(rand.NewPCG(1, 1))
+	player := func() string { return fmt.Sprint("player-", r.IntN(players)) }
+	day := func() string { return fmt.Sprint("day:", r.IntN(3)) }
+	mix := []struct {
+		times   int
+		command func(key string) []any
+	}{
+		{400_000, func(key string) []any { return []any{"ZINCRBY", key, 1 + r.IntN(1000), player()} }},
+		{100_000, func(key string) []any { return []any{"ZADD", key, "GT", r.IntN(5000), player()} }},
+		{300_000, func(key string) []any { return []any{"ZSCORE", key, player()} }},
+		{300_000, func(key string) []any { return []any{"ZREVRANK", key, player()} }},
+		{20_000, func(key string) []any { return []any{"ZREVRANGE", key, 0, 49, "WITHSCORES"} }},
+		{20_000, func(key string) []any { return []any{"ZREM", key, player()} }},
+		{100_000, func(string) []any { return []any{"SADD", fmt.Sprint("likes:", r.IntN(20_000)), player()} }},
+		{3, func(string) []any { return []any{"ZUNIONSTORE", "week", 3, "day:0", "day:1", "day:2"} }},
+	}
+	for b.Loop() {
+		for _, part := range mix {
+			const depth = 100
+			for left := part.times; left > 0; left -= depth {
+				pipeline, key := client.Pipeline(), day()
+				for range min(left, depth) {
+					pipeline.Do(b.Context(), part.command(key)...)
+				}
+				if _, err := pipeline.Exec(b.Context()); err != nil && !errors.Is(err, redis.Nil) {
+					b.Fatal(err)
+				}
+			}
+		}
+	}
+}
