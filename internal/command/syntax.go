@@ -36,7 +36,7 @@ func (p *syntaxParser) accept(token string) bool {
 }
 
 func (p *syntaxParser) sequence() (arguments []argument) {
-	for len(p.tokens) > 0 && !strings.Contains("])|", p.tokens[0]) {
+	for len(p.tokens) > 0 && !strings.ContainsAny(p.tokens[0], "])|") {
 		a := p.element()
 		a.multiple = p.accept("...") || a.multiple
 		arguments = append(arguments, a)

@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/rankd/rankd/protocol"
-	"github.com/rankd/rankd/zset"
 )
 
 // A handler runs a command. args[0] is its name.
@@ -29,7 +28,7 @@ type spec struct {
 	run   handler
 	// probe, if set, says what the command will do to a member of its one key,
 	// so that a pipeline's cache misses can be overlapped.
-	probe       func(args [][]byte) zset.Probe
+	probe       prober
 	syntax      string // the arguments, in the notation of syntax.go
 	summary     string
 	subcommands []spec

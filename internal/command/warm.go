@@ -46,7 +46,8 @@ func (c *Client) warmValue(value any, batch []protocol.Command, specs []*spec, w
 	n := 0
 	for ; which != 0; which &= which - 1 {
 		i := bits.TrailingZeros64(which)
-		probes[n] = specs[i].probe(batch[i])
+		p := &probes[n]
+		p.Member, p.Score, p.Intent = specs[i].probe(batch[i])
 		n++
 	}
 	if z != nil {
@@ -60,13 +61,16 @@ func (c *Client) warmValue(value any, batch []protocol.Command, specs []*spec, w
 	s.Warm(members[:n])
 }
 
-func probeLookup(args [][]byte) zset.Probe { return zset.Probe{Member: args[2], Intent: zset.ToScore} }
-func probeRank(args [][]byte) zset.Probe   { return zset.Probe{Member: args[2], Intent: zset.ToRank} }
+// A prober gives the fields of a [zset.Probe] for a command.
+type prober func(args [][]byte) (member []byte, score float64, intent zset.Intent)
+
+func probeLookup(args [][]byte) ([]byte, float64, zset.Intent) { return args[2], 0, zset.ToScore }
+func probeRank(args [][]byte) ([]byte, float64, zset.Intent)   { return args[2], 0, zset.ToRank }
 
 // probeWrite looks at the last score and member, whatever options precede them.
-func probeWrite(intent zset.Intent) func([][]byte) zset.Probe {
-	return func(args [][]byte) zset.Probe {
+func probeWrite(intent zset.Intent) prober {
+	return func(args [][]byte) ([]byte, float64, zset.Intent) {
 		score, _ := protocol.ParseDouble(args[len(args)-2])
-		return zset.Probe{Member: args[len(args)-1], Score: score, Intent: intent}
+		return args[len(args)-1], score, intent
 	}
 }
