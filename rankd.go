@@ -6,8 +6,11 @@ package rankd
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"log/slog"
 	"net"
+	"path/filepath"
 	"strconv"
 	"time"
 
@@ -15,6 +18,7 @@ import (
 	"github.com/rankd/rankd/internal/engine"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/memory"
+	"github.com/rankd/rankd/persist"
 	"github.com/rankd/rankd/protocol"
 )
 
@@ -25,6 +29,19 @@ type Options struct {
 	Bind string
 	// Port is the TCP port. The default is any free one; see [Server.Addr].
 	Port int
+
+	// Dir is the folder to keep the data in, which is created if need be. With
+	// none, the data goes when the server stops.
+	Dir string
+	// SyncEverySecond acknowledges a write once the system has it, instead of
+	// once the disk has. A power failure can then take the last second of writes;
+	// a crash of the process still takes none.
+	SyncEverySecond bool
+	// FS stands in for the disk beneath Dir, in tests.
+	FS persist.FS
+
+	// Logger is told of loading, snapshots and trouble. The default is silent.
+	Logger *slog.Logger
 
 	// Clock tells the time that keys expire by. The default is [time.Now]. It
 	// must be safe for concurrent use.
@@ -37,33 +54,69 @@ type Options struct {
 
 // A Server is a running rankd.
 type Server struct {
-	addr     string
-	engine   *engine.Engine
-	protocol *protocol.Server
+	addr   string
+	engine *engine.Engine
+	done   chan struct{}
+	err    error // set before done is closed
 }
 
-// Start starts a server, which is ready for clients when it returns.
+// Start starts a server, which has loaded its data and is ready for clients when
+// it returns.
 func Start(options Options) (*Server, error) {
+	// The port comes first: it is quick to refuse, and loading is not.
 	listener, err := listen(options)
 	if err != nil {
 		return nil, err
 	}
 	addr := listener.Addr().(*net.TCPAddr)
-	e := engine.New(engine.Options{Clock: options.Clock, Settings: map[string]string{
+	e, err := startEngine(options, addr)
+	if err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	if options.OwnsProcess {
+		var keeper memory.Keeper
+		e.Every(memory.Interval, func() { keeper.Tend(e.Activity()) })
+	}
+	clients := protocol.Serve(listener, protocol.Limits{}, func(conn *protocol.Conn) protocol.Handler {
+		return command.NewClient(e, conn)
+	})
+
+	s := &Server{addr: addr.String(), engine: e, done: make(chan struct{})}
+	go func() {
+		<-e.Stopped()
+		s.err = errors.Join(clients.Close(), e.Close())
+		close(s.done)
+	}()
+	return s, nil
+}
+
+func startEngine(options Options, addr *net.TCPAddr) (*engine.Engine, error) {
+	settings := map[string]string{
 		"bind":             addr.IP.String(),
 		"port":             strconv.Itoa(addr.Port),
 		"databases":        strconv.Itoa(keyspace.Databases),
 		"maxmemory":        "0",
 		"maxmemory-policy": "noeviction",
-		"save":             "",
+		"save":             "", // snapshots follow the log, not a schedule
 		"appendonly":       "no",
-	}})
-	if options.OwnsProcess {
-		var keeper memory.Keeper
-		e.Every(memory.Interval, func() { keeper.Tend(e.Activity()) })
 	}
-	open := func(conn *protocol.Conn) protocol.Handler { return command.NewClient(e, conn) }
-	return &Server{addr.String(), e, protocol.Serve(listener, protocol.Limits{}, open)}, nil
+	engineOptions := engine.Options{Clock: options.Clock, Logger: options.Logger, Settings: settings}
+	if options.Dir == "" {
+		return engine.New(engineOptions), nil
+	}
+
+	dir, err := filepath.Abs(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	settings["appendonly"], settings["appendfsync"] = "yes", "always"
+	settings["dir"], settings["dbfilename"] = dir, persist.SnapshotName
+	if options.SyncEverySecond {
+		settings["appendfsync"] = "everysec"
+	}
+	return engine.Open(engineOptions, engine.Folder{
+		Dir: dir, Interpreter: command.Interpreter{}, LazySync: options.SyncEverySecond, FS: options.FS,
+	})
 }
 
 func listen(options Options) (net.Listener, error) {
@@ -85,10 +138,15 @@ func (s *Server) Addr() string { return s.addr }
 // just moved [Options.Clock].
 func (s *Server) Tick() { s.engine.Tick() }
 
-// Close disconnects the clients and stops the server. When it returns, none of
-// the server's goroutines is left. It can be called more than once.
+// Done is closed once the server has stopped: by Close, by a client's SHUTDOWN, or
+// because its disk has failed. Close then tells which.
+func (s *Server) Done() <-chan struct{} { return s.done }
+
+// Close disconnects the clients, syncs the files and stops the server, leaving
+// none of its goroutines. It returns the disk's failure, if there has been one.
+// It can be called more than once.
 func (s *Server) Close() error {
-	err := s.protocol.Close()
-	s.engine.Close()
-	return err
+	s.engine.Stop()
+	<-s.done
+	return s.err
 }

@@ -14,12 +14,16 @@ type Client struct {
 	conn   *protocol.Conn // nil for a Local
 	reply  *protocol.Writer
 
-	keys      [][]byte // that are locked for the running command or transaction
-	inExec    bool
-	hasLeft   bool
-	lastSpec  *spec
-	lastName  []byte // how the client spelt it
-	scoreRoom [cpucache.Batch]float64
+	keys       [][]byte // that are locked for the running command or transaction
+	record     [][]byte // what goes in the log if the running command changes anything
+	resolved   resolved
+	failure    error // the latest error reply from a handler
+	inExec     bool
+	hasLeft    bool
+	stopServer bool // after SHUTDOWN, when the replies before it have gone
+	lastSpec   *spec
+	lastName   []byte // how the client spelt it
+	scoreRoom  [cpucache.Batch]float64
 }
 
 // NewClient returns the handler for a new connection.
@@ -31,7 +35,13 @@ func NewClient(e *engine.Engine, conn *protocol.Conn) *Client {
 const window = cpucache.Batch
 
 // Handle runs the first commands of a batch, and returns how many.
-func (c *Client) Handle(batch []protocol.Command) (ran int) {
+func (c *Client) Handle(batch []protocol.Command) int {
+	ran := c.runWindow(batch)
+	c.engine.Stats.Commands.Add(int64(ran))
+	return ran
+}
+
+func (c *Client) runWindow(batch []protocol.Command) (ran int) {
 	batch = batch[:min(len(batch), window)]
 	var specs [window]*spec
 	for i, args := range batch {
@@ -45,13 +55,26 @@ func (c *Client) Handle(batch []protocol.Command) (ran int) {
 		}
 	}
 	c.Tx.Unlock()
-	c.keys = nil
-	c.engine.Stats.Commands.Add(int64(ran))
+	c.keys, c.record = nil, nil
 	return ran
 }
 
-// Settle has nothing to wait for: a reply is final once it is written.
-func (c *Client) Settle() error { return nil }
+// Settle waits, with no lock held, until the replies so far would survive a crash.
+func (c *Client) Settle() error { return c.engine.Settle(c.Tx) }
+
+// leave ends the connection, once the replies so far have been sent.
+func (c *Client) leave() {
+	if c.hasLeft = true; c.conn != nil {
+		c.conn.Quit()
+	}
+}
+
+// Close is called when the connection ends.
+func (c *Client) Close() {
+	if c.Session.Close(); c.stopServer {
+		c.engine.Stop()
+	}
+}
 
 // lookUp is resolve with nil for an error, and quick for a repeated name.
 func (c *Client) lookUp(args [][]byte) *spec {
@@ -73,10 +96,15 @@ func (c *Client) dispatch(s *spec, args [][]byte) {
 	case s == nil:
 		c.refuse(args)
 	case c.Multi != nil && s.flags&unqueued == 0:
-		c.queue(args)
+		c.queue(s, args)
 	default:
 		keys, _ := s.keys.extract(args)
 		c.lock(keys, s.flags&allKeys != 0)
+		c.Tx.Commit()
+		if err := c.reserve(s.recordSize(args)); err != nil {
+			c.reply.Error(err.Error())
+			return
+		}
 		c.run(s, args)
 		c.Tx.ServeWaiters()
 		if c.Tx.IsAside() {
@@ -94,8 +122,13 @@ func (c *Client) lock(keys [][]byte, everything bool) {
 }
 
 func (c *Client) run(s *spec, args [][]byte) {
+	c.record = args
 	if err := s.run(c, args); err != nil {
+		c.failure = err
 		c.reply.Error(err.Error())
+	}
+	if c.Tx.HasUnrecorded() {
+		c.Tx.Record(c.record...)
 	}
 }
 
@@ -134,10 +167,14 @@ func NewLocal(e *engine.Engine) *Local {
 }
 
 // Do runs commands and returns their replies, which are valid until the next call.
+// If their writes cannot be made durable it returns nil.
 func (l *Local) Do(batch []protocol.Command) []byte {
 	l.client.reply.Reset()
 	for len(batch) > 0 {
 		batch = batch[l.client.Handle(batch):]
+	}
+	if l.client.Settle() != nil {
+		return nil
 	}
 	return l.client.reply.Bytes()
 }

@@ -121,9 +121,7 @@ func selectDatabase(c *Client, args [][]byte) error {
 }
 
 func quit(c *Client, _ [][]byte) error {
-	if c.hasLeft = true; c.conn != nil {
-		c.conn.Quit()
-	}
+	c.leave()
 	return c.ok()
 }
 

@@ -117,8 +117,10 @@ func (t timeScale) expire(c *Client, args [][]byte) error {
 	case !found || !condition.allows(old, deadline):
 		return c.answer(0)
 	case deadline <= max(c.Tx.Now(), keyspace.Never):
+		c.recordAs("DEL", args[1:2])
 		c.Tx.Delete(key)
 	default:
+		c.recordAs("PEXPIREAT", args[1:2], deadline)
 		c.Tx.SetDeadline(key, deadline)
 	}
 	return c.answer(1)

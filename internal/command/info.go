@@ -49,10 +49,7 @@ var infoSections = []struct {
 		r.add("used_memory_rss", usage.Held)
 		r.add("maxmemory_policy", "noeviction")
 	}},
-	{"Persistence", func(_ *Client, r *report) {
-		r.add("loading", 0) // connections are accepted only once the data is in
-		r.add("aof_enabled", 0)
-	}},
+	{"Persistence", reportPersistence},
 	{"Stats", func(c *Client, r *report) {
 		r.add("total_connections_received", c.engine.Stats.Connections.Load())
 		r.add("total_commands_processed", c.engine.Stats.Commands.Load())

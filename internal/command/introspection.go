@@ -132,6 +132,7 @@ func (s *spec) flagNames() []string {
 		"write":       s.flags&writes != 0,
 		"denyoom":     s.flags&grows != 0,
 		"blocking":    s.flags&blocks != 0,
+		"no_multi":    s.flags&noMulti != 0,
 		"movablekeys": s.keys.countAt != 0,
 	})
 }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -18,7 +19,7 @@ type sample struct {
 
 func (s sample) writePage(w *protocol.Writer, value keyspace.Value, next int64) int64 {
 	var p page
-	for size, room := value.(collection).Len(), true; room && next < s.count; next++ {
+	for size, room := value.Len(), true; room && next < s.count; next++ {
 		var member []byte
 		var score float64
 		i := rand.IntN(size)
@@ -140,22 +141,33 @@ func spop(c *Client, args [][]byte) (err error) {
 		}
 	}
 	s, err := c.editSet(key)
-	switch count = min(count, s.Len()); {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	count = min(count, s.Len())
+	c.expectWork(count)
+	// The members are copied, as they are needed after their removal.
+	c.record = append(make([][]byte, 0, 2+count), sremName, key)
+	for _, i := range choose(count, s.Len()) {
+		c.record = append(c.record, bytes.Clone(s.At(i)))
+	}
+	members := c.record[2:]
+	// Inside EXEC it is too late to refuse: the reply waits for the disk instead.
+	if err := c.reserve(keyspace.RecordSize(members...)); err != nil && !c.inExec {
+		return err
+	}
+
+	switch {
 	case len(args) == 3:
 		c.reply.Set(count)
 	case count == 0:
 		return c.null()
 	}
-	c.expectWork(count)
-	for range count {
-		member := s.At(rand.IntN(s.Len()))
-		c.reply.Bulk(member)
-		s.Remove(member)
-	}
-	if count > 0 {
+	c.reply.Bulks(members)
+	if removeMembers(s, members) > 0 {
 		save(c.Tx, key, s)
 	}
 	return nil
 }
+
+var sremName = []byte("SREM")

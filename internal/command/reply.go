@@ -22,11 +22,13 @@ func (c *Client) answer(n int) error {
 	return nil
 }
 
-func (c *Client) answerBool(yes bool) error {
+func (c *Client) answerBool(yes bool) error { return c.answer(one(yes)) }
+
+func one(yes bool) int {
 	if yes {
-		return c.answer(1)
+		return 1
 	}
-	return c.answer(0)
+	return 0
 }
 
 func (c *Client) answerBulk(text []byte) error {

@@ -59,6 +59,10 @@ func srem(c *Client, args [][]byte) error {
 		return err
 	}
 	c.expectWork(len(members))
+	return c.saveAndCount(key, s, removeMembers(s, members))
+}
+
+func removeMembers(s *plainSet, members [][]byte) (removed int) {
 	before := s.Len()
 	for batch := range slices.Chunk(members, window) {
 		if len(batch) > 1 {
@@ -68,7 +72,7 @@ func srem(c *Client, args [][]byte) error {
 			s.Remove(member)
 		}
 	}
-	return c.saveAndCount(key, s, before-s.Len())
+	return before - s.Len()
 }
 
 func smove(c *Client, args [][]byte) error {

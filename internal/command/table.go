@@ -46,6 +46,7 @@ const (
 	allKeys                    // works on whole databases, and locks everything
 	counts                     // counts keys with no lock, so inside MULTI it needs them all
 	unqueued                   // runs at once, even inside MULTI
+	noMulti                    // is refused inside MULTI
 )
 
 // A group is a family of commands.
@@ -70,7 +71,7 @@ func init() {
 		{"Keys", "generic", "@keyspace", [][]spec{keyCommands, expiryCommands, databaseCommands}},
 		{"Transactions", "transactions", "@transaction", [][]spec{transactionCommands}},
 		{"Connection", "connection", "@connection", [][]spec{connectionCommands}},
-		{"Server", "server", "", [][]spec{serverCommands, introspectionCommands}},
+		{"Server", "server", "", [][]spec{serverCommands, persistenceCommands, introspectionCommands}},
 	}
 	for _, g := range groups {
 		for _, rows := range g.rows {

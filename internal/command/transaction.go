@@ -24,13 +24,17 @@ func multi(c *Client, _ [][]byte) error {
 	return c.ok()
 }
 
-func (c *Client) queue(args [][]byte) {
-	if c.Multi.Queue(args) {
+func (c *Client) queue(s *spec, args [][]byte) {
+	switch {
+	case s.flags&noMulti != 0:
+		c.reply.Error("ERR Command not allowed inside a transaction")
+	case !c.Multi.Queue(args):
+		c.reply.Error("ERR a transaction holds at most 1 GiB of commands")
+	default:
 		c.reply.Simple("QUEUED")
 		return
 	}
 	c.Multi.Fail()
-	c.reply.Error("ERR a transaction holds at most 1 GiB of commands")
 }
 
 func exec(c *Client, _ [][]byte) error {
@@ -45,8 +49,10 @@ func exec(c *Client, _ [][]byte) error {
 
 	specs := make([]*spec, len(queued.Commands))
 	keys, everything := c.AppendWatched(make([][]byte, 0, len(specs))), false
+	recordSize := 0
 	for i, args := range queued.Commands {
 		specs[i] = c.lookUp(args)
+		recordSize += specs[i].recordSize(args)
 		own, _ := specs[i].keys.extract(args)
 		keys, everything = append(keys, own...), everything || specs[i].flags&(allKeys|counts) != 0
 	}
@@ -54,6 +60,9 @@ func exec(c *Client, _ [][]byte) error {
 	if c.EndWatch() {
 		c.reply.NullArray()
 		return nil
+	}
+	if err := c.reserve(recordSize); err != nil {
+		return errorf("EXECABORT Transaction discarded because of: %v", err)
 	}
 
 	c.inExec = true

@@ -7,10 +7,7 @@ import (
 )
 
 // A collection is a value whose key goes when its last member does.
-type collection interface {
-	keyspace.Value
-	Len() int
-}
+type collection = keyspace.Value
 
 type sortedSet struct{ zset.Set }
 
@@ -103,6 +100,12 @@ func freezeSources[T collection](c *Client, members int, sources []T, destinatio
 		c.expectWork(members)
 		return func() {}
 	}
+	// A destination that has expired must say so in the log before the merge does.
+	for _, key := range destinations {
+		c.Tx.Get(key)
+		c.recordNow()
+	}
+	c.Tx.Commit()
 	views := map[keyspace.Value]T{}
 	for i, source := range sources {
 		if _, named := views[source]; !named {

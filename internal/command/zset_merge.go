@@ -61,7 +61,7 @@ func (m *merge) readSources(c *Client, name []byte, args [][]byte) (options [][]
 	for i, key := range args[1 : 1+n] {
 		switch value := c.Tx.Get(key).(type) {
 		case *sortedSet, *plainSet:
-			m.sources[i] = value.(collection)
+			m.sources[i] = value
 		case nil:
 			m.sources[i] = noSortedSet
 		default:

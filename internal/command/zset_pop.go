@@ -66,7 +66,11 @@ func (p pop) Take(tx *keyspace.Tx, key []byte, w *protocol.Writer) {
 		w.Bulk(key)
 		writeSpan(w, z, p.spanIn(z), nested)
 	}
+	s := p.spanIn(z)
 	p.remove(tx, key, z)
+	if tx.Logs() {
+		tx.Record(new(resolved).spell("ZREMRANGEBYRANK", [][]byte{key}, int64(s.from), int64(s.to-1))...)
+	}
 }
 
 func zpop(highest bool) handler {

@@ -135,6 +135,11 @@ func zrangestore(c *Client, args [][]byte) error {
 		return err
 	}
 	s, source := q.spanIn(z), []*sortedSet{z}
+	if s.len() == 0 {
+		c.recordAs("DEL", args[1:2])
+		return c.store(args[1], noSortedSet)
+	}
+	c.recordAs("ZRANGESTORE", args[1:3], int64(s.from), int64(s.to-1))
 	defer freezeSources(c, s.len(), source, args[1:2])()
 	b := zset.NewBuilder(s.len())
 	for member, score := range source[0].Ascend(s.from, s.to) {
@@ -169,6 +174,7 @@ func zremrange(by measure) handler {
 		}
 		s := in.spanIn(z)
 		c.expectWork(min(s.len(), z.Len()-s.len()))
+		c.recordAs("ZREMRANGEBYRANK", args[1:2], int64(s.from), int64(s.to-1))
 		z.RemoveRange(s.from, s.to)
 		return c.saveAndCount(args[1], z, s.len())
 	}

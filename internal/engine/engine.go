@@ -1,8 +1,10 @@
 // Package engine is what all the connections of one server have in common: the
-// keyspace, the clock, the work that time makes due, and statistics.
+// keyspace, the clock, the data folder, the work that time makes due, and statistics.
 package engine
 
 import (
+	"cmp"
+	"log/slog"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -17,6 +19,8 @@ type Options struct {
 	Clock func() time.Time
 	// Settings are what CONFIG GET reports, by name.
 	Settings map[string]string
+	// Logger is told what an operator should know. The default is silent.
+	Logger *slog.Logger
 }
 
 // An Engine is safe for concurrent use.
@@ -25,11 +29,15 @@ type Engine struct {
 	Settings map[string]string // read-only
 	Started  time.Time         // by the system's clock
 
-	clock func() time.Time
-	store *keyspace.Store
+	clock  func() time.Time
+	logger *slog.Logger
+	store  *keyspace.Store
+	disk   *disk // nil if the engine keeps no files
 
 	stop       chan struct{}
 	stopOnce   sync.Once
+	closeOnce  sync.Once
+	closeErr   error
 	background sync.WaitGroup
 }
 
@@ -45,19 +53,25 @@ type Stats struct {
 // meanwhile.
 const tickInterval = 100 * time.Millisecond
 
-// New starts an engine with no keys.
+// New starts an engine with no keys and no files.
 func New(options Options) *Engine {
+	e := newEngine(options)
+	e.Every(tickInterval, e.Tick)
+	return e
+}
+
+func newEngine(options Options) *Engine {
 	e := &Engine{
 		Settings: options.Settings,
 		Started:  time.Now(),
 		clock:    options.Clock,
+		logger:   cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
 		store:    keyspace.NewStore(),
 		stop:     make(chan struct{}),
 	}
 	if e.clock == nil {
 		e.clock = time.Now
 	}
-	e.Every(tickInterval, e.Tick)
 	return e
 }
 
@@ -77,10 +91,23 @@ func (e *Engine) Every(interval time.Duration, work func()) {
 	})
 }
 
-// Close stops the background work and waits for it. It can be called twice.
-func (e *Engine) Close() {
-	e.stopOnce.Do(func() { close(e.stop) })
-	e.background.Wait()
+// Stop tells the background work to end, and the engine's owner to close it.
+func (e *Engine) Stop() { e.stopOnce.Do(func() { close(e.stop) }) }
+
+// Stopped is closed by Stop, and when the disk fails.
+func (e *Engine) Stopped() <-chan struct{} { return e.stop }
+
+// Close stops the engine, which must have no clients left, and syncs its files.
+// It can be called more than once.
+func (e *Engine) Close() error {
+	e.closeOnce.Do(func() {
+		e.Stop()
+		e.background.Wait()
+		if e.disk != nil {
+			e.closeErr = e.disk.store.Close()
+		}
+	})
+	return e.closeErr
 }
 
 func (e *Engine) closing() bool {
@@ -106,6 +133,7 @@ func (e *Engine) Tick() {
 	for tx := e.NewTx(); tx.Sweep() && !e.closing(); {
 		runtime.Gosched()
 	}
+	e.snapshotIfDue()
 }
 
 // Activity returns a count that rises with every command and every expired key.

@@ -39,6 +39,7 @@ func (tx *Tx) Flush() {
 				l.warnWatchers()
 			}
 		}
+		tx.unrecorded = tx.unrecorded || st.tables[tx.DB] != nil
 		st.tables[tx.DB] = nil
 	}
 	tx.recent = slot{}

@@ -3,6 +3,7 @@ package keyspace
 import "bytes"
 
 func (tx *Tx) expire(s *slot) {
+	tx.recordExpiry(s)
 	s.remove()
 	s.stripe.expired++
 	s.listeners().warnWatchers()
@@ -16,16 +17,18 @@ const sweepStep = 128
 func (tx *Tx) Sweep() (more bool) {
 	for n := range tx.store.stripes {
 		tx.hold(1 << n)
-		more = tx.sweep(&tx.store.stripes[n]) || more
-		tx.Unlock()
+		removed, err := tx.sweep(&tx.store.stripes[n])
+		if tx.Unlock(); err != nil {
+			return false // the keys stay, unseen, until the log can take their removal
+		}
+		more = more || removed == sweepStep
 	}
 	return more
 }
 
-func (tx *Tx) sweep(st *stripe) (more bool) {
-	budget := sweepStep
+func (tx *Tx) sweep(st *stripe) (removed int, err error) {
 	for db, t := range st.tables {
-		if t == nil || t.expiring() == 0 {
+		if t == nil || t.expiring() == 0 || removed == sweepStep {
 			continue
 		}
 		// Removing a key changes the IDs of others, so they are noted by name.
@@ -34,15 +37,16 @@ func (tx *Tx) sweep(st *stripe) (more bool) {
 			if key := t.keys.Name(d.id); st.claimOf(key) == nil {
 				due = append(due, bytes.Clone(key))
 			}
-			return len(due) < budget
+			return removed+len(due) < sweepStep
 		})
 		tx.DB = db
 		for _, key := range due {
+			if err := tx.Reserve(RecordSize(key)); err != nil {
+				return removed, err
+			}
 			tx.find(key)
-		}
-		if budget -= len(due); budget == 0 {
-			return true
+			removed++
 		}
 	}
-	return false
+	return removed, nil
 }

@@ -6,13 +6,18 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+
+	"github.com/rankd/rankd/internal/codec"
 )
 
 type number struct{ n int }
 
 func (*number) Type() string   { return "number" }
+func (*number) Len() int       { return 1 }
 func (v *number) Clone() Value { return &number{v.n} }
 func (*number) Release()       {}
+
+func (v *number) Encode(e *codec.Encoder) { e.Uint(uint64(v.n)) }
 
 func keys(names ...string) (list [][]byte) {
 	for _, name := range names {

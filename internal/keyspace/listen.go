@@ -45,6 +45,7 @@ func (l *listeners) warnWatchers() {
 }
 
 func (tx *Tx) changed(s *slot) {
+	tx.unrecorded = true
 	l := s.listeners()
 	l.warnWatchers()
 	if l != nil && len(l.waiters) > 0 {

@@ -88,6 +88,7 @@ func (tx *Tx) hold(stripes stripeSet) {
 	}
 	for st := range tx.store.each(stripes) {
 		st.mu.Lock()
+		tx.observed = max(tx.observed, st.written)
 	}
 	tx.held, tx.recent = stripes, slot{}
 }
@@ -110,6 +111,7 @@ func (tx *Tx) StepAside(keys [][]byte) {
 			}
 			st.claims[string(lockName(key))] = tx.claim
 		}
+		tx.publish(tx.complete, min(tx.complete, tx.reserved))
 	}
 	tx.hold(0)
 }
@@ -122,6 +124,9 @@ func (tx *Tx) Unlock() {
 	c := tx.claim
 	if c != nil {
 		tx.hold(c.stripes)
+	}
+	tx.publish(len(tx.record.Buffer), tx.reserved)
+	if c != nil {
 		for _, key := range c.keys {
 			delete(tx.store.stripes[tx.store.stripeOf(key)].claims, string(lockName(key)))
 		}

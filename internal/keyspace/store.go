@@ -16,6 +16,12 @@
 // A mutex per key would need no second step, but would cost every command a
 // second lock, and every key its bytes.
 //
+// # The log
+//
+// A transaction gathers a record of its changes, and appends it to the log before
+// it lets go of their keys. So the log has the changes to any key in their true
+// order. A reply may leave once the log has settled up to [Tx.Observed].
+//
 // # Time
 //
 // Instants are Unix milliseconds. A key expires once the clock is past its
@@ -30,6 +36,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/rankd/rankd/internal/codec"
 )
 
 // Databases is the number of databases.
@@ -39,10 +47,14 @@ const Databases = 16
 type Value interface {
 	// Type returns the name that TYPE gives.
 	Type() string
+	// Len returns the number of members.
+	Len() int
 	// Clone returns an independent copy, cheaply whatever the size.
 	Clone() Value
 	// Release tells a clone that it is no longer needed.
 	Release()
+	// Encode writes the value to a snapshot. It may run while others read it.
+	Encode(*codec.Encoder)
 }
 
 // stripeCount makes a set of stripes fit a machine word.
@@ -54,6 +66,7 @@ const (
 // A Store is the state of a server. All access goes through a [Tx].
 type Store struct {
 	seed    maphash.Seed
+	log     Log
 	stripes [stripeCount]stripe
 }
 
@@ -64,6 +77,8 @@ type stripe struct {
 	listeners map[dbKey]*listeners
 	tables    [Databases]*table // nil where there are no keys
 	expired   int64
+	written   int64      // the log's position after the latest change to any key here
+	cut       *stripeCut // while a snapshot has yet to save this stripe
 }
 
 // NewStore returns a store with no keys.
@@ -134,4 +149,12 @@ func (c *Census) add(st *stripe) {
 			c.Expiring[db] += t.expiring()
 		}
 	}
+}
+
+// Total returns the number of keys in all databases.
+func (c Census) Total() (n int) {
+	for _, keys := range c.Keys {
+		n += keys
+	}
+	return n
 }

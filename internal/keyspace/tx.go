@@ -29,6 +29,8 @@ type Tx struct {
 	recent slot
 
 	filled []dbKey // changed keys that have waiters
+
+	journal
 }
 
 // A slot is where a key is, or would be if id is None.
@@ -92,7 +94,16 @@ func (tx *Tx) Get(key []byte) Value {
 }
 
 // Edit returns the value of a key for writing, or nil. Call Changed after a write.
-func (tx *Tx) Edit(key []byte) Value { return tx.Get(key) }
+func (tx *Tx) Edit(key []byte) Value {
+	s := tx.find(key)
+	if s.id == dict.None {
+		return nil
+	}
+	if s.stripe.cut != nil {
+		s.stripe.cut.preserve(s)
+	}
+	return s.table().value(s.id)
+}
 
 // Changed announces that the value of a key has been written to.
 func (tx *Tx) Changed(key []byte) { tx.changed(tx.find(key)) }

@@ -86,6 +86,14 @@ func (s *Set) Add(members ...[]byte) (added int) {
 	return s.Len() - before
 }
 
+// Grow prepares an empty set for n members.
+func (s *Set) Grow(n int) {
+	if n > packed.MaxEntries {
+		s.unpack()
+		s.large.Reserve(n)
+	}
+}
+
 // Remove takes a member out, and reports whether it was there.
 func (s *Set) Remove(member []byte) bool {
 	if s.large == nil {

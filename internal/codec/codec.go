@@ -1,0 +1,124 @@
+// Package codec spells the numbers and strings of snapshots and log records.
+//
+// A snapshot is cut into chunks, but only where its writer allows, which is
+// between one member and the next. So no field is ever split, a decoder hands out
+// bytes without copying, and the members after a lost chunk can still be read.
+package codec
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+)
+
+// An Encoder appends fields to a buffer. The zero value keeps them all there.
+type Encoder struct {
+	Buffer []byte
+	// Spill, if set, takes the buffer at the first Break after it reaches Limit.
+	Spill func(chunk []byte) error
+	Limit int
+	// Err is the first error from Spill.
+	Err error
+}
+
+// Uint writes a number in one to ten bytes.
+func (e *Encoder) Uint(n uint64) { e.Buffer = binary.AppendUvarint(e.Buffer, n) }
+
+// Float writes a double, bit for bit.
+func (e *Encoder) Float(f float64) {
+	e.Buffer = binary.LittleEndian.AppendUint64(e.Buffer, math.Float64bits(f))
+}
+
+// Bytes writes a length and that many bytes.
+func (e *Encoder) Bytes(b []byte) {
+	e.Buffer = append(binary.AppendUvarint(e.Buffer, uint64(len(b))), b...)
+}
+
+// Break marks a place where a chunk may end, and reports whether to go on.
+func (e *Encoder) Break() bool {
+	if e.Spill != nil && len(e.Buffer) >= e.Limit && e.Err == nil {
+		e.Err, e.Buffer = e.Spill(e.Buffer), e.Buffer[:0]
+	}
+	return e.Err == nil
+}
+
+// ErrMalformed is the error for input that no Encoder wrote, or that ends early.
+var ErrMalformed = errors.New("the data is malformed or incomplete")
+
+// A Decoder reads fields. After an error it gives zeros, so callers can check Err
+// once for several.
+type Decoder struct {
+	data []byte
+	rest [][]byte
+	Err  error
+}
+
+// NewDecoder returns a decoder of some chunks.
+func NewDecoder(chunks ...[]byte) *Decoder { return &Decoder{rest: chunks} }
+
+// More reports whether there is anything left to read.
+func (d *Decoder) More() bool {
+	for len(d.data) == 0 && len(d.rest) > 0 {
+		d.data, d.rest = d.rest[0], d.rest[1:]
+	}
+	return len(d.data) > 0
+}
+
+// Fail stops the decoder with ErrMalformed.
+func (d *Decoder) Fail() { *d = Decoder{Err: ErrMalformed} }
+
+// Uint reads what [Encoder.Uint] wrote.
+func (d *Decoder) Uint() uint64 {
+	d.More()
+	n, size := binary.Uvarint(d.data)
+	if size <= 0 {
+		d.Fail()
+		return 0
+	}
+	d.data = d.data[size:]
+	return n
+}
+
+// Below reads a number that must be below a limit.
+func (d *Decoder) Below(limit int) int {
+	n := d.Uint()
+	if n >= uint64(limit) {
+		d.Fail()
+		return 0
+	}
+	return int(n)
+}
+
+// Plausible caps a count that has been read at the bytes that are left, so that
+// it is safe to allocate by.
+func (d *Decoder) Plausible(count int) int {
+	left := len(d.data)
+	for i := 0; left < count && i < len(d.rest); i++ {
+		left += len(d.rest[i])
+	}
+	return min(count, left)
+}
+
+// Float reads what [Encoder.Float] wrote, which must not be NaN.
+func (d *Decoder) Float() float64 {
+	if d.More(); len(d.data) >= 8 {
+		if f := math.Float64frombits(binary.LittleEndian.Uint64(d.data)); !math.IsNaN(f) {
+			d.data = d.data[8:]
+			return f
+		}
+	}
+	d.Fail()
+	return 0
+}
+
+// Bytes reads what [Encoder.Bytes] wrote. The result points into the chunk.
+func (d *Decoder) Bytes() []byte {
+	size := d.Uint()
+	if size > uint64(len(d.data)) {
+		d.Fail()
+		return nil
+	}
+	b := d.data[:size:size]
+	d.data = d.data[size:]
+	return b
+}

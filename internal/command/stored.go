@@ -1,0 +1,128 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/rankd/rankd/internal/codec"
+	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/session"
+	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/zset"
+)
+
+// A stored value begins with its kind. These numbers are part of the file format.
+const (
+	storedSortedSet = 1
+	storedPlainSet  = 2
+)
+
+// Encode writes the members in order, which is how they load fastest.
+func (z *sortedSet) Encode(e *codec.Encoder) {
+	e.Uint(storedSortedSet)
+	e.Uint(uint64(z.Len()))
+	z.Pages(0, z.Len(), false, func(members [][]byte, scores []float64) bool {
+		for i := 0; i < len(members) && e.Break(); i++ {
+			e.Bytes(members[i])
+			e.Float(scores[i])
+		}
+		return e.Err == nil
+	})
+}
+
+func decodeSortedSet(d *codec.Decoder, n int) collection {
+	b := zset.NewBuilder(d.Plausible(n))
+	for range n {
+		member, score := d.Bytes(), d.Float()
+		if d.Err != nil {
+			break
+		}
+		b.Add(member, score)
+	}
+	return &sortedSet{*b.Build()}
+}
+
+func (s *plainSet) Encode(e *codec.Encoder) {
+	e.Uint(storedPlainSet)
+	e.Uint(uint64(s.Len()))
+	for member := range s.From(0) {
+		if !e.Break() {
+			return
+		}
+		e.Bytes(member)
+	}
+}
+
+func decodePlainSet(d *codec.Decoder, n int) collection {
+	s := new(plainSet)
+	s.Grow(d.Plausible(n))
+	for batch := make([][]byte, 0, window); n > 0 && d.Err == nil; n-- {
+		if member := d.Bytes(); d.Err == nil {
+			batch = append(batch, member)
+		}
+		if len(batch) == cap(batch) || n == 1 || d.Err != nil {
+			s.Add(batch...)
+			batch = batch[:0]
+		}
+	}
+	return s
+}
+
+var decoders = map[uint64]func(*codec.Decoder, int) collection{
+	storedSortedSet: decodeSortedSet,
+	storedPlainSet:  decodePlainSet,
+}
+
+// Interpreter gives stored values and records their meaning, for [engine.Open].
+type Interpreter struct{}
+
+// DecodeValue reads a value. One that is cut short comes with its error.
+func (Interpreter) DecodeValue(d *codec.Decoder) (keyspace.Value, error) {
+	decode, n := decoders[d.Uint()], d.Below(math.MaxInt32)
+	if decode == nil || n == 0 {
+		return nil, codec.ErrMalformed
+	}
+	switch value := decode(d, n); value.Len() {
+	case n:
+		return value, nil
+	case 0:
+		return nil, fmt.Errorf("all of its %d members are lost", n)
+	default:
+		return value, fmt.Errorf("%d of its %d members are lost", n-value.Len(), n)
+	}
+}
+
+// Replayer runs records through the same handlers that made them.
+func (Interpreter) Replayer(tx *keyspace.Tx) func(record []byte) error {
+	c := &Client{Session: &session.Session{Tx: tx}, reply: new(protocol.Writer)}
+	var commands []protocol.Command
+	var args, command [][]byte
+	// run runs the commands that have been decoded, all of which are for tx.DB.
+	run := func() (err error) {
+		for rest := commands; len(rest) > 0; c.reply.Reset() {
+			rest = rest[c.runWindow(rest):]
+		}
+		commands, args = commands[:0], args[:0]
+		err, c.failure = c.failure, nil
+		return err
+	}
+	return func(record []byte) (err error) {
+		d := codec.NewDecoder(record)
+		for d.More() {
+			var db int
+			if db, command = keyspace.DecodeCommand(d, command[:0]); d.Err != nil {
+				break
+			}
+			if s := c.lookUp(command); s == nil || s.flags&writes == 0 {
+				return errors.Join(err, run(), fmt.Errorf("%.32q is not a write that this rankd knows", command[0]))
+			}
+			if db != tx.DB || len(commands) == window {
+				err, tx.DB = errors.Join(err, run()), db
+			}
+			args = append(args, command...)
+			commands = append(commands, args[len(args)-len(command):])
+		}
+		return errors.Join(err, run(), d.Err)
+	}
+}
