@@ -11,6 +11,6 @@ type commands struct {
 func main() {
 	ctx := kong.Parse(new(commands),
 		kong.Name("rankd"),
-		kong.Description("A ranking server that speaks the Redis protocol."))
+		kong.Description("A ranking server that speaks the Redis protocol. With no command it serves; see \"rankd serve --help\" for the flags."))
 	ctx.FatalIfErrorf(ctx.Run())
 }

@@ -15,6 +15,7 @@ type Client struct {
 	reply  *protocol.Writer
 
 	keys       [][]byte // that are locked for the running command or transaction
+	work       int      // members that it has been said to handle so far
 	record     [][]byte // what goes in the log if the running command changes anything
 	resolved   resolved
 	failure    error // the latest error reply from a handler
@@ -55,7 +56,9 @@ func (c *Client) runWindow(batch []protocol.Command) (ran int) {
 		}
 	}
 	c.Tx.Unlock()
+	// These point into the input, which may be large.
 	c.keys, c.record = nil, nil
+	clear(c.resolved.args)
 	return ran
 }
 
@@ -101,6 +104,7 @@ func (c *Client) dispatch(s *spec, args [][]byte) {
 		keys, _ := s.keys.extract(args)
 		c.lock(keys, s.flags&allKeys != 0)
 		c.Tx.Commit()
+		c.work = 0
 		if err := c.reserve(s.recordSize(args)); err != nil {
 			c.reply.Error(err.Error())
 			return
@@ -151,9 +155,9 @@ func (c *Client) refuse(args [][]byte) {
 const longWork = 4096
 
 // expectWork says that the command is about to handle so many members. If they
-// are many, it steps aside for the clients of other keys.
+// add up to many, over a whole transaction, it steps aside for the clients of other keys.
 func (c *Client) expectWork(members int) {
-	if members >= longWork {
+	if c.work += members; c.work >= longWork {
 		c.Tx.StepAside(c.keys)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/rankd/rankd/internal/glob"
@@ -26,7 +27,7 @@ type scanQuery struct {
 const maxScanCount = 10_000
 
 func (q *scanQuery) parseCursor(arg []byte) (err error) {
-	text := string(untilNUL(arg))
+	text := strings.TrimLeft(string(untilNUL(arg)), " \t\n\v\f\r")
 	if len(text) > 1 && text[0] == '+' {
 		text = text[1:]
 	}

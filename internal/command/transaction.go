@@ -67,10 +67,8 @@ func exec(c *Client, _ [][]byte) error {
 
 	c.inExec = true
 	c.reply.Array(len(specs))
-	work := 0
 	for i, args := range queued.Commands {
-		work += len(args)
-		c.expectWork(work)
+		c.expectWork(len(args))
 		c.run(specs[i], args)
 	}
 	c.inExec = false

@@ -93,10 +93,7 @@ func (c *Client) store(key []byte, value collection) error {
 // many, it swaps the sources for frozen views and lets go of every key but the
 // destinations, so that the sources take writes meanwhile. Call release after.
 func freezeSources[T collection](c *Client, members int, sources []T, destinations [][]byte) (release func()) {
-	if members < longWork {
-		return func() {}
-	}
-	if c.inExec { // which keeps all its keys to the end
+	if members < longWork || c.inExec { // which keeps all its keys to the end
 		c.expectWork(members)
 		return func() {}
 	}

@@ -125,7 +125,7 @@ func zadd(preset addOptions) handler {
 		if err != nil {
 			return err
 		}
-		c.expectWork(len(pairs) / 2)
+		c.expectWork(len(pairs) / 2) // to parse; the lookup below takes the stripe back
 		scores := c.scoreRoom[:0]
 		for i := 0; i < len(pairs); i += 2 {
 			score, ok := protocol.ParseDouble(pairs[i])

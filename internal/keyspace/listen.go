@@ -63,7 +63,7 @@ func (tx *Tx) editListeners(key []byte, edit func(*listeners)) {
 	edit(l)
 	switch {
 	case len(l.watchers)+len(l.waiters) == 0:
-		delete(st.listeners, name)
+		st.listeners = deleteFrom(st.listeners, name)
 	case st.listeners == nil:
 		st.listeners = map[dbKey]*listeners{name: l}
 	default:
@@ -94,6 +94,9 @@ func (tx *Tx) Enqueue(key []byte, w Waiter) {
 func (tx *Tx) Dequeue(key []byte, w Waiter) {
 	tx.editListeners(key, func(l *listeners) { l.waiters = without(l.waiters, w) })
 }
+
+// IsFilled reports, during an Offer, whether another key is being offered too.
+func (tx *Tx) IsFilled(key []byte) bool { return slices.Contains(tx.filled, dbKey{tx.DB, string(key)}) }
 
 // ServeWaiters offers the keys that have changed to their queues. Call it at the
 // end of each command or transaction, before the locks go.

@@ -10,8 +10,8 @@ type claim struct {
 	keys    [][]byte
 	stripes stripeSet
 	done    chan struct{}
-	// waiting counts those who met the claim and have yet to get their locks.
-	// Its owner lets them through before it goes on, or a client that sends one
+	// waiting counts those who met the claim and have yet to try again.
+	// Its owner lets them do so before it goes on, or a client that sends one
 	// long command after another would shut them out for good.
 	waiting sync.WaitGroup
 }
@@ -37,25 +37,30 @@ func (tx *Tx) LockAll() {
 
 // acquire returns holding stripes, with no claim on keys: on any, if keys is nil.
 func (tx *Tx) acquire(stripes stripeSet, keys [][]byte) {
-	for {
+	var met []*claim
+	for attempt := 1; ; attempt++ {
 		if stripes == 0 || stripes&^tx.held != 0 {
 			tx.Unlock()
 			tx.hold(stripes)
 		}
 		obstacle := tx.claimOn(stripes, keys)
+		// Long commands that overlap could keep a transaction out for good. After a
+		// few attempts it holds back each one that ends, until it is through.
+		const patience = 4
+		if obstacle == nil || attempt < patience {
+			for _, c := range met {
+				c.waiting.Done()
+			}
+			met = met[:0]
+		}
 		if obstacle == nil {
-			break
+			return
 		}
 		obstacle.waiting.Add(1)
-		tx.met = append(tx.met, obstacle)
+		met = append(met, obstacle)
 		tx.Unlock()
 		<-obstacle.done
 	}
-	for i, c := range tx.met {
-		c.waiting.Done()
-		tx.met[i] = nil
-	}
-	tx.met = tx.met[:0]
 }
 
 func (tx *Tx) claimOn(stripes stripeSet, keys [][]byte) *claim {
@@ -128,7 +133,8 @@ func (tx *Tx) Unlock() {
 	tx.publish(len(tx.record.Buffer), tx.reserved)
 	if c != nil {
 		for _, key := range c.keys {
-			delete(tx.store.stripes[tx.store.stripeOf(key)].claims, string(lockName(key)))
+			st := &tx.store.stripes[tx.store.stripeOf(key)]
+			st.claims = deleteFrom(st.claims, string(lockName(key)))
 		}
 		close(c.done)
 	}
@@ -137,4 +143,12 @@ func (tx *Tx) Unlock() {
 	if c != nil {
 		c.waiting.Wait()
 	}
+}
+
+// deleteFrom is delete, but drops a map that is left empty: maps never shrink.
+func deleteFrom[K comparable, V any](m map[K]V, key K) map[K]V {
+	if delete(m, key); len(m) == 0 {
+		return nil
+	}
+	return m
 }

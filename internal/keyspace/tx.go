@@ -22,7 +22,6 @@ type Tx struct {
 	held      stripeSet
 	exclusive bool // after LockAll
 	claim     *claim
-	met       []*claim
 
 	// recent is the latest key that was looked up. Pipelines tend to name one
 	// key again and again, and a command names its key at each step.

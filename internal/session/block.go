@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -19,6 +20,7 @@ type Taker interface {
 
 type waiter struct {
 	taker Taker
+	keys  [][]byte
 	// The wait ends once: by an offer from one of the keys, by the timeout, or by
 	// the client's leaving. Whichever comes first sets ended and closes done.
 	ended  atomic.Bool
@@ -32,7 +34,9 @@ func (w *waiter) Offer(tx *keyspace.Tx, key []byte) (done bool) {
 		return false
 	}
 	if !w.ended.Swap(true) {
-		w.taker.Take(tx, key, &w.reply)
+		// If a transaction has filled several of the keys, the first one named wins.
+		first := slices.IndexFunc(w.keys, func(key []byte) bool { return tx.IsFilled(key) && w.taker.CanTake(tx.Get(key)) })
+		w.taker.Take(tx, w.keys[first], &w.reply)
 		w.served = true
 		close(w.done)
 	}
@@ -60,7 +64,13 @@ const (
 //
 // A timeout of 0 is none. It runs on real time, as the client's own timeouts do.
 func (s *Session) Block(conn *protocol.Conn, keys [][]byte, timeout time.Duration, taker Taker) Ending {
-	w := &waiter{taker: taker, done: make(chan struct{})}
+	named := map[string]bool{}
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key []byte) bool {
+		repeated := named[string(key)]
+		named[string(key)] = true
+		return repeated
+	})
+	w := &waiter{taker: taker, keys: keys, done: make(chan struct{})}
 	w.reply.RESP3 = conn.Writer().RESP3
 	for _, key := range keys {
 		s.Tx.Enqueue(key, w)
