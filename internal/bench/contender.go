@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"debug/buildinfo"
 	"fmt"
@@ -8,6 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/rankd/rankd/internal/peer"
 )
@@ -23,7 +26,15 @@ var displayNames = map[string]string{rankd: "rankd", string(peer.Redis): "Redis"
 type contender struct {
 	name    string // as in --servers
 	version string
-	command []string // serves with no persistence
+	command []string // to be completed by serving
+}
+
+// serving returns the command line that keeps files as p says.
+func (c contender) serving(p persistence) []string {
+	if c.name == rankd {
+		return slices.Concat(c.command, strings.Fields(cmp.Or(p.rankdFlags, "--ephemeral")))
+	}
+	return slices.Concat(c.command, strings.Fields(p.peerFlags))
 }
 
 func findContenders(ctx context.Context, opts options, buildDir string) (contenders []contender, err error) {
@@ -54,7 +65,7 @@ func findRankd(ctx context.Context, binary, buildDir string) (contender, error) 
 	if info, err := buildinfo.ReadFile(binary); err == nil {
 		version = fmt.Sprintf("%s (%s)", info.Main.Version, info.GoVersion)
 	}
-	return contender{rankd, version, []string{binary, "--ephemeral"}}, nil
+	return contender{rankd, version, []string{binary}}, nil
 }
 
 var peerVersion = regexp.MustCompile(`\bv=(\S+)`)

@@ -1,18 +1,27 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"math/bits"
 	"math/rand/v2"
+	"net"
 	"strconv"
 )
 
 // A dataset is what a server holds when a row begins. Its size follows from
 // the number of members in a large set.
 type dataset struct {
-	name string
-	load func(ctx context.Context, s *server, members int) error
+	name  string
+	load  func(ctx context.Context, s *server, members int) error
+	files persistence
+}
+
+// kept is d on a server that keeps files.
+func (d dataset) kept(p persistence) dataset {
+	d.files = p
+	return d
 }
 
 // Data and commands draw on different seeds, or the members that a row picks
@@ -32,13 +41,13 @@ func member(id int) string { return fmt.Sprintf("user:%012d", id) }
 var (
 	// large has scores in the range of __rand_int__, so that a random increment
 	// moves a member far, and a random score beats the old one half the time.
-	large = dataset{"large", func(ctx context.Context, s *server, members int) error {
+	large = dataset{name: "large", load: func(ctx context.Context, s *server, members int) error {
 		rng := seeded(dataSeed)
 		return s.loadSet(ctx, largeKey, rng.Perm(members), func() int { return rng.IntN(members) })
 	}}
 
 	// tied has half its members at score 1, a quarter at 2, and so on.
-	tied = dataset{"tied", func(ctx context.Context, s *server, members int) error {
+	tied = dataset{name: "tied", load: func(ctx context.Context, s *server, members int) error {
 		rng := seeded(dataSeed)
 		return s.loadSet(ctx, largeKey, rng.Perm(members), func() int { return 1 + bits.TrailingZeros64(rng.Uint64()) })
 	}}
@@ -49,8 +58,21 @@ func additions(key string, ids []int, score func() int) script {
 	return func(i int) []string { return []string{"ZADD", key, strconv.Itoa(score()), member(ids[i])} }
 }
 
+// loadSet adds the given members to key in order. That takes few commands,
+// unless the server is weighed: long ones would leave it with larger buffers.
 func (s *server) loadSet(ctx context.Context, key string, ids []int, score func() int) error {
-	if err := s.send(ctx, len(ids), additions(key, ids, score)); err != nil {
+	perCommand := 32
+	if s.emptyBytes > 0 {
+		perCommand = 1
+	}
+	err := s.send(ctx, (len(ids)+perCommand-1)/perCommand, func(i int) []string {
+		command := append(make([]string, 0, 2+2*perCommand), "ZADD", key)
+		for _, id := range ids[i*perCommand : min((i+1)*perCommand, len(ids))] {
+			command = append(command, strconv.Itoa(score()), member(id))
+		}
+		return command
+	})
+	if err != nil {
 		return err
 	}
 	return s.expect(ctx, len(ids), "ZCARD", key)
@@ -60,6 +82,28 @@ func (s *server) loadSet(ctx context.Context, key string, ids []int, score func(
 // the same order. It fails if any of them fails or finds nothing.
 func (s *server) send(ctx context.Context, n int, commands script) error {
 	const pipeline = 256
-	_, err := generate(ctx, s.Addr(), 1, encode(n, pipeline, commands))
-	return err
+	conn, err := net.Dial("tcp", s.Addr())
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+
+	replies := bufio.NewReader(conn)
+	var next batch
+	unanswered := 0
+	for i := range n {
+		// Each batch is encoded while the server works on the one before.
+		if next.add(commands(i)); next.commands < pipeline && i < n-1 {
+			continue
+		}
+		if err := skipReplies(replies, unanswered); err != nil {
+			return err
+		}
+		if _, err := conn.Write(next.wire); err != nil {
+			return err
+		}
+		unanswered, next = next.commands, batch{wire: next.wire[:0]}
+	}
+	return skipReplies(replies, unanswered)
 }

@@ -24,17 +24,19 @@ type batch struct {
 	commands int
 }
 
+func (b *batch) add(command []string) {
+	b.wire = redcon.AppendArray(b.wire, len(command))
+	for _, arg := range command {
+		b.wire = redcon.AppendBulkString(b.wire, arg)
+	}
+	b.commands++
+}
+
 // encode does all the formatting ahead, to keep it out of the measured time.
 func encode(n, pipeline int, commands script) []batch {
 	batches := make([]batch, (n+pipeline-1)/pipeline)
 	for i := range n {
-		b := &batches[i/pipeline]
-		args := commands(i)
-		b.wire = redcon.AppendArray(b.wire, len(args))
-		for _, arg := range args {
-			b.wire = redcon.AppendBulkString(b.wire, arg)
-		}
-		b.commands++
+		batches[i/pipeline].add(commands(i))
 	}
 	return batches
 }

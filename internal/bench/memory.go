@@ -10,17 +10,15 @@ import (
 const settlingPause = 2 * time.Second
 
 func (s *server) settledBytes(ctx context.Context) (int, error) {
-	select {
-	case <-ctx.Done():
-		return 0, ctx.Err()
-	case <-time.After(settlingPause):
-		return residentBytes(s.PID())
+	if err := pause(ctx, settlingPause); err != nil {
+		return 0, err
 	}
+	return residentBytes(s.PID())
 }
 
 // weighed is d on a server whose resident memory is noted while it is empty.
 func weighed(d dataset) dataset {
-	return dataset{"weighed " + d.name, func(ctx context.Context, s *server, members int) (err error) {
+	return dataset{name: "weighed " + d.name, load: func(ctx context.Context, s *server, members int) (err error) {
 		if s.emptyBytes, err = s.settledBytes(ctx); err != nil {
 			return err
 		}
@@ -64,7 +62,7 @@ func postKey(post int) string { return "blog:like:" + strconv.Itoa(post) }
 // one at a time and a key at a time: growing all the keys in step costs the
 // peers half as much again, which would flatter rankd.
 func likes(name, count string, like func(key, user, millis string) []string) dataset {
-	return dataset{name, func(ctx context.Context, s *server, members int) error {
+	return dataset{name: name, load: func(ctx context.Context, s *server, members int) error {
 		posts := members / likesPerPost
 		rng := seeded(dataSeed)
 		now := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC).UnixMilli()

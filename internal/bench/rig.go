@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -32,6 +33,7 @@ type rig struct {
 
 type serverKey struct {
 	dataset string
+	files   persistence
 	members int
 }
 
@@ -71,12 +73,12 @@ func (r *rig) serve(ctx context.Context, d dataset, a access) (*server, error) {
 	if err := r.rest(); err != nil {
 		return nil, err
 	}
-	key := serverKey{d.name, r.members}
+	key := serverKey{d.name, d.files, r.members}
 	if s, ok := r.servers[key]; ok {
 		s.written = a == writing
 		return s, resume(s.PID())
 	}
-	s, err := r.start()
+	s, err := r.start(d.files)
 	if err != nil {
 		return nil, err
 	}
@@ -88,9 +90,14 @@ func (r *rig) serve(ctx context.Context, d dataset, a access) (*server, error) {
 	return s, nil
 }
 
-func (r *rig) start() (*server, error) {
+func (r *rig) start(p persistence) (*server, error) {
+	if p != noFiles {
+		if err := requireDisk(os.TempDir()); err != nil {
+			return nil, err
+		}
+	}
 	pin := []string{"taskset", "--cpu-list", strconv.Itoa(r.cores.server)}
-	process, err := peer.Start(slices.Concat(pin, r.command)...)
+	process, err := peer.Start(slices.Concat(pin, r.serving(p))...)
 	if err != nil {
 		return nil, err
 	}

@@ -20,6 +20,16 @@ type row struct {
 // A measure takes one sample of the rig's contender.
 type measure func(context.Context, *rig) (sample, error)
 
+// versus is for work that rankd and the peers go about differently.
+func versus(own, peers measure) measure {
+	return func(ctx context.Context, r *rig) (sample, error) {
+		if r.name == rankd {
+			return own(ctx, r)
+		}
+		return peers(ctx, r)
+	}
+}
+
 // allRows are measured in this order. Those that only read come ahead of one
 // that writes to the same dataset where they can, to share a loaded server.
 var allRows = []row{
@@ -58,6 +68,30 @@ var allRows = []row{
 	{
 		id: "10", title: "Resident memory per key, 200k plain sets of 5",
 		unit: inBytes, target: atMost(1.25, shareOfLeast), measure: memoryPerPost(plainLikes),
+	},
+	{
+		id: "11", title: "Row 1 with every write synced",
+		unit: perSecond, target: atLeast(3, rate), measure: syncedIncrements,
+	},
+	{
+		id: "11", title: "The same, against peers with no persistence",
+		unit: perSecond, target: atLeast(1, rate), measure: versus(syncedIncrements, incrementRandom.measure),
+	},
+	{
+		id: "12", title: "Row 1 with every write synced, no pipeline",
+		unit: perSecond, target: atLeast(1, rate), measure: syncedIncrementsUnpipelined,
+	},
+	{
+		id: "13", title: "Start to first answer, from a snapshot of 2.4M members",
+		unit: inSeconds, target: atLeast(4, speedup), measure: startTime,
+	},
+	{
+		id: "14", title: "A writer's longest wait while 10M members are snapshotted, syncing every second",
+		unit: inSeconds, target: atMost(1, shareOfLeast), measure: waitDuringSnapshot("everysec", reading),
+	},
+	{
+		id: "14", title: "The same, with every write synced",
+		unit: inSeconds, target: atMost(1, shareOfLeast), measure: waitDuringSnapshot("always", writing),
 	},
 	{
 		id: "19", title: "Row 1 in process, two cores on two keys against one core",

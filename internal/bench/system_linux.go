@@ -76,6 +76,20 @@ func residentBytes(pid int) (int, error) {
 	return kib << 10, err
 }
 
+// requireDisk refuses a directory that is kept in memory, where a sync is free.
+func requireDisk(dir string) error {
+	var fs unix.Statfs_t
+	if err := unix.Statfs(dir, &fs); err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	if kind := uint32(fs.Type); kind == unix.TMPFS_MAGIC || kind == unix.RAMFS_MAGIC {
+		return fmt.Errorf("%s is in memory: set TMPDIR to a directory on a disk", dir)
+	}
+	return nil
+}
+
+func flushDisks() { unix.Sync() }
+
 // describeHardware leaves out whatever the kernel does not tell.
 func describeHardware() string {
 	var parts []string

@@ -48,6 +48,15 @@ func throughput(own sample, peers []sample) (ratio, bool) {
 	if idled(own) || slices.ContainsFunc(peers, idled) {
 		return ratio{value: slices.Min(figures(peers, cpuOf)) / own.cpu, byCPU: true}, true
 	}
+	return rate(own, peers)
+}
+
+// rate compares commands per second even if a server idled, as one does that
+// waits for its disk.
+func rate(own sample, peers []sample) (ratio, bool) {
+	if len(peers) == 0 {
+		return ratio{}, false
+	}
 	return ratio{value: own.value / slices.Max(figures(peers, valueOf))}, true
 }
 

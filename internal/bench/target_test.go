@@ -20,6 +20,7 @@ func TestVerdicts(t *testing.T) {
 		{"the bound itself is enough", atLeast(2, throughput), busy(600), []sample{busy(300)}, "2×", false, true},
 		{"the client limits rankd", atLeast(3, throughput), halfIdle(600), []sample{busy(100), busy(300)}, "4×", true, true},
 		{"the client limits a peer", atLeast(2, throughput), busy(600), []sample{busy(300), halfIdle(200)}, "1.5×", true, false},
+		{"waiting for the disk counts", atLeast(3, rate), halfIdle(600), []sample{busy(100), busy(300)}, "2×", false, false},
 		{"level within noise", atLeast(1, throughput), busy(96), []sample{busy(100)}, "0.96×", false, true},
 		{"behind by more than noise", atLeast(1, throughput), busy(94), []sample{busy(100)}, "0.94×", false, false},
 		{"only level forgives noise", atLeast(2, throughput), busy(196), []sample{busy(100)}, "1.96×", false, false},

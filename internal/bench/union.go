@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"runtime"
 	"strconv"
 	"time"
 )
@@ -34,7 +33,7 @@ func activeMembers(members int) (days [daysInWeek][]int, distinct int) {
 }
 
 // week is seven overlapping sets, and a small one that takes no part in their union.
-var week = dataset{"week", func(ctx context.Context, s *server, members int) error {
+var week = dataset{name: "week", load: func(ctx context.Context, s *server, members int) error {
 	rng := seeded(commandSeed)
 	score := func() int { return rng.IntN(members) }
 	days, _ := activeMembers(members)
@@ -94,32 +93,4 @@ func waitDuringUnion(ctx context.Context, r *rig) (sample, error) {
 		func() error { return bystander.ZScore(ctx, unrelatedKey, member(0)).Err() },
 	)
 	return sample{value: longest.Seconds()}, err
-}
-
-// longestWait makes the requests in rotation for as long as work runs, and
-// returns the time that the slowest of them took.
-func longestWait(work func() error, requests ...func() error) (longest time.Duration, err error) {
-	runtime.GC() // so that the client's own collection is not taken for a wait
-	done := make(chan error, 1)
-	go func() { done <- work() }()
-	for {
-		for _, request := range requests {
-			wait, err := timed(request)
-			if err != nil {
-				return 0, errors.Join(err, <-done)
-			}
-			longest = max(longest, wait)
-		}
-		select {
-		case err := <-done:
-			return longest, err
-		default:
-		}
-	}
-}
-
-func timed(work func() error) (time.Duration, error) {
-	start := time.Now()
-	err := work()
-	return time.Since(start), err
 }

@@ -6,6 +6,7 @@ import (
 	"log"
 	"net"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -60,6 +61,35 @@ func TestStopLeavesNothingBehind(t *testing.T) {
 	}
 	if _, err := os.Stat(s.cmd.Dir); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the directory is still there: %v", err)
+	}
+}
+
+func TestRestartKeepsTheFilesAndTheAddress(t *testing.T) {
+	s, err := Start(self(t), "serve")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := s.Stop(); err != nil {
+			t.Error(err)
+		}
+	})
+	first, addr, file := s.cmd, s.Addr(), filepath.Join(s.cmd.Dir, "data")
+	if err := os.WriteFile(file, nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+
+	if _, err := s.Restart(); err != nil {
+		t.Fatal(err)
+	}
+	if first.ProcessState == nil {
+		t.Error("the first process is still running")
+	}
+	if s.cmd.Dir != first.Dir || s.Addr() != addr {
+		t.Errorf("moved from %s in %s to %s in %s", addr, first.Dir, s.Addr(), s.cmd.Dir)
+	}
+	if _, err := os.Stat(file); err != nil {
+		t.Error(err)
 	}
 }
 

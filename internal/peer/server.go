@@ -18,7 +18,7 @@ import (
 const (
 	loopback     = "127.0.0.1"
 	startTimeout = time.Minute
-	pollInterval = 2 * time.Millisecond
+	pollInterval = 500 * time.Microsecond // fine enough to time a start by
 
 	// Another process can take a free port before the server binds it.
 	startAttempts = 3
@@ -58,11 +58,17 @@ func start(command []string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{
-		cmd:    exec.Command(command[0], slices.Concat(command[1:], []string{"--port", port})...),
-		addr:   net.JoinHostPort(loopback, port),
-		exited: make(chan struct{}),
+	s := &Server{addr: net.JoinHostPort(loopback, port)}
+	if err := s.launch(dir, slices.Concat(command, []string{"--port", port})); err != nil {
+		return nil, err
 	}
+	return s, nil
+}
+
+// launch runs a command line in dir and waits until it answers. If it fails,
+// the server is stopped.
+func (s *Server) launch(dir string, command []string) error {
+	s.cmd, s.exited = exec.Command(command[0], command[1:]...), make(chan struct{})
 	s.cmd.Dir = dir
 	s.cmd.Stdout, s.cmd.Stderr = &s.output, &s.output
 	s.cmd.WaitDelay = time.Second // a forked child may keep the output open
@@ -71,13 +77,13 @@ func start(command []string) (*Server, error) {
 	started := make(chan error)
 	go s.run(started)
 	if err := <-started; err != nil {
-		return nil, errors.Join(err, os.RemoveAll(dir))
+		return errors.Join(err, s.Stop())
 	}
 	if err := s.awaitReady(); err != nil {
 		err = errors.Join(err, s.Stop())
-		return nil, fmt.Errorf("%w\n%s", err, &s.output)
+		return fmt.Errorf("%w\n%s", err, &s.output)
 	}
-	return s, nil
+	return nil
 }
 
 // run holds its thread for the life of the process: the parent whose death
@@ -115,12 +121,27 @@ func (s *Server) Addr() string { return s.addr }
 // PID returns the server's process id.
 func (s *Server) PID() int { return s.cmd.Process.Pid }
 
+// Restart kills the server and runs it again, with the same directory and port.
+// It returns the time from the start of the new process to its first answer.
+func (s *Server) Restart() (time.Duration, error) {
+	s.kill()
+	start := time.Now()
+	err := s.launch(s.cmd.Dir, s.cmd.Args)
+	return time.Since(start), err
+}
+
 // Stop kills the server, waits for it to exit and removes its directory.
 // It can be called more than once.
 func (s *Server) Stop() error {
-	_ = s.cmd.Process.Kill() // fails only if the process has already exited
-	<-s.exited
+	s.kill()
 	return os.RemoveAll(s.cmd.Dir)
+}
+
+func (s *Server) kill() {
+	if s.cmd.Process != nil {
+		_ = s.cmd.Process.Kill() // fails only if the process has already exited
+	}
+	<-s.exited
 }
 
 func freePort() (string, error) {
