@@ -57,6 +57,18 @@ func appendDoubleReply(buf []byte, f float64, resp3 bool) []byte {
 	return buf[:len(buf)+start+length+2]
 }
 
+func appendInt(buf []byte, n int64) []byte {
+	room := buf[len(buf):cap(buf)]
+	if uint64(n) >= shortNumbers || len(room) < shortRoom {
+		return redcon.AppendInt(buf, n)
+	}
+	digits, length := spell(uint32(n))
+	room[0] = ':'
+	binary.LittleEndian.PutUint64(room[1:], digits)
+	binary.LittleEndian.PutUint16(room[1+length:], crlf)
+	return buf[:len(buf)+1+length+2]
+}
+
 func appendAnyDoubleReply(buf []byte, f float64, resp3 bool) []byte {
 	if resp3 {
 		return append(AppendDouble(append(buf, ','), f), "\r\n"...)

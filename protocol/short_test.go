@@ -29,7 +29,8 @@ func TestShortPathsMatchPlainFormatting(t *testing.T) {
 			w.Double(float64(n))
 			w.RESP3 = true
 			w.Double(float64(n))
-			expect(fmt.Sprintf("$%d\r\n%s\r\n,%[2]s\r\n", len(text), text))
+			w.Int(int64(n))
+			expect(fmt.Sprintf("$%d\r\n%s\r\n,%[2]s\r\n:%[2]s\r\n", len(text), text))
 		}
 	}
 }

@@ -42,13 +42,13 @@ func (w *Writer) Simple(s string) { w.buf = redcon.AppendString(w.buf, s) }
 func (w *Writer) Error(text string) { w.buf = redcon.AppendError(w.buf, text) }
 
 // Int writes an integer.
-func (w *Writer) Int(n int64) { w.buf = redcon.AppendInt(w.buf, n) }
+func (w *Writer) Int(n int64) { w.buf = appendInt(w.buf, n) }
 
 // Bulk writes a copy of b as a bulk string.
 func (w *Writer) Bulk(b []byte) { w.buf = appendBulk(w.buf, b) }
 
 // BulkString writes s as a bulk string.
-func (w *Writer) BulkString(s string) { w.buf = redcon.AppendBulkString(w.buf, s) }
+func (w *Writer) BulkString(s string) { w.buf = appendBulk(w.buf, []byte(s)) }
 
 // Double writes a double, which in RESP2 is a bulk string.
 func (w *Writer) Double(f float64) { w.buf = appendDoubleReply(w.buf, f, w.RESP3) }

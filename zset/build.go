@@ -122,14 +122,14 @@ func (b *Builder) buildTree() *tree {
 	t := newTree(b.names)
 	items := make([]item, 0, b.names.Len())
 	for id := range b.names.From(0) {
-		items = append(items, item{orderedBits(*b.scores.At(id)), id})
+		items = append(items, item{key: orderedBits(*b.scores.At(id)), id: id})
 	}
 	for i := len(items) - 1; i >= 0; i-- { // from the end, to make each page in one go
 		if !t.dense.Has(items[i].id) {
 			t.dense.Extend(items[i].id)
 		}
 	}
-	sortItems(items, b.names)
+	(&sorter{names: b.names}).sort(items)
 	t.load(len(items), func(l *leaf, node uint32, from, to int) {
 		for slot, it := range items[from:to] {
 			l.ids[slot], l.scores[slot] = it.id, fromOrderedBits(it.key)

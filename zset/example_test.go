@@ -39,10 +39,10 @@ func ExampleUnion() {
 
 func ExampleNames() {
 	names := zset.NewNames()
-	laps := names.NewSet(true)
+	laps := names.NewSet(zset.OrderedTies)
 	for arrival, driver := range []string{"zoe", "abe"} {
 		id, _ := names.Add([]byte(driver))
-		laps.Put(id, 61.5, uint64(arrival))
+		laps.Put(zset.Entry{ID: id, Score: 61.5, Tie: uint64(arrival)})
 	}
 	first, _ := laps.At(0)
 	fmt.Println(string(first))

@@ -24,7 +24,7 @@ func (t *tree) newLeaf() uint32 {
 	t.leafCount++
 	*t.leaves.Extend(node) = emptyLeaf
 	t.leafUps.Extend(node)
-	if t.hasTies {
+	if t.tieRule != NoTies {
 		t.ties.Extend(node)
 	}
 	return node
@@ -38,7 +38,7 @@ func (t *tree) freeLeaf(node uint32) {
 		parent := *t.leafUps.At(last)
 		*t.leafUps.Edit(node) = parent
 		t.branches.Edit(parent.node()).children[parent.slot()] = node
-		if t.hasTies {
+		if t.tieRule != NoTies {
 			*t.ties.Edit(node) = *t.ties.At(last)
 		}
 		l := t.leaves.Edit(node)
@@ -125,7 +125,7 @@ func (t *tree) shift(from, to place, n int) {
 	}
 	for i, slot := range source.order[sourceCount-n : sourceCount] {
 		old, at := placeIn(sourceNode, int(slot)), placeIn(targetNode, target.slot(targetCount+i))
-		t.writeEntry(at, source.ids[slot], key{score: source.scores[slot], tie: t.tieAt(old)})
+		t.writeEntry(at, source.ids[slot], key{score: source.scores[slot], tie: t.storedTieAt(old)})
 		t.movePlace(source.ids[slot], old, at)
 		source.scores[slot] = vacant
 	}

@@ -189,7 +189,7 @@ func (l lookup) keep(found bool, members [][]byte, scores []float64) ([][]byte, 
 // order is fastest. It makes a Set a [Source].
 func (s *Set) Unordered(yield func(members [][]byte, scores []float64) bool) {
 	t := s.large
-	if t == nil || t.sharesNames {
+	if t == nil || t.sharesNames || t.lens != nil {
 		s.Pages(0, s.Len(), false, yield)
 		return
 	}

@@ -242,7 +242,7 @@ func TestSetsThatShareNames(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	w := workload{members: 8000}
 	names := NewNames()
-	sets := []*Set{names.NewSet(true), names.NewSet(false), names.NewSet(true)}
+	sets := []*Set{names.NewSet(OrderedTies), names.NewSet(NoTies), names.NewSet(CarriedTies)}
 	models := []*model{newModel(), newModel(), newModel()}
 	var view frozen
 	for step := range 80_000 {
@@ -261,13 +261,20 @@ func TestSetsThatShareNames(t *testing.T) {
 			}
 		default:
 			k := key{float64(r.IntN(5)), uint64(r.IntN(20)), member}
-			s.Put(id, k.score, k.tie)
-			if !s.large.hasTies {
+			if s.large.tieRule == NoTies {
+				k.tie = 0
+			}
+			want := Entry{id, k.score, k.tie}
+			s.Put(want)
+			if got, _ := s.Get(id); got != want {
+				t.Fatalf("Get(%q) is %v, want %v", member, got, want)
+			}
+			if s.large.tieRule == CarriedTies {
 				k.tie = 0
 			}
 			m.put(k)
-			if score, tie, found := s.Get(id); !found || score != k.score || tie != k.tie {
-				t.Fatalf("Get(%q) is %v %v %v, want %v", member, score, tie, found, k)
+			if rank, _, _ := s.Rank(member); s.CountBelowEntry(k.score, s.TieAt(rank), member) != rank {
+				t.Fatalf("%q is not found again by its entry", member)
 			}
 		}
 		if step%16 == 0 {
@@ -280,6 +287,10 @@ func TestSetsThatShareNames(t *testing.T) {
 				view.set.Release()
 			}
 			view = frozen{s.Clone(), m.clone()}
+			entries := slices.Collect(s.Entries)
+			r.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
+			names.Drop(s)
+			sets[which] = names.NewSet(view.set.large.tieRule, entries...)
 		}
 	}
 	names.Drop(sets[0])
@@ -348,6 +359,28 @@ func TestScanVisitsStayingMembersOnce(t *testing.T) {
 	for i := range staying {
 		if n := visits[fmt.Sprintf("stay:%d", i)]; n != 1 {
 			t.Fatalf("member %d was visited %d times", i, n)
+		}
+	}
+}
+
+func TestLensChangesScoresButNotOrder(t *testing.T) {
+	for _, n := range []int{100, 5000} {
+		s := new(Set)
+		for i := range n {
+			s.Add(fmt.Append(nil, n-i), float64(i)/10)
+		}
+		view := s.Through(math.Floor).Clone()
+		s.RemoveRange(0, n/4)
+		rank := 0
+		for member, score := range view.All() {
+			byName, _ := view.Score(member)
+			if string(member) != fmt.Sprint(n-rank) || score != float64(rank/10) || byName != score {
+				t.Fatalf("rank %d is %s with %v and %v", rank, member, score, byName)
+			}
+			rank++
+		}
+		if from, to := view.CountBelow(3), view.CountThrough(3); from != 30 || to != 40 || rank != n {
+			t.Errorf("score 3 has ranks [%d, %d) of %d", from, to, rank)
 		}
 	}
 }

@@ -35,16 +35,76 @@ func (n *Names) Add(member []byte) (id ID, added bool) { return n.dict.Add(membe
 // Name returns the member with an ID.
 func (n *Names) Name(id ID) []byte { return n.dict.Name(id) }
 
-// NewSet returns an empty set over these names. With tieBreak, members with
-// equal scores are ordered by the tie given to [Set.Put] before their bytes,
-// which takes 8 more bytes an entry.
-func (n *Names) NewSet(tieBreak bool) *Set {
-	t := newTree(&n.dict)
-	t.sharesNames, t.hasTies = true, tieBreak
-	t.load(0, nil)
+// Ties says what a set does with the tie that each of its entries is put with.
+type Ties uint8
+
+// Keeping ties takes 8 more bytes an entry.
+const (
+	NoTies      Ties = iota
+	OrderedTies      // equal scores are ordered by tie, and only then by member
+	CarriedTies      // ties are kept, but do not affect the order
+)
+
+// An Entry is a member of a set over shared names.
+type Entry struct {
+	ID    ID
+	Score float64
+	Tie   uint64
+}
+
+// NewSet returns a set over these names, built in bulk from entries with
+// different IDs, in any order.
+func (n *Names) NewSet(ties Ties, entries ...Entry) *Set { return n.attach(n.build(ties, entries)) }
+
+// NewView is NewSet for a set that will only be read, and only until the names
+// change. It needs no Drop.
+func (n *Names) NewView(ties Ties, entries ...Entry) *Set { return &Set{large: n.build(ties, entries)} }
+
+func (n *Names) attach(t *tree) *Set {
 	s := &Set{large: t}
 	n.sets = append(n.sets, s)
 	return s
+}
+
+func (n *Names) build(ties Ties, entries []Entry) *tree {
+	t := newTree(&n.dict)
+	t.sharesNames, t.tieRule = true, ties
+	items := make([]item, len(entries))
+	for i, e := range entries {
+		items[i] = item{orderedBits(e.Score), e.ID, uint32(i)}
+	}
+	s := sorter{names: &n.dict}
+	if ties == OrderedTies {
+		s.tieOf = func(it item) uint64 { return entries[it.index].Tie }
+	}
+	s.sort(items)
+	if len(entries) > 0 {
+		t.sparse.Reserve(len(entries))
+	}
+	t.load(len(items), func(_ *leaf, node uint32, from, to int) {
+		for slot, it := range items[from:to] {
+			e, at := entries[it.index], placeIn(node, slot)
+			t.writeEntry(at, e.ID, key{score: e.Score, tie: e.Tie})
+			t.setPlace(e.ID, at)
+		}
+	})
+	return t
+}
+
+// Clone returns an independent copy of the names, with no sets; see [Names.Copy].
+func (n *Names) Clone() *Names { return &Names{dict: n.dict.Clone()} }
+
+// Copy returns a clone of s over these names. s must be over the same ones, or over
+// those that they have just been cloned from.
+func (n *Names) Copy(s *Set) *Set { return n.attach(s.large.clone(&n.dict)) }
+
+// Release empties the names and all their sets; see [Set.Release].
+func (n *Names) Release() {
+	for _, s := range n.sets {
+		s.large.release()
+	}
+	n.dict.Release()
+	n.sets = nil
 }
 
 // Drop releases a set that came from NewSet.
@@ -74,28 +134,61 @@ func (n *Names) Forget(id ID) (last ID) {
 	return last
 }
 
-// Get returns the score and tie of a member of a set from [Names.NewSet].
-func (s *Set) Get(id ID) (score float64, tie uint64, found bool) {
-	at := s.large.placeOf(id)
-	if at == nowhere {
-		return 0, 0, false
+// The methods below are for sets over shared names.
+
+func (t *tree) entryAt(at place) Entry { return Entry{t.idAt(at), t.scoreAt(at), t.storedTieAt(at)} }
+
+// Get returns the entry of a member.
+func (s *Set) Get(id ID) (e Entry, found bool) {
+	if at := s.large.placeOf(id); at != nowhere {
+		return s.large.entryAt(at), true
 	}
-	return s.large.scoreAt(at), s.large.tieAt(at), true
+	return e, false
 }
 
-// Put sets the score and tie of a member of a set from [Names.NewSet]. It panics
-// if score is NaN.
-func (s *Set) Put(id ID, score float64, tie uint64) {
-	mustBeNumber(score)
-	t := s.large
-	if !t.hasTies {
-		tie = 0
-	}
-	t.put(id, t.placeOf(id), key{score, tie, t.names.Name(id)})
+// EntryAt returns the entry with a rank.
+func (s *Set) EntryAt(rank int) Entry {
+	s.checkRange(rank, rank+1)
+	return s.large.entryAt(s.large.placeOfRank(rank))
 }
 
-// Delete removes a member from a set from [Names.NewSet], and reports whether it
-// was there.
+// Entries yields every entry, from the lowest.
+func (s *Set) Entries(yield func(Entry) bool) {
+	for t, rank := s.large, 0; rank < t.len; {
+		parent, _ := t.positionOfRank(rank)
+		node, count := t.child(parent)
+		for _, slot := range t.leaves.At(node).order[:count] {
+			if !yield(t.entryAt(placeIn(node, int(slot)))) {
+				return
+			}
+		}
+		rank += count
+	}
+}
+
+// Put adds or replaces an entry. It panics if its score is NaN.
+func (s *Set) Put(e Entry) { s.Merge(e, nil) }
+
+// Merge is Put, except that if the member has an entry, combine makes the new one
+// from that and e.
+func (s *Set) Merge(e Entry, combine func(old, e Entry) Entry) {
+	t, at := s.large, s.large.placeOf(e.ID)
+	if at != nowhere && combine != nil {
+		e = combine(t.entryAt(at), e)
+	}
+	mustBeNumber(e.Score)
+	k := key{score: e.Score, name: t.names.Name(e.ID)}
+	if t.tieRule == OrderedTies {
+		k.tie = e.Tie
+	}
+	t.put(e.ID, at, k)
+	if t.tieRule == CarriedTies {
+		at = t.placeOf(e.ID)
+		t.ties.Edit(at.node())[at.slot()] = e.Tie
+	}
+}
+
+// Delete removes a member, and reports whether it was there.
 func (s *Set) Delete(id ID) (found bool) {
 	at := s.large.placeOf(id)
 	if at != nowhere {
@@ -104,3 +197,6 @@ func (s *Set) Delete(id ID) (found bool) {
 	}
 	return at != nowhere
 }
+
+// All yields every ID.
+func (n *Names) All(yield func(ID) bool) { n.dict.From(0)(yield) }

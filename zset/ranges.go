@@ -22,6 +22,9 @@ func (s *Set) CountBelow(score float64) int {
 		rank, _ := s.small.seek(nil, score)
 		return rank
 	}
+	if t := s.large; t.lens != nil {
+		return sort.Search(t.len, func(rank int) bool { return t.shownAt(t.placeOfRank(rank)) >= score })
+	}
 	return s.large.seek(key{score: score})
 }
 
@@ -44,7 +47,7 @@ func (s *Set) CountBelowMember(member []byte) int {
 		return s.small.countBelowMember(member)
 	}
 	_, lowest := s.At(0)
-	if _, highest := s.At(s.Len() - 1); lowest == highest && !s.large.hasTies {
+	if _, highest := s.At(s.Len() - 1); lowest == highest && s.large.tieRule != OrderedTies && s.large.lens == nil {
 		return s.large.seek(key{score: lowest, name: member})
 	}
 	return sort.Search(s.Len(), func(rank int) bool {
@@ -59,6 +62,28 @@ func (s *Set) CountThroughMember(member []byte) int {
 	return s.CountBelowMember(append(successor, 0))
 }
 
+// CountBelowEntry returns how many members sort before one with this score and
+// tie, which need not be in the set. See [Set.TieAt].
+func (s *Set) CountBelowEntry(score float64, tie uint64, member []byte) int {
+	if s.large == nil {
+		rank, _ := s.small.seek(member, score)
+		return rank
+	}
+	if s.large.tieRule != OrderedTies {
+		tie = 0
+	}
+	return s.large.seek(key{score, tie, member})
+}
+
+// TieAt returns the tie that orders the member with a rank: 0, unless the set has
+// [OrderedTies].
+func (s *Set) TieAt(rank int) uint64 {
+	if s.checkRange(rank, rank+1); s.large == nil {
+		return 0
+	}
+	return s.large.tieAt(s.large.placeOfRank(rank))
+}
+
 // At returns the member with a rank, in O(log n). It panics if there is none.
 func (s *Set) At(rank int) (member []byte, score float64) {
 	s.checkRange(rank, rank+1)
@@ -66,8 +91,8 @@ func (s *Set) At(rank int) (member []byte, score float64) {
 		member, score, _ = s.small.at(s.small.Skip(packed.First, rank))
 		return member, score
 	}
-	k := s.large.keyAt(s.large.placeOfRank(rank))
-	return k.name, k.score
+	at := s.large.placeOfRank(rank)
+	return s.large.names.Name(s.large.idAt(at)), s.large.shownAt(at)
 }
 
 // All yields every member with its score, from the lowest.
@@ -135,7 +160,7 @@ func (s *Set) Scan(cursor uint32, count int, visit func(member []byte, score flo
 	}
 	return t.names.Scan(cursor, count, func(id dict.ID) {
 		if at := t.placeOf(id); at != nowhere {
-			visit(t.names.Name(id), t.scoreAt(at))
+			visit(t.names.Name(id), t.shownAt(at))
 		}
 	})
 }

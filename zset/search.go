@@ -105,7 +105,7 @@ func (t *tree) rivals(parent place, k *key) run {
 			to++
 		}
 	}
-	if t.hasTies {
+	if t.tieRule == OrderedTies {
 		ties := t.ties.At(node)
 		from += sort.Search(to-from, func(i int) bool { return ties[l.slot(from+i)] >= k.tie })
 		to = from + sort.Search(to-from, func(i int) bool { return ties[l.slot(from+i)] > k.tie })

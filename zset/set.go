@@ -37,7 +37,7 @@ func (s *Set) Score(member []byte) (score float64, found bool) {
 	if at == nowhere {
 		return 0, false
 	}
-	return s.large.scoreAt(at), true
+	return s.large.shownAt(at), true
 }
 
 // Scores sets scores[i] to the score of members[i], or to NaN if it is absent.
@@ -63,7 +63,7 @@ func (s *Set) Scores(members [][]byte, scores []float64) {
 		for i, at := range places[:len(batch)] {
 			scores[i] = math.NaN()
 			if at != nowhere {
-				scores[i] = s.large.scoreAt(at)
+				scores[i] = s.large.shownAt(at)
 			}
 		}
 		scores = scores[len(batch):]
@@ -80,7 +80,7 @@ func (s *Set) Rank(member []byte) (rank int, score float64, found bool) {
 	if at == nowhere {
 		return 0, 0, false
 	}
-	return s.large.rankAt(at), s.large.scoreAt(at), true
+	return s.large.rankAt(at), s.large.shownAt(at), true
 }
 
 // Add sets the score of a member, in O(log n), and reports whether it is new.

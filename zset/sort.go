@@ -12,8 +12,9 @@ import (
 
 // An item is a member being sorted, by as much of its key as fits 64 bits.
 type item struct {
-	key uint64
-	id  dict.ID
+	key   uint64
+	id    dict.ID
+	index uint32 // for the caller's use
 }
 
 const signBit = 1 << 63
@@ -37,20 +38,31 @@ func fromOrderedBits(key uint64) float64 {
 // sort on a million members, and far less when most of them are tied.
 type sorter struct {
 	names *dict.Dict
+	tieOf func(item) uint64 // or nil
 	spare []item
 }
 
-// sortItems orders items by key, then by name.
-func sortItems(items []item, names *dict.Dict) {
-	s := sorter{names: names}
-	s.sort(items, 0)
+// sort orders items by key, then by tie, then by name.
+func (s *sorter) sort(items []item) {
+	byName := func(run []item) { s.sortNames(run, 0) }
+	if s.tieOf == nil {
+		s.sortThen(items, byName)
+		return
+	}
+	s.sortThen(items, func(run []item) {
+		for i := range run {
+			run[i].key = s.tieOf(run[i])
+		}
+		s.sortThen(run, byName)
+	})
 }
 
 // Shorter runs than this are sorted by comparison.
 const radixFrom = 32
 
-// sort orders items by key, then by their names from byte offset on.
-func (s *sorter) sort(items []item, offset int) {
+// sortThen orders items by key, and has refine order each run of equal keys.
+// refine may overwrite them.
+func (s *sorter) sortThen(items []item, refine func(run []item)) {
 	s.sortKeys(items)
 	for len(items) > 0 {
 		key, n := items[0].key, 1
@@ -58,7 +70,7 @@ func (s *sorter) sort(items []item, offset int) {
 			n++
 		}
 		if n > 1 {
-			s.sortNames(items[:n], offset)
+			refine(items[:n])
 			for i := range items[:n] {
 				items[i].key = key
 			}
@@ -89,7 +101,7 @@ func (s *sorter) sortNames(items []item, offset int) {
 			differ |= items[i].key ^ items[0].key
 		}
 	}
-	s.sort(items, offset)
+	s.sortThen(items, func(run []item) { s.sortNames(run, offset) })
 }
 
 // sortKeys deals items into buckets by the highest bits in which their keys

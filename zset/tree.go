@@ -80,8 +80,8 @@ type tree struct {
 	branches    paged.Array[branch]
 	branchCount uint32
 
-	hasTies bool
-	ties    paged.Array[[width]uint64] // by leaf and slot
+	tieRule Ties
+	ties    paged.Array[[width]uint64] // by leaf and slot, unless the rule is NoTies
 
 	// The place of each ID is in one of these; see places.go.
 	sharesNames bool
@@ -89,6 +89,10 @@ type tree struct {
 	sparse      hashindex.Index
 
 	foresight *foresight // nil until writes are warmed
+
+	// A tree with a lens is a view of its origin; see Set.Through.
+	lens   func(float64) float64
+	origin *tree
 }
 
 // Pages of 8 to 13 KiB take about a microsecond to copy on write.
@@ -113,7 +117,10 @@ func newTree(names *dict.Dict) *tree {
 // clone returns a copy whose IDs refer to names, a clone of t.names.
 func (t *tree) clone(names *dict.Dict) *tree {
 	c := *t
-	c.names, c.foresight = names, nil
+	c.names, c.foresight, c.origin = names, nil, nil
+	if t.origin != nil { // which must know that its pages are shared
+		t = t.origin
+	}
 	c.leaves, c.leafUps, c.branches = t.leaves.Clone(), t.leafUps.Clone(), t.branches.Clone()
 	c.ties, c.dense, c.sparse = t.ties.Clone(), t.dense.Clone(), t.sparse.Clone()
 	return &c
@@ -139,8 +146,16 @@ func (t *tree) find(member []byte) place {
 func (t *tree) scoreAt(at place) float64 { return t.leaves.At(at.node()).scores[at.slot()] }
 func (t *tree) idAt(at place) dict.ID    { return t.leaves.At(at.node()).ids[at.slot()] }
 
+// tieAt returns the tie that an entry is ordered by.
 func (t *tree) tieAt(at place) uint64 {
-	if !t.hasTies {
+	if t.tieRule != OrderedTies {
+		return 0
+	}
+	return t.storedTieAt(at)
+}
+
+func (t *tree) storedTieAt(at place) uint64 {
+	if t.tieRule == NoTies {
 		return 0
 	}
 	return t.ties.At(at.node())[at.slot()]
@@ -224,6 +239,9 @@ func (t *tree) pages(from, to int, descending bool, p *page, yield func([][]byte
 			i += step
 		}
 		t.names.Names(ids[:n], p.members[:])
+		for i := 0; i < n && t.lens != nil; i++ {
+			p.scores[i] = t.lens(p.scores[i])
+		}
 		if !yield(p.members[:n], p.scores[:n]) {
 			return
 		}

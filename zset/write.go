@@ -62,7 +62,7 @@ func (t *tree) staysBetweenNeighbours(parent place, position int, score float64)
 func (t *tree) writeEntry(at place, id dict.ID, k key) {
 	l := t.leaves.Edit(at.node())
 	l.scores[at.slot()], l.ids[at.slot()] = k.score, id
-	if t.hasTies {
+	if t.tieRule != NoTies {
 		t.ties.Edit(at.node())[at.slot()] = k.tie
 	}
 }

@@ -24,6 +24,18 @@ type Encoder struct {
 // Uint writes a number in one to ten bytes.
 func (e *Encoder) Uint(n uint64) { e.Buffer = binary.AppendUvarint(e.Buffer, n) }
 
+// Int writes a number that may be negative.
+func (e *Encoder) Int(n int64) { e.Buffer = binary.AppendVarint(e.Buffer, n) }
+
+// Bool writes 0 or 1.
+func (e *Encoder) Bool(b bool) {
+	if b {
+		e.Uint(1)
+	} else {
+		e.Uint(0)
+	}
+}
+
 // Float writes a double, bit for bit.
 func (e *Encoder) Float(f float64) {
 	e.Buffer = binary.LittleEndian.AppendUint64(e.Buffer, math.Float64bits(f))
@@ -78,6 +90,15 @@ func (d *Decoder) Uint() uint64 {
 	d.data = d.data[size:]
 	return n
 }
+
+// Int reads what [Encoder.Int] wrote.
+func (d *Decoder) Int() int64 {
+	zigzag := d.Uint()
+	return int64(zigzag>>1) ^ -int64(zigzag&1)
+}
+
+// Bool reads what [Encoder.Bool] wrote.
+func (d *Decoder) Bool() bool { return d.Below(2) == 1 }
 
 // Below reads a number that must be below a limit.
 func (d *Decoder) Below(limit int) int {

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"github.com/rankd/rankd/internal/board"
 	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/engine"
 	"github.com/rankd/rankd/internal/session"
@@ -14,17 +15,20 @@ type Client struct {
 	conn   *protocol.Conn // nil for a Local
 	reply  *protocol.Writer
 
-	keys       [][]byte // that are locked for the running command or transaction
-	work       int      // members that it has been said to handle so far
-	record     [][]byte // what goes in the log if the running command changes anything
-	resolved   resolved
-	failure    error // the latest error reply from a handler
-	inExec     bool
-	hasLeft    bool
-	stopServer bool // after SHUTDOWN, when the replies before it have gone
-	lastSpec   *spec
-	lastName   []byte // how the client spelt it
-	scoreRoom  [cpucache.Batch]float64
+	keys        [][]byte     // that are locked for the running command or transaction
+	spec        *spec        // of the running command
+	frozenBoard *board.Board // a clone that it is reading
+	work        int          // members that it has been said to handle so far
+	record      [][]byte     // what goes in the log if the running command changes anything
+	resolved    resolved
+	failure     error // the latest error reply from a handler
+	replaying   bool
+	inExec      bool
+	hasLeft     bool
+	stopServer  bool // after SHUTDOWN, when the replies before it have gone
+	lastSpec    *spec
+	lastName    []byte // how the client spelt it
+	scoreRoom   [cpucache.Batch]float64
 }
 
 // NewClient returns the handler for a new connection.
@@ -85,7 +89,9 @@ func (c *Client) lookUp(args [][]byte) *spec {
 		return s
 	}
 	s, err := resolve(args)
-	if err != nil {
+	if c.replaying && is(args[0], applyCommand.name) && applyCommand.accepts(len(args)) {
+		return &applyCommand
+	} else if err != nil {
 		return nil
 	}
 	if s.subcommands == nil && s.isTopLevel() {
@@ -127,7 +133,16 @@ func (c *Client) lock(keys [][]byte, everything bool) {
 
 func (c *Client) run(s *spec, args [][]byte) {
 	c.record = args
-	if err := s.run(c, args); err != nil {
+	c.spec = s
+	err := c.guardBoards(s, args)
+	if err == nil {
+		err = s.run(c, args)
+	}
+	if c.frozenBoard != nil {
+		c.frozenBoard.Release()
+		c.frozenBoard = nil
+	}
+	if err != nil {
 		c.failure = err
 		c.reply.Error(err.Error())
 	}

@@ -127,9 +127,11 @@ func (t timeScale) expire(c *Client, args [][]byte) error {
 }
 
 func (t timeScale) tell(c *Client, args [][]byte) error {
-	deadline, found := c.Tx.Deadline(args[1])
+	value, deadline, err := c.inspect(args[1])
 	switch {
-	case !found:
+	case err != nil:
+		return err
+	case value == nil:
 		return c.answer(-2)
 	case deadline == keyspace.Never:
 		return c.answer(-1)

@@ -37,30 +37,37 @@ const (
 	errSameObject replyError = "ERR source and destination objects are the same"
 )
 
-// countKeys answers for how many of keys test is true.
-func (c *Client) countKeys(keys [][]byte, test func(key []byte) bool) error {
-	c.expectWork(len(keys))
+func del(c *Client, args [][]byte) error {
+	c.expectWork(len(args))
 	n := 0
-	for _, key := range keys {
-		if test(key) {
-			n++
-		}
+	for _, key := range args[1:] {
+		n += one(c.Tx.Delete(key))
 	}
 	return c.answer(n)
 }
 
-func del(c *Client, args [][]byte) error { return c.countKeys(args[1:], c.Tx.Delete) }
-
 func exists(c *Client, args [][]byte) error {
-	return c.countKeys(args[1:], func(key []byte) bool { return c.Tx.Get(key) != nil })
+	c.expectWork(len(args))
+	n := 0
+	for _, key := range args[1:] {
+		value, _, err := c.inspect(key)
+		if err != nil {
+			return err
+		}
+		n += one(value != nil)
+	}
+	return c.answer(n)
 }
 
 func typeOf(c *Client, args [][]byte) error {
-	name := "none"
-	if value := c.Tx.Get(args[1]); value != nil {
-		name = value.Type()
+	switch value, _, err := c.inspect(args[1]); {
+	case err != nil:
+		return err
+	case value == nil:
+		c.reply.Simple("none")
+	default:
+		c.reply.Simple(value.Type())
 	}
-	c.reply.Simple(name)
 	return nil
 }
 
@@ -75,24 +82,45 @@ type transfer struct {
 func (t transfer) isOntoItself(c *Client) bool { return t.toDB == c.Tx.DB && bytes.Equal(t.from, t.to) }
 
 // run reports whether there was a source, and room for it.
-func (t transfer) run(c *Client) bool {
+func (t transfer) run(c *Client) (done bool, err error) {
 	tx, fromDB := c.Tx, c.Tx.DB
 	defer func() { tx.DB = fromDB }()
 
-	deadline, found := tx.Deadline(t.from)
-	if tx.DB = t.toDB; !found || !t.replace && tx.Get(t.to) != nil {
-		return false
-	}
-	tx.DB = fromDB
 	value := tx.Edit(t.from)
-	if t.keepSource {
-		value = value.Clone()
-	} else {
+	deadline, _ := tx.Deadline(t.from)
+	b, isBoard := value.(*boardValue)
+	switch tx.DB = t.toDB; {
+	case value == nil || !t.replace && tx.Get(t.to) != nil:
+		return false, nil
+	case c.isView(t.to):
+		return false, errViewWrite
+	case isBoard:
+		if err := c.checkBoardName(t.to); err != nil {
+			return false, err
+		}
+	}
+
+	switch tx.DB = fromDB; {
+	case !t.keepSource:
 		tx.Delete(t.from)
+	case isBoard:
+		c.expectWork(b.Len())
+		value = &boardValue{b.Copy()}
+	default:
+		value = value.Clone()
 	}
 	tx.DB = t.toDB
 	tx.Put(t.to, value, deadline)
-	return true
+	return true, nil
+}
+
+// answer runs the transfer, and answers whether it was made.
+func (t transfer) answer(c *Client) error {
+	done, err := t.run(c)
+	if err != nil {
+		return err
+	}
+	return c.answerBool(done)
 }
 
 func rename(c *Client, args [][]byte) error {
@@ -100,7 +128,9 @@ func rename(c *Client, args [][]byte) error {
 		return errNoSuchKey
 	}
 	if t := (transfer{from: args[1], to: args[2], toDB: c.Tx.DB, replace: true}); !t.isOntoItself(c) {
-		t.run(c)
+		if _, err := t.run(c); err != nil {
+			return err
+		}
 	}
 	return c.ok()
 }
@@ -109,7 +139,7 @@ func renamenx(c *Client, args [][]byte) error {
 	if c.Tx.Get(args[1]) == nil {
 		return errNoSuchKey
 	}
-	return c.answerBool(transfer{from: args[1], to: args[2], toDB: c.Tx.DB}.run(c))
+	return transfer{from: args[1], to: args[2], toDB: c.Tx.DB}.answer(c)
 }
 
 func copyKey(c *Client, args [][]byte) (err error) {
@@ -130,7 +160,7 @@ func copyKey(c *Client, args [][]byte) (err error) {
 	if t.isOntoItself(c) {
 		return errSameObject
 	}
-	return c.answerBool(t.run(c))
+	return t.answer(c)
 }
 
 func move(c *Client, args [][]byte) (err error) {
@@ -141,5 +171,5 @@ func move(c *Client, args [][]byte) (err error) {
 	if t.isOntoItself(c) {
 		return errSameObject
 	}
-	return c.answerBool(t.run(c))
+	return t.answer(c)
 }

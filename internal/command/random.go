@@ -152,8 +152,7 @@ func spop(c *Client, args [][]byte) (err error) {
 		c.record = append(c.record, bytes.Clone(s.At(i)))
 	}
 	members := c.record[2:]
-	// Inside EXEC it is too late to refuse: the reply waits for the disk instead.
-	if err := c.reserve(keyspace.RecordSize(members...)); err != nil && !c.inExec {
+	if err := c.reserveMore(keyspace.RecordSize(members...)); err != nil {
 		return err
 	}
 

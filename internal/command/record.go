@@ -61,3 +61,12 @@ func (c *Client) reserve(size int) error {
 	}
 	return errorf("MISCONF Writes are refused while the log cannot grow: %v", err)
 }
+
+// reserveMore is reserve for a handler whose record outgrows its arguments. Inside
+// EXEC it is too late to refuse, and the reply waits for the disk instead.
+func (c *Client) reserveMore(size int) error {
+	if err := c.reserve(size); !c.inExec {
+		return err
+	}
+	return nil
+}

@@ -17,7 +17,7 @@ const referenceIntroduction = `<!-- Generated from the command table: go test ./
 # Commands
 
 Commands that Redis also has take its arguments and give its replies; see
-[Differences from Redis](differences.md).
+[Differences from Redis](differences.md). [Boards](boards.md) explains the others.
 
 In the syntax, ` + "`[x]` is optional, `a|b` is one of the two, and `x...` is one or more.\n"
 

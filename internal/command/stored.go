@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/rankd/rankd/internal/board"
 	"github.com/rankd/rankd/internal/codec"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/session"
@@ -16,6 +17,7 @@ import (
 const (
 	storedSortedSet = 1
 	storedPlainSet  = 2
+	storedBoard     = 3
 )
 
 // Encode writes the members in order, which is how they load fastest.
@@ -69,6 +71,19 @@ func decodePlainSet(d *codec.Decoder, n int) collection {
 	return s
 }
 
+func (b *boardValue) Encode(e *codec.Encoder) {
+	e.Uint(storedBoard)
+	b.Board.Encode(e)
+}
+
+func decodeBoard(d *codec.Decoder) (keyspace.Value, error) {
+	b, err := board.Decode(d)
+	if b == nil {
+		return nil, err
+	}
+	return &boardValue{b}, err
+}
+
 var decoders = map[uint64]func(*codec.Decoder, int) collection{
 	storedSortedSet: decodeSortedSet,
 	storedPlainSet:  decodePlainSet,
@@ -79,7 +94,11 @@ type Interpreter struct{}
 
 // DecodeValue reads a value. One that is cut short comes with its error.
 func (Interpreter) DecodeValue(d *codec.Decoder) (keyspace.Value, error) {
-	decode, n := decoders[d.Uint()], d.Below(math.MaxInt32)
+	kind := d.Uint()
+	if kind == storedBoard {
+		return decodeBoard(d)
+	}
+	decode, n := decoders[kind], d.Below(math.MaxInt32)
 	if decode == nil || n == 0 {
 		return nil, codec.ErrMalformed
 	}
@@ -95,7 +114,7 @@ func (Interpreter) DecodeValue(d *codec.Decoder) (keyspace.Value, error) {
 
 // Replayer runs records through the same handlers that made them.
 func (Interpreter) Replayer(tx *keyspace.Tx) func(record []byte) error {
-	c := &Client{Session: &session.Session{Tx: tx}, reply: new(protocol.Writer)}
+	c := &Client{Session: &session.Session{Tx: tx}, reply: new(protocol.Writer), replaying: true}
 	var commands []protocol.Command
 	var args, command [][]byte
 	// run runs the commands that have been decoded, all of which are for tx.DB.

@@ -36,17 +36,19 @@ type spec struct {
 	group *group
 }
 
-type flags uint8
+type flags uint16
 
 const (
-	reads    flags = 1 << iota // reads keys and writes none
-	writes                     // may change keys
-	grows                      // may need more memory
-	blocks                     // may wait for another client
-	allKeys                    // works on whole databases, and locks everything
-	counts                     // counts keys with no lock, so inside MULTI it needs them all
-	unqueued                   // runs at once, even inside MULTI
-	noMulti                    // is refused inside MULTI
+	reads      flags = 1 << iota // reads keys and writes none
+	writes                       // may change keys
+	grows                        // may need more memory
+	blocks                       // may wait for another client
+	allKeys                      // works on whole databases, and locks everything
+	counts                       // counts keys with no lock, so inside MULTI it needs them all
+	unqueued                     // runs at once, even inside MULTI
+	noMulti                      // is refused inside MULTI
+	stores                       // replaces its first key, and only reads the others
+	takesViews                   // writes, and has its own rules for the views of boards
 )
 
 // A group is a family of commands.
@@ -66,6 +68,7 @@ var (
 // The table is filled here because COMMAND and EXEC refer back to it.
 func init() {
 	groups = []*group{
+		{"Boards", "board", "@sortedset", [][]spec{boardCommands, boardWriteCommands, boardReadCommands}},
 		{"Sorted sets", "sorted-set", "@sortedset", [][]spec{zsetMemberCommands, zsetRangeCommands, zsetPopCommands, zsetMergeCommands}},
 		{"Sets", "set", "@set", [][]spec{setCommands, setMergeCommands}},
 		{"Keys", "generic", "@keyspace", [][]spec{keyCommands, expiryCommands, databaseCommands}},

@@ -1,6 +1,9 @@
 package command
 
-import "github.com/rankd/rankd/internal/session"
+import (
+	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/session"
+)
 
 var transactionCommands = []spec{
 	{name: "multi", arity: 1, flags: unqueued, run: multi,
@@ -57,6 +60,7 @@ func exec(c *Client, _ [][]byte) error {
 		keys, everything = append(keys, own...), everything || specs[i].flags&(allKeys|counts) != 0
 	}
 	c.lock(keys, everything)
+	c.EachWatched(func(key []byte) { c.boardAt(key) }) // a roll-over that is due is a change
 	if c.EndWatch() {
 		c.reply.NullArray()
 		return nil
@@ -90,6 +94,10 @@ func watch(c *Client, args [][]byte) error {
 		return replyError("ERR WATCH inside MULTI is not allowed")
 	}
 	for _, key := range args[1:] {
+		// What is due happens before the watch. A view changes with its board.
+		if name := keyspace.LockName(key); c.boardAt(name) != nil {
+			key = name
+		}
 		c.Watch(key)
 	}
 	return c.ok()

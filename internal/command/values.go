@@ -36,14 +36,31 @@ func as[T keyspace.Value](value keyspace.Value, missing T) (T, error) {
 	return missing, errWrongType
 }
 
-func (c *Client) readSorted(key []byte) (*sortedSet, error) { return as(c.Tx.Get(key), noSortedSet) }
-func (c *Client) readSet(key []byte) (*plainSet, error)     { return as(c.Tx.Get(key), noPlainSet) }
+// readSorted takes a sorted set, a board or a view.
+func (c *Client) readSorted(key []byte) (*sortedSet, error) {
+	value, err := c.read(key)
+	if err != nil {
+		return noSortedSet, err
+	}
+	return as(value, noSortedSet)
+}
+
+func (c *Client) readSet(key []byte) (*plainSet, error) {
+	value := c.Tx.Get(key)
+	if value == nil && c.isView(key) {
+		return noPlainSet, errWrongType
+	}
+	return as(value, noPlainSet)
+}
 
 // editSorted returns a key's value for writing; pass it to save afterwards. For a
-// missing key that is a new, empty value.
+// missing key that is a new, empty value, and for a board it is errBoardWrite.
 func (c *Client) editSorted(key []byte) (*sortedSet, error) {
-	z, err := as[*sortedSet](c.Tx.Edit(key), nil)
-	if z == nil {
+	value := c.Tx.Edit(key)
+	z, err := as[*sortedSet](value, nil)
+	if _, isBoard := value.(*boardValue); isBoard {
+		return nil, errBoardWrite
+	} else if z == nil {
 		z = new(sortedSet)
 	}
 	return z, err

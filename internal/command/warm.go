@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/bits"
 
+	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/protocol"
 	"github.com/rankd/rankd/zset"
 )
@@ -32,14 +33,19 @@ func (c *Client) warm(batch []protocol.Command, specs []*spec) {
 			continue
 		}
 		c.Tx.Lock(first[1:2])
-		c.warmValue(c.Tx.Get(first[1]), batch, specs, sameKey)
+		c.warmKey(first[1], batch, specs, sameKey)
 	}
 }
 
-func (c *Client) warmValue(value any, batch []protocol.Command, specs []*spec, which uint64) {
-	z, _ := value.(*sortedSet)
-	s, _ := value.(*plainSet)
-	if (z == nil || !z.WorthWarming()) && (s == nil || s.Len() < longWork) {
+func (c *Client) warmKey(key []byte, batch []protocol.Command, specs []*spec, which uint64) {
+	value := c.Tx.Get(key)
+	switch value.(type) {
+	case nil:
+		value = c.viewToWarm(key)
+	case *boardValue:
+		value = c.boardAt(key)
+	}
+	if value == nil || value.Len() < longWork {
 		return
 	}
 	var probes [window]zset.Probe
@@ -50,15 +56,26 @@ func (c *Client) warmValue(value any, batch []protocol.Command, specs []*spec, w
 		p.Member, p.Score, p.Intent = specs[i].probe(batch[i])
 		n++
 	}
-	if z != nil {
-		z.Warm(probes[:n])
-		return
+	switch value := value.(type) {
+	case *sortedSet:
+		value.Warm(probes[:n])
+	case *boardValue:
+		value.Warm(probes[:n])
+	case *plainSet:
+		var members [window][]byte
+		for i := range n {
+			members[i] = probes[i].Member
+		}
+		value.Warm(members[:n])
 	}
-	var members [window][]byte
-	for i := range n {
-		members[i] = probes[i].Member
+}
+
+// viewToWarm returns the view that a key names, if it can be read with no work.
+func (c *Client) viewToWarm(key []byte) keyspace.Value {
+	if v, err := c.viewAt(key); err == nil && v.board != nil && !v.IsRange() && v.board.Work(&v.Selection) == 0 {
+		return &sortedSet{*v.board.Read(&v.Selection).Set}
 	}
-	s.Warm(members[:n])
+	return nil
 }
 
 // A prober gives the fields of a [zset.Probe] for a command.
@@ -73,4 +90,9 @@ func probeWrite(intent zset.Intent) prober {
 		score, _ := protocol.ParseDouble(args[len(args)-2])
 		return args[len(args)-1], score, intent
 	}
+}
+
+func probeEvent(args [][]byte) ([]byte, float64, zset.Intent) {
+	value, _ := protocol.ParseDouble(args[3])
+	return args[2], value, zset.ToIncrement
 }

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -135,7 +136,9 @@ func zadd(preset addOptions) handler {
 			scores = append(scores, score)
 		}
 		z, err := c.editSorted(key)
-		if err != nil {
+		if errors.Is(err, errBoardWrite) {
+			return c.addToBoard(key, pairs, options, preset.increment)
+		} else if err != nil {
 			return err
 		}
 		if z.Len() > zset.MaxLen-len(scores) {
@@ -195,7 +198,9 @@ func asStored(z *sortedSet, score float64) float64 {
 func zrem(c *Client, args [][]byte) error {
 	key, members := args[1], args[2:]
 	z, err := c.editSorted(key)
-	if err != nil {
+	if errors.Is(err, errBoardWrite) {
+		return c.removeFromBoard(key, members)
+	} else if err != nil {
 		return err
 	}
 	c.expectWork(len(members))

@@ -23,13 +23,13 @@ var zsetMergeCommands = []spec{
 	{name: "zdiff", arity: -3, flags: reads, keys: countedKeys, run: zmerge(difference),
 		syntax:  "numkeys key... [WITHSCORES]",
 		summary: "Lists the members that are in the first key only."},
-	{name: "zunionstore", arity: -4, flags: writes | grows, keys: storeCounted, run: zmergestore(union),
+	{name: "zunionstore", arity: -4, flags: writes | grows | stores, keys: storeCounted, run: zmergestore(union),
 		syntax:  "destination numkeys key..." + weighting,
 		summary: "Stores the members that are in any of the keys."},
-	{name: "zinterstore", arity: -4, flags: writes | grows, keys: storeCounted, run: zmergestore(intersection),
+	{name: "zinterstore", arity: -4, flags: writes | grows | stores, keys: storeCounted, run: zmergestore(intersection),
 		syntax:  "destination numkeys key..." + weighting,
 		summary: "Stores the members that are in all of the keys."},
-	{name: "zdiffstore", arity: -4, flags: writes | grows, keys: storeCounted, run: zmergestore(difference),
+	{name: "zdiffstore", arity: -4, flags: writes | grows | stores, keys: storeCounted, run: zmergestore(difference),
 		syntax:  "destination numkeys key...",
 		summary: "Stores the members that are in the first key only."},
 	{name: "zintercard", arity: -3, flags: reads, keys: countedKeys, run: zintercard,
@@ -59,7 +59,11 @@ func (m *merge) readSources(c *Client, name []byte, args [][]byte) (options [][]
 	}
 	m.sources, m.inputs = make([]collection, n), make([]zset.Input, n)
 	for i, key := range args[1 : 1+n] {
-		switch value := c.Tx.Get(key).(type) {
+		value, err := c.read(key)
+		if err != nil {
+			return nil, err
+		}
+		switch value.(type) {
 		case *sortedSet, *plainSet:
 			m.sources[i] = value
 		case nil:

@@ -102,7 +102,7 @@ const noWait time.Duration = -1
 // popFirst pops from the first of keys that has members, or waits for one to.
 func (c *Client) popFirst(keys [][]byte, p pop, timeout time.Duration) error {
 	for _, key := range keys {
-		z, err := c.readSorted(key)
+		z, err := c.editSorted(key)
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,7 @@ var zsetRangeCommands = []spec{
 	{name: "zrange", arity: -4, flags: reads, keys: oneKey, run: zrange(rangeQuery{open: true}),
 		syntax:  "key start stop [BYSCORE|BYLEX] [REV] [LIMIT offset count] [WITHSCORES]",
 		summary: "Lists a range of ranks, scores or members."},
-	{name: "zrangestore", arity: -5, flags: writes | grows, keys: twoKeys, run: zrangestore,
+	{name: "zrangestore", arity: -5, flags: writes | grows | stores, keys: twoKeys, run: zrangestore,
 		syntax:  "destination source start stop [BYSCORE|BYLEX] [REV] [LIMIT offset count]",
 		summary: "Stores a range as a sorted set of its own."},
 	{name: "zrevrange", arity: -4, flags: reads, keys: oneKey, run: zrange(rangeQuery{descending: true}),

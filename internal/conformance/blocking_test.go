@@ -179,6 +179,13 @@ func TestWaiterOnSeveralKeysIsServedOnce(t *testing.T) {
 	r.Check("ZUNION 2 j k", `["b" "c"]`)
 }
 
+func TestWaiterPrefersTheKeyThatItNamedFirst(t *testing.T) {
+	r := newWaitingRoom(t)
+	waiter := r.block("BZPOPMIN high low high 0")
+	r.Prepare("MULTI", "ZADD low 1 l", "ZADD high 1 h", "EXEC")
+	waiter.Expect(`["high" "h" "1"]`)
+}
+
 func TestWaiterTimesOut(t *testing.T) {
 	for protocol, null := range map[resptest.Protocol]string{resptest.RESP2: "*-1", resptest.RESP3: "_"} {
 		r := newWaitingRoom(t)

@@ -3,6 +3,7 @@ package keyspace
 import (
 	"bytes"
 	"iter"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -114,6 +115,17 @@ func keysOf(tables iter.Seq[*table], now int64) iter.Seq[[]byte] {
 				if !t.expired(id, func() int64 { return now }) && !yield(t.keys.Name(id)) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// TendedKeys yields the keys whose values are [Tended].
+func (tx *Tx) TendedKeys(yield func([]byte) bool) {
+	for t := range tx.tables {
+		for id := range t.chores.through(math.MaxInt64) {
+			if !t.expired(id, tx.Now) && !yield(t.keys.Name(id)) {
+				return
 			}
 		}
 	}

@@ -21,8 +21,7 @@ type journal struct {
 	complete int
 	// unrecorded is whether there are changes that the record lacks.
 	unrecorded bool
-	// urgent is whether the record has anything besides expiries. Nobody needs to
-	// wait for those: after a crash, the key is still past its deadline.
+	// urgent is whether it has anything besides what time brought; see RecordDue.
 	urgent bool
 
 	reserved, promised int // bytes granted by the log, and how many are spoken for
@@ -74,6 +73,14 @@ func (tx *Tx) Record(args ...[]byte) {
 		tx.urgent = true
 		tx.encode(tx.DB, args...)
 	}
+}
+
+// RecordDue is Record for a change that time alone has brought. Nobody waits for
+// that to be durable: after a crash it is due again.
+func (tx *Tx) RecordDue(args ...[]byte) {
+	urgent := tx.urgent
+	tx.Record(args...)
+	tx.urgent = urgent
 }
 
 var deleteCommand = []byte("DEL")

@@ -84,7 +84,7 @@ func (tx *Tx) claimOn(stripes stripeSet, keys [][]byte) *claim {
 	return nil
 }
 
-func (st *stripe) claimOf(key []byte) *claim { return st.claims[string(lockName(key))] }
+func (st *stripe) claimOf(key []byte) *claim { return st.claims[string(LockName(key))] }
 
 // hold lets go of the stripes that are held, and locks others.
 func (tx *Tx) hold(stripes stripeSet) {
@@ -114,7 +114,7 @@ func (tx *Tx) StepAside(keys [][]byte) {
 			if st.claims == nil {
 				st.claims = map[string]*claim{}
 			}
-			st.claims[string(lockName(key))] = tx.claim
+			st.claims[string(LockName(key))] = tx.claim
 		}
 		tx.publish(tx.complete, min(tx.complete, tx.reserved))
 	}
@@ -134,7 +134,7 @@ func (tx *Tx) Unlock() {
 	if c != nil {
 		for _, key := range c.keys {
 			st := &tx.store.stripes[tx.store.stripeOf(key)]
-			st.claims = deleteFrom(st.claims, string(lockName(key)))
+			st.claims = deleteFrom(st.claims, string(LockName(key)))
 		}
 		close(c.done)
 	}

@@ -84,7 +84,8 @@ type stripe struct {
 // NewStore returns a store with no keys.
 func NewStore() *Store { return &Store{seed: maphash.MakeSeed()} }
 
-func lockName(key []byte) []byte {
+// LockName returns the part of a key that it is locked by.
+func LockName(key []byte) []byte {
 	if at := bytes.IndexByte(key, '@'); at >= 0 {
 		return key[:at]
 	}
@@ -92,7 +93,7 @@ func lockName(key []byte) []byte {
 }
 
 func (s *Store) stripeOf(key []byte) int {
-	return int(maphash.Bytes(s.seed, lockName(key)) % stripeCount)
+	return int(maphash.Bytes(s.seed, LockName(key)) % stripeCount)
 }
 
 // A stripeSet has a bit for each stripe.
@@ -146,7 +147,7 @@ func (c *Census) add(st *stripe) {
 	for db, t := range st.tables {
 		if t != nil {
 			c.Keys[db] += t.keys.Len()
-			c.Expiring[db] += t.expiring()
+			c.Expiring[db] += t.deadlines.len()
 		}
 	}
 }

@@ -1,44 +1,24 @@
 package keyspace
 
 import (
-	"github.com/google/btree"
-
 	"github.com/rankd/rankd/internal/dict"
 	"github.com/rankd/rankd/internal/paged"
 )
 
-// Never is the deadline of a key that does not expire.
-const Never = 0
-
 // A table holds the keys of one database that fall in one stripe.
 type table struct {
-	keys   dict.Dict
-	values paged.Array[Value]
-	// Keys that never expire take no room in either of these.
-	deadlines paged.Array[int64]
-	due       *btree.BTreeG[deadline]
+	keys      dict.Dict
+	values    paged.Array[Value]
+	deadlines schedule
+	chores    schedule // of the values that are Tended
 }
-
-// A deadline names its key by ID, so that the index holds no second copy of it.
-type deadline struct {
-	at int64
-	id dict.ID
-}
-
-func (a deadline) before(b deadline) bool { return a.at < b.at || a.at == b.at && a.id < b.id }
 
 func newTable() *table {
-	return &table{keys: dict.Make(), values: dict.MakeColumn[Value](), deadlines: dict.MakeColumn[int64]()}
+	return &table{keys: dict.Make(), values: dict.MakeColumn[Value](), deadlines: makeSchedule(), chores: makeSchedule()}
 }
 
-func (t *table) value(id dict.ID) Value { return *t.values.At(id) }
-
-func (t *table) deadline(id dict.ID) int64 {
-	if !t.deadlines.Has(id) {
-		return Never
-	}
-	return *t.deadlines.At(id)
-}
+func (t *table) value(id dict.ID) Value    { return *t.values.At(id) }
+func (t *table) deadline(id dict.ID) int64 { return t.deadlines.get(id) }
 
 // expired asks for the time only if the key has a deadline.
 func (t *table) expired(id dict.ID, now func() int64) bool {
@@ -46,48 +26,29 @@ func (t *table) expired(id dict.ID, now func() int64) bool {
 	return at != Never && now() > at
 }
 
-func (t *table) expiring() int {
-	if t.due == nil {
-		return 0
+// scheduleChore notes when a key's value is next due, if it is Tended.
+func (t *table) scheduleChore(id dict.ID) {
+	at := int64(Never)
+	if tended, ok := t.value(id).(Tended); ok {
+		at = max(tended.Due(), Never+1)
 	}
-	return t.due.Len()
-}
-
-func (t *table) setDeadline(id dict.ID, at int64) {
-	old := t.deadline(id)
-	if old == at {
-		return
-	}
-	if old != Never {
-		t.due.Delete(deadline{old, id})
-	}
-	if *t.deadlines.Extend(id) = at; at == Never {
-		return
-	}
-	if t.due == nil {
-		const degree = 16
-		t.due = btree.NewWithFreeListG(degree, deadline.before, btree.NewFreeListG[deadline](1))
-	}
-	t.due.ReplaceOrInsert(deadline{at, id})
+	t.chores.set(id, at)
 }
 
 func (t *table) remove(id dict.ID) {
-	t.setDeadline(id, Never)
 	last := t.keys.Remove(id)
 	dict.Follow(&t.values, id, last)
-	at := t.deadline(last)
-	t.setDeadline(last, Never)
-	t.setDeadline(id, at)
-	t.deadlines.Cut(last)
+	t.deadlines.follow(id, last)
+	t.chores.follow(id, last)
 }
 
-// freeze returns a copy for reading, which shares the values themselves.
+// freeze returns a copy for reading keys and deadlines. It shares the values.
 func (t *table) freeze() *table {
-	return &table{keys: t.keys.Clone(), values: t.values.Clone(), deadlines: t.deadlines.Clone()}
+	return &table{keys: t.keys.Clone(), values: t.values.Clone(), deadlines: schedule{instants: t.deadlines.instants.Clone()}}
 }
 
 func (t *table) release() {
 	t.keys.Release()
 	t.values.Release()
-	t.deadlines.Release()
+	t.deadlines.instants.Release()
 }

@@ -105,7 +105,13 @@ func (tx *Tx) Edit(key []byte) Value {
 }
 
 // Changed announces that the value of a key has been written to.
-func (tx *Tx) Changed(key []byte) { tx.changed(tx.find(key)) }
+func (tx *Tx) Changed(key []byte) {
+	s := tx.find(key)
+	if t := s.table(); t.chores.len() > 0 {
+		t.scheduleChore(s.id)
+	}
+	tx.changed(s)
+}
 
 // Put makes a key hold a value until a deadline, in place of whatever it held.
 func (tx *Tx) Put(key []byte, value Value, deadline int64) {
@@ -117,7 +123,8 @@ func (tx *Tx) Put(key []byte, value Value, deadline int64) {
 		s.id, _ = s.table().keys.Add(key)
 	}
 	*s.table().values.Extend(s.id) = value
-	s.table().setDeadline(s.id, deadline)
+	s.table().scheduleChore(s.id)
+	s.table().deadlines.set(s.id, deadline)
 	tx.changed(s)
 }
 
@@ -149,6 +156,29 @@ func (tx *Tx) Deadline(key []byte) (deadline int64, found bool) {
 // SetDeadline changes the deadline of a key that exists.
 func (tx *Tx) SetDeadline(key []byte, deadline int64) {
 	s := tx.find(key)
-	s.table().setDeadline(s.id, deadline)
+	s.table().deadlines.set(s.id, deadline)
 	tx.changed(s)
+}
+
+// Namesake returns another key that has this one as its lock name, or nil. It
+// costs a look at every key of the stripe. What has expired may be among them,
+// and is removed.
+func (tx *Tx) Namesake(name []byte) []byte {
+	t := tx.find(name).table()
+	if t == nil {
+		return nil
+	}
+	var expired [][]byte
+	for id := range t.keys.From(0) {
+		if key := t.keys.Name(id); len(key) > len(name) && key[len(name)] == '@' && bytes.HasPrefix(key, name) {
+			if !t.expired(id, tx.Now) {
+				return bytes.Clone(key)
+			}
+			expired = append(expired, bytes.Clone(key))
+		}
+	}
+	for _, key := range expired {
+		tx.find(key)
+	}
+	return nil
 }

@@ -35,18 +35,21 @@ func (s *Session) AppendWatched(keys [][]byte) [][]byte {
 	return keys
 }
 
-// EndWatch stops watching, and reports whether any watched key has changed or
-// expired. They must all be locked.
-func (s *Session) EndWatch() (changed bool) {
-	if len(s.watched.keys) == 0 {
-		return false
-	}
+// EachWatched visits the watched keys, each with its database selected.
+func (s *Session) EachWatched(visit func(key []byte)) {
 	db := s.Tx.DB
 	for name, key := range s.watched.keys {
 		s.Tx.DB = name.db
-		s.Tx.Unwatch(key, &s.watched) // looks it up, which notices expiry
+		visit(key)
 	}
-	s.Tx.DB, s.watched.keys = db, nil
+	s.Tx.DB = db
+}
+
+// EndWatch stops watching, and reports whether any watched key has changed or
+// expired. They must all be locked.
+func (s *Session) EndWatch() (changed bool) {
+	s.EachWatched(func(key []byte) { s.Tx.Unwatch(key, &s.watched) }) // which notices expiry
+	s.watched.keys = nil
 	return s.watched.changed.Swap(false)
 }
 

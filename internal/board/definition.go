@@ -1,0 +1,201 @@
+package board
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rankd/rankd/period"
+	"github.com/rankd/rankd/protocol"
+)
+
+// Limits on a definition, and on a range.
+const (
+	MaxViews   = 32
+	MaxKeep    = 1000
+	MaxPeriods = 400 // in a window or a range
+)
+
+// NeverFinal is the Late of a board whose periods stay open to late events.
+const NeverFinal = -1
+
+// A Mode is how a member's values make its score.
+type Mode uint8
+
+// The modes.
+const (
+	Sum Mode = iota
+	Best
+	Latest
+)
+
+// A TieRule is what orders equal scores.
+type TieRule uint8
+
+// The tie rules.
+const (
+	ByTime TieRule = iota
+	ByMember
+	ByTiebreak
+)
+
+// The words for each, in order.
+var (
+	modeWords    = []string{"sum", "best", "latest"}
+	orderWords   = []string{"desc", "asc"}
+	tieWords     = []string{"first", "member", "tiebreak"}
+	weekdayWords = []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}
+)
+
+func (m Mode) String() string { return modeWords[m] }
+
+// A Definition is what RANK.CREATE declares. Durations are in milliseconds.
+type Definition struct {
+	Views       []View
+	Calendar    period.Calendar
+	Mode        Mode
+	Ascending   bool
+	Ties        TieRule
+	VoteWeight  float64
+	Late, Dedup int64
+
+	namesViews bool // rather than taking the default ones
+}
+
+type viewKind uint8
+
+const (
+	periodView viewKind = iota
+	spanView
+	rollingView
+	trendingView
+)
+
+// A View is one of a board's rankings, or for a period a series of them.
+type View struct {
+	shape
+	keep int // of a period; unsetKeep while it is being parsed
+}
+
+// A shape is what makes two views the same.
+type shape struct {
+	name     string
+	kind     viewKind
+	unit     period.Unit // of a period or a window
+	length   int         // of a window
+	from, to int64       // of a span
+	halfLife int64
+}
+
+const unsetKeep = -1
+
+var (
+	allView     = View{shape: shape{name: "all", kind: spanView, from: dawn, to: forever}}
+	defaultKeep = [units]int{period.Hour: 48, period.Day: 30, period.Week: 12, period.Month: 12, period.Year: 5}
+)
+
+func newPeriodView(unit period.Unit) View {
+	return View{shape{name: unit.String(), kind: periodView, unit: unit}, unsetKeep}
+}
+
+func (d *Definition) view(name string) *View {
+	if i := slices.IndexFunc(d.Views, func(v View) bool { return v.name == name }); i >= 0 {
+		return &d.Views[i]
+	}
+	return nil
+}
+
+func (d *Definition) has(s shape) bool {
+	v := d.view(s.name)
+	return v != nil && v.shape == s
+}
+
+func (d *Definition) viewNames() string {
+	names := make([]string, len(d.Views))
+	for i, v := range d.Views {
+		names[i] = v.name
+	}
+	return strings.Join(names, ", ")
+}
+
+// retained returns how many buckets of a unit the views need, the current one included.
+func (d *Definition) retained(unit period.Unit) (n int) {
+	for _, v := range d.Views {
+		switch {
+		case v.kind == periodView && v.unit == unit:
+			n = max(n, v.keep+1)
+		case v.kind == rollingView && v.unit == unit:
+			n = max(n, v.length)
+		}
+	}
+	return n
+}
+
+// clause returns the words that declare a view, without KEEP.
+func (s shape) clause() []string {
+	switch {
+	case s.kind == periodView || s == allView.shape:
+		return []string{"PERIOD", s.name}
+	case s.kind == rollingView:
+		return []string{"ROLLING", s.name}
+	case s.kind == spanView:
+		return []string{"SPAN", s.name, formatTime(s.from), formatTime(s.to)}
+	}
+	return []string{"TRENDING", formatDuration(s.halfLife)}
+}
+
+// fixedOptions returns, in pairs, the options that cannot be altered.
+func (d *Definition) fixedOptions() []string {
+	order := 0
+	if d.Ascending {
+		order = 1
+	}
+	return []string{
+		"TZ", d.Calendar.Zone.String(),
+		"WEEKSTART", weekdayWords[d.Calendar.WeekStart],
+		"DAYSTART", time.Time{}.Add(d.Calendar.DayStart).Format(dayStartLayout),
+		"MODE", modeWords[d.Mode],
+		"ORDER", orderWords[order],
+		"TIES", tieWords[d.Ties],
+		"VOTEWEIGHT", string(protocol.AppendDouble(nil, d.VoteWeight)),
+	}
+}
+
+// Words returns the arguments from which [Parse] makes the same definition. They
+// are also how it is stored, and so leave nothing to a default.
+func (d *Definition) Words() (words []string) {
+	for _, v := range d.Views {
+		if words = append(words, v.clause()...); v.kind == periodView {
+			words = append(words, "KEEP", strconv.Itoa(v.keep))
+		}
+	}
+	late := "never"
+	if d.Late != NeverFinal {
+		late = formatDuration(d.Late)
+	}
+	return append(append(words, d.fixedOptions()...), "LATE", late, "DEDUP", formatDuration(d.Dedup))
+}
+
+// Satisfies returns nil if a board of this definition serves someone who declares
+// it as wanted, and otherwise the difference.
+func (d *Definition) Satisfies(wanted *Definition) error {
+	have, want := d.fixedOptions(), wanted.fixedOptions()
+	for i := 1; i < len(have); i += 2 {
+		if have[i] != want[i] {
+			return fmt.Errorf("the board exists with %s %s, not %s, and that cannot be altered", have[i-1], have[i], want[i])
+		}
+	}
+	spell := func(v View) string { return strings.Join(v.clause(), " ") }
+	if d.Views[0].shape != wanted.Views[0].shape {
+		return fmt.Errorf("the board exists with %s as its first view, not %s, and that cannot be altered",
+			spell(d.Views[0]), spell(wanted.Views[0]))
+	}
+	for _, v := range wanted.Views {
+		if wanted.namesViews && !d.has(v.shape) {
+			return fmt.Errorf("the board exists without the view %s: add it with RANK.ALTER", spell(v))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package board
+
+import (
+	"encoding/binary"
+
+	"github.com/rankd/rankd/zset"
+)
+
+// An extra is what a member has besides its entries. It lasts for as long as the
+// member is in some view.
+type extra struct {
+	meta   []byte // never modified
+	voters *zset.Set
+	// owner is the one board that may modify it. Any other shares it with a clone.
+	owner *owner
+}
+
+type owner struct{ _ byte } // not empty, so that each has its own address
+
+func (b *Board) extraOf(id zset.ID) *extra {
+	if !b.extras.Has(id) {
+		return nil
+	}
+	return *b.extras.At(id)
+}
+
+func (b *Board) editExtra(id zset.ID) *extra {
+	old := b.extraOf(id)
+	if old != nil && old.owner == b.owner {
+		return old
+	}
+	x := &extra{owner: b.owner}
+	if old != nil {
+		if x.meta = old.meta; old.voters != nil {
+			x.voters = old.voters.Clone()
+		}
+	}
+	*b.extras.Extend(id) = x
+	return x
+}
+
+func (b *Board) setExtra(id zset.ID, x *extra) {
+	if b.extraOf(id) != x {
+		*b.extras.Extend(id) = x
+	}
+}
+
+// isPresent reports whether a member is in any view.
+func (b *Board) isPresent(id zset.ID) bool {
+	for _, k := range b.buckets {
+		if _, found := k.get(id); found {
+			return true
+		}
+	}
+	return b.trending.has(id, b.clock)
+}
+
+// find returns the ID of a member that is in some view.
+func (b *Board) find(member []byte) (zset.ID, bool) {
+	id, found := b.names.Find(member)
+	return id, found && b.isPresent(id)
+}
+
+// extraNamed returns an empty extra if the member has none, or is in no view.
+func (b *Board) extraNamed(member []byte) extra {
+	if id, found := b.names.Find(member); found && b.extraOf(id) != nil && b.isPresent(id) {
+		return *b.extraOf(id)
+	}
+	return extra{}
+}
+
+// enter returns the ID of a member that is about to get an entry. If it had left,
+// it starts afresh, whether or not its memory has been freed yet.
+func (b *Board) enter(member []byte) zset.ID {
+	id, _ := b.names.Add(member)
+	if b.extraOf(id) != nil && !b.isPresent(id) {
+		b.setExtra(id, nil)
+	}
+	return id
+}
+
+// forget takes a member out of every view, and frees its name. That changes the ID
+// of another.
+func (b *Board) forget(id zset.ID) {
+	last := b.names.Forget(id)
+	b.setExtra(id, b.extraOf(last))
+	b.extras.Cut(last)
+}
+
+func (b *Board) forgetIfAbsent(id zset.ID) {
+	if !b.isPresent(id) {
+		b.forget(id)
+	}
+}
+
+// appendPair spells a member together with an event's ID or a voter.
+func appendPair(buffer, member, other []byte) []byte {
+	return append(append(binary.AppendUvarint(buffer, uint64(len(member))), member...), other...)
+}
+
+// memoryHorizon returns the instant by which an ID or an OFF must have arrived to
+// be forgotten.
+func (b *Board) memoryHorizon() int64 { return max(b.forgottenBy, b.clock-b.def.Dedup) }
+
+// remembers reports whether ids or offs has a pair that is not yet forgotten.
+func (b *Board) remembers(memory *zset.Set, member, other []byte) bool {
+	arrival, found := memory.Score(appendPair(make([]byte, 0, 128), member, other))
+	return found && int64(arrival) > b.memoryHorizon()
+}
+
+func (b *Board) memorize(memory *zset.Set, pair []byte) {
+	memory.Add(pair, float64(b.clock))
+	b.due = min(b.due, b.clock+b.def.Dedup+grace)
+}

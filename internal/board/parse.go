@@ -1,0 +1,278 @@
+package board
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rankd/rankd/period"
+)
+
+const dayStartLayout = "15:04"
+
+// A parser reads the options of RANK.CREATE or RANK.ALTER into a definition.
+type parser struct {
+	Definition
+	words    []string
+	altering bool
+	seen     map[string]bool // options, and views with "@" before their names
+}
+
+// Parse reads the arguments of RANK.CREATE that follow the board's name.
+func Parse(words []string) (Definition, error) {
+	const week = 7 * 24 * 60 * 60 * 1000
+	p := parser{words: words, Definition: Definition{
+		Calendar:   period.Calendar{Zone: time.UTC, WeekStart: time.Monday},
+		VoteWeight: 1, Late: NeverFinal, Dedup: week,
+	}}
+	return p.run()
+}
+
+// Altered returns the definition after the arguments of RANK.ALTER.
+func (d *Definition) Altered(words []string) (Definition, error) {
+	p := parser{words: words, Definition: *d, altering: true}
+	p.Views = slices.Clone(d.Views)
+	return p.run()
+}
+
+func (p *parser) run() (Definition, error) {
+	p.seen = map[string]bool{}
+	for len(p.words) > 0 {
+		if err := p.option(); err != nil {
+			return Definition{}, err
+		}
+	}
+	if p.namesViews = len(p.Views) > 0; !p.namesViews {
+		p.Views = []View{allView, newPeriodView(period.Day), newPeriodView(period.Week), newPeriodView(period.Month)}
+	}
+	for i, v := range p.Views {
+		if v.keep == unsetKeep {
+			p.Views[i].keep = defaultKeep[v.unit]
+		}
+	}
+	switch {
+	case p.view("trending") != nil && p.Mode != Sum:
+		return Definition{}, fmt.Errorf("TRENDING needs MODE sum, not %s", p.Mode)
+	case p.Ties == ByTiebreak && p.Mode != Best:
+		return Definition{}, fmt.Errorf("TIES tiebreak needs MODE best, not %s", p.Mode)
+	}
+	return p.Definition, nil
+}
+
+// An option is a keyword and its values.
+type option struct {
+	name, takes   string
+	values        int
+	create, alter bool
+	repeats       bool
+	parse         func(p *parser, values []string) error
+}
+
+var options = []option{
+	{name: "PERIOD", takes: "hour, day, week, month, year or all", values: 1, create: true, alter: true, repeats: true, parse: (*parser).period},
+	{name: "ROLLING", takes: fmt.Sprintf("from 1 to %d minutes, hours or days, as in 60m, 24h or 7d", MaxPeriods), values: 1, create: true, alter: true, repeats: true, parse: (*parser).rolling},
+	{name: "SPAN", takes: "a name and two times", values: 3, create: true, alter: true, repeats: true, parse: (*parser).span},
+	{name: "TRENDING", takes: "a half-life of at least 1s", values: 1, create: true, alter: true, parse: (*parser).trending},
+	{name: "DROP", takes: "the name of a view", values: 1, alter: true, repeats: true, parse: (*parser).drop},
+	{name: "TZ", takes: "an IANA zone", values: 1, create: true, parse: func(p *parser, v []string) (err error) {
+		p.Calendar.Zone, err = period.LoadZone(v[0])
+		return err
+	}},
+	choice("WEEKSTART", weekdayWords, func(p *parser, i int) { p.Calendar.WeekStart = time.Weekday(i) }),
+	{name: "DAYSTART", takes: "a time of day from 00:00 to 23:59", values: 1, create: true, parse: func(p *parser, v []string) error {
+		t, err := time.Parse(dayStartLayout, v[0])
+		if err != nil {
+			return errValue
+		}
+		p.Calendar.DayStart = time.Duration(t.Hour()*60+t.Minute()) * time.Minute
+		return nil
+	}},
+	choice("MODE", modeWords, func(p *parser, i int) { p.Mode = Mode(i) }),
+	choice("ORDER", orderWords, func(p *parser, i int) { p.Ascending = i == 1 }),
+	choice("TIES", tieWords, func(p *parser, i int) { p.Ties = TieRule(i) }),
+	{name: "LATE", takes: "a duration or never", values: 1, create: true, alter: true, parse: func(p *parser, v []string) (err error) {
+		if p.Late = NeverFinal; !strings.EqualFold(v[0], "never") {
+			p.Late, err = parseDuration(v[0])
+		}
+		return err
+	}},
+	{name: "DEDUP", takes: "a duration above 0", values: 1, create: true, alter: true, parse: func(p *parser, v []string) (err error) {
+		if p.Dedup, err = parseDuration(v[0]); err == nil && p.Dedup == 0 {
+			return errValue
+		}
+		return err
+	}},
+	{name: "VOTEWEIGHT", takes: "a number", values: 1, create: true, parse: func(p *parser, v []string) (err error) {
+		p.VoteWeight, err = ParseValue([]byte(v[0]))
+		return err
+	}},
+}
+
+// errValue stands for an error that says what the option takes.
+var errValue = errors.New("bad value")
+
+func choice(name string, words []string, set func(*parser, int)) option {
+	return option{name: name, takes: "one of " + strings.Join(words, ", "), values: 1, create: true, parse: func(p *parser, v []string) error {
+		i := slices.Index(words, strings.ToLower(v[0]))
+		if i < 0 {
+			return errValue
+		}
+		set(p, i)
+		return nil
+	}}
+}
+
+func (p *parser) allows(o option) bool { return p.altering && o.alter || !p.altering && o.create }
+
+func (p *parser) option() error {
+	i := slices.IndexFunc(options, func(o option) bool { return strings.EqualFold(o.name, p.words[0]) })
+	if i < 0 || !p.allows(options[i]) {
+		return p.unknownOption(i >= 0)
+	}
+	o := options[i]
+	switch {
+	case len(p.words) <= o.values:
+		return fmt.Errorf("%s takes %s", o.name, o.takes)
+	case p.seen[o.name] && !o.repeats:
+		return fmt.Errorf("%s is given twice", o.name)
+	}
+	values := p.words[1 : 1+o.values]
+	p.words, p.seen[o.name] = p.words[1+o.values:], true
+	switch err := o.parse(p, values); {
+	case errors.Is(err, errValue):
+		return fmt.Errorf("%s takes %s, not %s", o.name, o.takes, quote(values[0]))
+	case err != nil:
+		return fmt.Errorf("%s: %w", o.name, err)
+	}
+	return nil
+}
+
+func (p *parser) unknownOption(exists bool) error {
+	var accepted []string
+	for _, o := range options {
+		if p.allows(o) {
+			accepted = append(accepted, o.name)
+		}
+	}
+	problem := "is not an option"
+	switch {
+	case strings.EqualFold(p.words[0], "keep"):
+		return errors.New("KEEP must follow PERIOD hour, day, week, month or year")
+	case exists && p.altering:
+		problem = "cannot be altered"
+	}
+	return fmt.Errorf("%s %s: the options are %s", quote(p.words[0]), problem, strings.Join(accepted, ", "))
+}
+
+// declare adds a view or, if the board has it already, updates its KEEP.
+func (p *parser) declare(v View) error {
+	existing := p.view(v.name)
+	switch {
+	case p.seen["@"+v.name]:
+		return fmt.Errorf("the view %s is given twice", v.name)
+	case existing == nil && len(p.Views) == MaxViews:
+		return fmt.Errorf("a board has at most %d views", MaxViews)
+	case existing == nil:
+		p.Views = append(p.Views, v)
+	case existing.shape != v.shape:
+		return fmt.Errorf("the board has %s: DROP %s first", strings.Join(existing.clause(), " "), v.name)
+	case v.keep != unsetKeep:
+		existing.keep = v.keep
+	}
+	p.seen["@"+v.name] = true
+	return nil
+}
+
+func (p *parser) period(values []string) (err error) {
+	name := strings.ToLower(values[0])
+	if name == allView.name {
+		return p.declare(allView)
+	}
+	unit, ok := period.ParseUnit(name)
+	if !ok || unit == period.Minute {
+		return errValue
+	}
+	v := newPeriodView(unit)
+	if len(p.words) > 0 && strings.EqualFold(p.words[0], "keep") {
+		if len(p.words) > 1 {
+			v.keep, err = strconv.Atoi(p.words[1])
+		}
+		if err != nil || v.keep < 0 || v.keep > MaxKeep {
+			return fmt.Errorf("KEEP takes a number from 0 to %d", MaxKeep)
+		}
+		p.words = p.words[2:]
+	}
+	return p.declare(v)
+}
+
+var (
+	rollingPattern = regexp.MustCompile(`^([1-9]\d{0,3})([mhd])$`)
+	rollingUnits   = map[string]period.Unit{"m": period.Minute, "h": period.Hour, "d": period.Day}
+)
+
+func (p *parser) rolling(values []string) error {
+	name := strings.ToLower(values[0])
+	match := rollingPattern.FindStringSubmatch(name)
+	if match == nil {
+		return errValue
+	}
+	length, err := strconv.Atoi(match[1])
+	if err != nil || length > MaxPeriods {
+		return errValue
+	}
+	return p.declare(View{shape: shape{name: name, kind: rollingView, unit: rollingUnits[match[2]], length: length}})
+}
+
+var (
+	spanName     = regexp.MustCompile(`^[A-Za-z][\w-]{0,63}$`)
+	reservedName = regexp.MustCompile(`^(?i:all|trending|voters|(minute|hour|day|week|month|year)(-.*)?)$`)
+)
+
+func (p *parser) span(values []string) error {
+	name := values[0]
+	if !spanName.MatchString(name) || reservedName.MatchString(name) {
+		return fmt.Errorf("%s will not do as a name: it takes a letter, then up to 63 letters, digits, _ and -, and must not read as another view", quote(name))
+	}
+	from, err := ParseTime([]byte(values[1]))
+	if err != nil {
+		return err
+	}
+	to, err := ParseTime([]byte(values[2]))
+	if err != nil {
+		return err
+	}
+	if to <= from {
+		return fmt.Errorf("%s must end after it starts", name)
+	}
+	return p.declare(View{shape: shape{name: name, kind: spanView, from: from, to: to}})
+}
+
+func (p *parser) trending(values []string) error {
+	halfLife, err := parseDuration(values[0])
+	if err != nil {
+		return err
+	}
+	if halfLife < 1000 {
+		return errValue
+	}
+	return p.declare(View{shape: shape{name: "trending", kind: trendingView, halfLife: halfLife}})
+}
+
+func (p *parser) drop(values []string) error {
+	switch v := p.view(values[0]); v {
+	case nil:
+		return p.noSuchView(values[0])
+	case &p.Views[0]:
+		return fmt.Errorf("%s is the first view, which stays for as long as the board", v.name)
+	}
+	p.Views = slices.DeleteFunc(p.Views, func(v View) bool { return v.name == values[0] })
+	return nil
+}
+
+func (d *Definition) noSuchView(name string) error {
+	return fmt.Errorf("the board has no view %s: it has %s", quote(name), d.viewNames())
+}

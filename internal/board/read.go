@@ -1,0 +1,76 @@
+package board
+
+import (
+	"math"
+
+	"github.com/rankd/rankd/zset"
+)
+
+// nobody is the ranking of an empty view. Nothing may write to it.
+var nobody = new(zset.Set)
+
+// Work returns about how many members Read has to handle. That is none, unless it
+// merges a range or the background work is behind.
+func (b *Board) Work(s *Selection) (members int) {
+	switch {
+	case s.IsVoters():
+	case s.isRange:
+		return b.bucketsOf(s).entries()
+	case s.view.kind == trendingView:
+		return b.trending.faded(b.clock)
+	case s.view.kind == rollingView:
+		for _, stale := range b.window(s.view.name).now.stale {
+			members += stale.Len()
+		}
+	}
+	return members
+}
+
+// IsEmpty is like asking Read, but merges no range.
+func (b *Board) IsEmpty(s *Selection) bool {
+	if s.isRange {
+		return b.bucketsOf(s).entries() == 0
+	}
+	return b.Read(s).Len() == 0
+}
+
+// Read returns a view's ranking, which is valid until the board is next used for
+// anything but reading.
+func (b *Board) Read(s *Selection) Ranking {
+	r := Ranking{stored: nobody, Ascending: b.def.Ascending}
+	var lens func(float64) float64
+	switch {
+	case s.IsVoters():
+		if voters := b.extraNamed(s.votersOf).voters; voters != nil {
+			r.stored, lens = voters, math.Floor
+		}
+		r.Ascending = false
+	case s.view.kind == spanView:
+		r.stored = b.bucketAt(address{span: s.view.name}).set
+	case s.view.kind == rollingView:
+		w := b.window(s.view.name)
+		b.refresh(w, &w.now, math.MaxInt)
+		r.stored = w.now.set
+	case s.view.kind == trendingView:
+		b.catchUpTrending()
+		r.stored, r.epoch, lens = b.trending.scores, b.trending.epoch, b.trending.lens(b.clock)
+	case s.isRange:
+		r.stored = b.names.NewView(b.def.setTies(), b.def.foldAll(b.bucketsOf(s))...)
+	default:
+		for _, k := range b.bucketsOf(s) {
+			r.stored = k.set
+		}
+	}
+	if r.stored == nil {
+		r.stored = nobody
+	}
+	if r.Set = r.stored; lens != nil {
+		r.Set = r.stored.Through(lens)
+	}
+	return r
+}
+
+// Counts returns how many members are banned, and how many IDs are remembered.
+func (b *Board) Counts() (banned, ids int) {
+	return b.banned.Len(), b.ids.Len() - b.ids.CountThrough(float64(b.memoryHorizon()))
+}

@@ -1,0 +1,211 @@
+package board
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/rankd/rankd/period"
+	"github.com/rankd/rankd/protocol"
+)
+
+// A Selection is what the name of a view means at present. It is valid until the
+// board's clock or definition changes.
+type Selection struct {
+	// Start and End are its bounds, or both 0 if it has none.
+	Start, End int64
+	Final      bool
+	Incomplete bool
+	// Gone is the error to give if it is a period past KEEP, which is empty.
+	Gone error
+
+	view     *View // nil for voters
+	votersOf []byte
+	// For periods, how many back its first and last are; negative in the future.
+	oldest, newest int
+	isRange, dated bool
+}
+
+// First selects the board's first view.
+func (b *Board) First() Selection { return b.selectView(&b.def.Views[0]) }
+
+// Select reads the part of a key that follows the board's name and '@'.
+func (b *Board) Select(name []byte) (s Selection, err error) {
+	for i := range b.def.Views {
+		if v := &b.def.Views[i]; v.name == string(name) {
+			return b.selectView(v), nil
+		}
+	}
+	if member, found := bytes.CutPrefix(name, []byte("voters:")); found {
+		return Selection{votersOf: member}, nil
+	}
+	from, to, isRange := bytes.Cut(name, []byte(".."))
+	if s, err = b.selectPeriod(from); err != nil || !isRange {
+		return s, err
+	}
+	last, err := b.selectPeriod(to)
+	if err != nil {
+		return s, err
+	}
+	switch {
+	case s.view != last.view:
+		return s, fmt.Errorf("a range is of one kind of period, not from %s to %s", s.view.name, last.view.name)
+	case s.Gone != nil || last.Gone != nil:
+		return s, fmt.Errorf("the range reaches past KEEP: %w", cmp.Or(s.Gone, last.Gone))
+	case s.Start > last.Start:
+		return s, errors.New("a range goes from the older period to the newer, as in day-7..day-1")
+	}
+	s.End, s.Final, s.newest, s.isRange, s.dated = last.End, last.Final, last.newest, true, s.dated || last.dated
+	if n := len(b.bucketsOf(&s)); n > MaxPeriods {
+		return s, fmt.Errorf("a range has at most %d periods, and this one has %d", MaxPeriods, n)
+	}
+	return s, nil
+}
+
+func (b *Board) selectView(v *View) Selection {
+	s := Selection{view: v}
+	switch v.kind {
+	case periodView:
+		return b.selectBack(v, 0)
+	case spanView:
+		k := b.bucketAt(address{span: v.name})
+		if s.Incomplete = k.incomplete; k.end != forever {
+			s.Start, s.End, s.Final = k.start, k.end, k.end <= b.finalHorizon()
+		}
+	case rollingView:
+		t := b.tracks[v.unit].last(v.length)
+		s.Start, s.End, s.Incomplete = t[0].start, t[len(t)-1].end, t.isIncomplete()
+	case trendingView:
+		s.Incomplete = b.clock < b.trending.completeAt
+	}
+	return s
+}
+
+// selectBack selects the period n before the current one.
+func (b *Board) selectBack(v *View, n int) Selection {
+	s, t := Selection{view: v, oldest: n, newest: n}, b.tracks[v.unit]
+	if n > v.keep || n >= len(t) {
+		s.Gone = fmt.Errorf("that %s is past KEEP: the board keeps the current one and %d before it", v.name, v.keep)
+		return s
+	}
+	k := t[len(t)-1-n]
+	s.Start, s.End, s.Final, s.Incomplete = k.start, k.end, k.end <= b.finalHorizon(), k.incomplete
+	return s
+}
+
+// selectPeriod reads "day", "day-1" or "day:2027-01-02".
+func (b *Board) selectPeriod(name []byte) (s Selection, err error) {
+	end := bytes.IndexAny(name, "-:")
+	if end < 0 {
+		end = len(name)
+	}
+	v := b.def.view(string(name[:end]))
+	switch {
+	case v == nil:
+		return s, b.def.noSuchView(string(name))
+	case v.kind != periodView:
+		return s, fmt.Errorf("%s is not a period, so it has no dates, offsets or ranges", v.name)
+	case end == len(name):
+		return b.selectBack(v, 0), nil
+	case name[end] == '-':
+		n, ok := protocol.ParseInt(name[end+1:])
+		if !ok || n < 0 {
+			return s, fmt.Errorf("%s does not say how many periods back: write it as in %s-1", quote(name), v.name)
+		}
+		return b.selectBack(v, int(min(n, MaxKeep+1))), nil
+	}
+
+	p, err := b.def.Calendar.Parse(v.unit, string(name[end+1:]))
+	if err != nil {
+		return s, err
+	}
+	// By its middle, in case the zone's rules have moved its bounds since it began.
+	t, middle := b.tracks[v.unit], (p.Start.UnixMilli()+p.End.UnixMilli())/2
+	switch i := t.index(middle); {
+	case i == len(t):
+		s = Selection{view: v, oldest: -1, newest: -1, Start: p.Start.UnixMilli(), End: p.End.UnixMilli()}
+	case middle < t[0].start:
+		s = b.selectBack(v, MaxKeep+1)
+	default:
+		s = b.selectBack(v, len(t)-1-i)
+	}
+	s.dated = true
+	return s, nil
+}
+
+// bucketsOf returns the buckets of a period or a range that have begun.
+func (b *Board) bucketsOf(s *Selection) track {
+	if s.Gone != nil || s.oldest < 0 {
+		return nil
+	}
+	t := b.tracks[s.view.unit]
+	return t[len(t)-1-s.oldest : len(t)-max(s.newest, 0)]
+}
+
+// IsRange reports whether reading it means merging periods.
+func (s *Selection) IsRange() bool { return s.isRange }
+
+// IsVoters reports whether it is the voters of a member, not a ranking of members.
+func (s *Selection) IsVoters() bool { return s.view == nil }
+
+// Undated returns a name that selects the same members with no calendar, or nil if
+// the one given does.
+func (s *Selection) Undated() []byte {
+	back := func(n int) string { return s.view.name + "-" + strconv.Itoa(n) }
+	switch {
+	case !s.dated:
+		return nil
+	case s.oldest < 0: // empty, like one past KEEP
+		return []byte(back(MaxKeep + 1))
+	case s.isRange:
+		return []byte(back(s.oldest) + ".." + back(max(s.newest, 0)))
+	}
+	return []byte(back(s.oldest))
+}
+
+// address returns the one bucket that a correction is for.
+func (s *Selection) address() (address, error) {
+	switch {
+	case s.IsVoters() || s.isRange || s.view.kind == rollingView || s.view.kind == trendingView:
+		return address{}, errors.New("only a single period, all or a span can be corrected: the other views follow from those")
+	case s.view.kind == spanView:
+		return address{span: s.view.name}, nil
+	case s.Gone != nil:
+		return address{}, s.Gone
+	case s.oldest < 0:
+		return address{}, fmt.Errorf("that %s has not begun: it starts at %s", s.view.name, formatTime(s.Start))
+	}
+	return address{unit: s.view.unit, start: s.Start}, nil
+}
+
+func (b *Board) periodOf(s *Selection) period.Period {
+	return b.def.Calendar.At(s.view.unit, time.UnixMilli(s.Start))
+}
+
+// Expiry returns when a period, or the first of a range, passes KEEP. For other
+// views it returns 0.
+func (b *Board) Expiry(s *Selection) int64 {
+	if s.IsVoters() || s.view.kind != periodView || s.Gone != nil {
+		return 0
+	}
+	return b.def.Calendar.Expiry(b.periodOf(s), s.view.keep).UnixMilli()
+}
+
+// Views yields every retained period, newest first, and every other view.
+func (b *Board) Views(yield func(name string, s *Selection) bool) {
+	for i := range b.def.Views {
+		v := &b.def.Views[i]
+		s := b.selectView(v)
+		if v.kind != periodView && !yield(v.name, &s) {
+			return
+		}
+		for ; v.kind == periodView && s.Gone == nil; s = b.selectBack(v, s.oldest+1) {
+			if !yield(v.name+":"+b.def.Calendar.Name(b.periodOf(&s)), &s) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,116 @@
+package board
+
+import (
+	"fmt"
+	"math"
+)
+
+// A Choice is what a voter does.
+type Choice uint8
+
+// The choices.
+const (
+	On Choice = iota
+	Off
+	Toggle
+)
+
+// A Vote is a voter's choice about a member.
+type Vote struct {
+	Member, Voter []byte
+	Choice        Choice
+	At            int64  // 0 means now
+	ID            []byte // optional
+}
+
+// Voted returns whether a voter's vote for a member stands, and how many do.
+func (b *Board) Voted(member, voter []byte) (voted bool, voters int) {
+	if s := b.extraNamed(member).voters; s != nil {
+		_, voted = s.Score(voter)
+		voters = s.Len()
+	}
+	return voted, voters
+}
+
+// lastVote returns the time of a voter's last known choice, or 0, and whether it was On.
+func (b *Board) lastVote(member, voter []byte) (at int64, on bool) {
+	if s := b.extraNamed(member).voters; s != nil {
+		if at, on := s.Score(voter); on {
+			return int64(at), true
+		}
+	}
+	if !b.remembers(b.offs, member, voter) {
+		return 0, false
+	}
+	offAt, _ := b.offTimes.Score(appendPair(nil, member, voter))
+	return int64(offAt), false
+}
+
+// Vote applies a vote, unless it is a duplicate, outdated, or for a banned member.
+func (b *Board) Vote(v *Vote) error {
+	if b.def.Mode != Sum {
+		return fmt.Errorf("votes need a board with MODE sum, and this one has MODE %s", b.def.Mode)
+	}
+	if b.ignores(v.Member, v.ID) {
+		return nil
+	}
+	at, stamp, given, err := b.when(v.At)
+	if err != nil {
+		return err
+	}
+	lastAt, wasOn := b.lastVote(v.Member, v.Voter)
+	on := v.Choice == On || v.Choice == Toggle && !wasOn
+	outdated := given && (at < lastAt || at == lastAt && (on || !wasOn))
+	repeated := !given && on && wasOn
+	if !outdated && !repeated {
+		if err := b.changeVote(v, wasOn, lastAt, on, at, stamp); err != nil {
+			return err
+		}
+	}
+	if v.ID != nil {
+		b.remember(v.Member, v.ID)
+	}
+	return nil
+}
+
+// changeVote takes back the vote that stands, if one does, and casts the new one.
+func (b *Board) changeVote(v *Vote, wasOn bool, lastAt int64, on bool, at int64, stamp uint64) error {
+	weight := b.def.VoteWeight
+	takeBack := wasOn && b.takes(lastAt)
+	if takeBack {
+		if err := b.admits(v.Member, -weight, lastAt); err != nil {
+			return err
+		}
+	}
+	if on {
+		if err := b.admits(v.Member, weight, at); err != nil {
+			return err
+		}
+	}
+
+	if takeBack {
+		b.count(v.Member, 0-weight, lastAt, stampAt(lastAt))
+	}
+	if !on {
+		b.unvote(v.Member, v.Voter, at)
+		return nil
+	}
+	b.count(v.Member, weight, at, stamp)
+	b.vote(v.Member, v.Voter, b.voterScore(v.Member, at, stamp))
+	return nil
+}
+
+// voterScore returns a vote's time. If the server assigned that, it adds a tiny
+// fraction, which readers never see, to keep the votes of a millisecond in order.
+// A tie for each voter would rule out the compact form of a set.
+func (b *Board) voterScore(member []byte, at int64, stamp uint64) float64 {
+	score := float64(at)
+	if stamp == stampAt(at) {
+		return score
+	}
+	if s := b.extraNamed(member).voters; s != nil && s.Len() > 0 {
+		_, latest := s.At(s.Len() - 1)
+		score = max(score, latest)
+	}
+	return min(math.Nextafter(score, math.Inf(1)), math.Nextafter(float64(at+1), 0))
+}

@@ -1,0 +1,125 @@
+package board
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/rankd/rankd/zset"
+)
+
+// A window is kept up to date event by event. When it moves, only the members of
+// the bucket that leaves are affected, and each is folded anew from the buckets
+// that stay. Subtracting would be quicker, but it drifts, and cannot undo a best.
+//
+// That is done ahead of the boundary, a few members at a time, in a copy-on-write
+// clone that takes the same events meanwhile. At the boundary the clone is swapped
+// in. If it is not ready, as after downtime, writes still go on, and the first read
+// of the window finishes the job.
+type window struct {
+	shape
+	now, next fold // next has no set until the boundary is near
+}
+
+// A fold is the merge of a track's buckets from an instant on.
+type fold struct {
+	set  *zset.Set
+	from int64
+	// stale are copies of buckets that have left. The members still in them have
+	// yet to be folded anew.
+	stale []*zset.Set
+}
+
+func (w *window) folds() [2]*fold { return [2]*fold{&w.now, &w.next} }
+
+func (b *Board) window(name string) *window {
+	return &b.windows[slices.IndexFunc(b.windows, func(w window) bool { return w.name == name })]
+}
+
+func (b *Board) newWindow(s shape) window {
+	buckets := b.tracks[s.unit].last(s.length)
+	return window{shape: s, now: fold{set: b.names.NewSet(b.def.setTies(), b.def.foldAll(buckets)...), from: buckets[0].start}}
+}
+
+func (b *Board) dropFold(f *fold) {
+	b.drop(f.set)
+	b.drop(f.stale...)
+	*f = fold{}
+}
+
+// slide has a window begin at an instant. Its track must still be as it was.
+func (b *Board) slide(w *window, from int64) {
+	if from == w.now.from {
+		return
+	}
+	if w.next.set != nil {
+		b.dropFold(&w.now)
+		w.now, w.next = w.next, fold{}
+	}
+	b.leaveOut(w, &w.now, from)
+}
+
+// leaveOut marks the buckets of a fold that are before an instant as stale.
+func (b *Board) leaveOut(w *window, f *fold, before int64) {
+	covered := b.tracks[w.unit].since(f.from)
+	leaving := covered[:covered.index(before)]
+	if leaving.entries() == covered.entries() {
+		b.dropFold(f)
+		f.set, leaving = b.names.NewSet(b.def.setTies()), nil
+	}
+	for _, k := range leaving {
+		if k.len() > 0 {
+			f.stale = append(f.stale, b.names.Copy(k.set))
+		}
+	}
+	f.from = before
+}
+
+// prepareAt returns when to start on a window's next position.
+func (b *Board) prepareAt(w *window) int64 {
+	// Ten million members take some seconds. Until the boundary, each event costs
+	// twice, and the pages that change are held twice.
+	const lead = 30_000
+	if w.length == 1 || w.next.set != nil {
+		return forever
+	}
+	return b.tracks[w.unit].last(1)[0].end - lead
+}
+
+// tendWindow does a step of a window's work, and reports whether it found any.
+func (b *Board) tendWindow(w *window) bool {
+	if b.refresh(w, &w.now, step) {
+		return true
+	}
+	if buckets := b.tracks[w.unit].last(w.length - 1); b.clock >= b.prepareAt(w) {
+		w.next = fold{set: b.names.Copy(w.now.set), from: w.now.from}
+		b.leaveOut(w, &w.next, buckets[0].start)
+	}
+	return b.refresh(w, &w.next, step)
+}
+
+// refresh folds up to limit stale members anew, and reports whether there were any.
+func (b *Board) refresh(w *window, f *fold, limit int) bool {
+	return b.drain(&f.stale, limit, func(id zset.ID) { b.refold(w, f, id) })
+}
+
+func (b *Board) refold(w *window, f *fold, id zset.ID) {
+	if e, found := b.def.fold(b.tracks[w.unit].since(f.from), id); found {
+		f.set.Put(e)
+	} else {
+		f.set.Delete(id)
+	}
+}
+
+// foldsOver yields the folds that cover a bucket of a track.
+func (b *Board) foldsOver(a address) iter.Seq2[*window, *fold] {
+	return func(yield func(*window, *fold) bool) {
+		for i := range b.windows {
+			w := &b.windows[i]
+			for _, f := range w.folds() {
+				if a.span == "" && w.unit == a.unit && f.set != nil && f.from <= a.start && !yield(w, f) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,252 @@
+package command
+
+import (
+	"slices"
+
+	"github.com/rankd/rankd/internal/board"
+	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/zset"
+)
+
+const screenOptions = " [SHARED] [WITHMETA]"
+
+var boardReadCommands = []spec{
+	{name: "rank.top", arity: -3, flags: reads, keys: oneKey, run: rankTop,
+		syntax:  "key count [OFFSET n|AFTER cursor]" + screenOptions,
+		summary: "Lists a page of a ranking, from the top."},
+	{name: "rank.around", arity: -4, flags: reads, keys: oneKey, run: rankAround, probe: probeRank,
+		syntax:  "key member count" + screenOptions,
+		summary: "Lists a member among its neighbours."},
+	{name: "rank.among", arity: -4, flags: reads, keys: oneKey, run: rankAmong,
+		syntax:  "key n member..." + screenOptions,
+		summary: "Ranks the given members, such as a player's friends."},
+	{name: "rank.get", arity: -3, flags: reads, keys: oneKey, run: rankGet, probe: probeRank,
+		syntax:  "key member" + screenOptions,
+		summary: "Gives a member's rank, score and percentile."},
+}
+
+// maxEntries bounds a screen, which is written under the lock.
+const maxEntries = 10_000
+
+func parseEntryCount(arg []byte) (int, error) {
+	n, ok := protocol.ParseInt(arg)
+	if !ok || n < 1 || n > maxEntries {
+		return 0, errorf("ERR the count must be a number from 1 to %d, not %.64q", maxEntries, arg)
+	}
+	return int(n), nil
+}
+
+// A screen is one RANK read of a view or a plain sorted set.
+type screen struct {
+	board.Ranking
+	view             view // with no board for a plain set
+	shared, withMeta bool
+	w                *protocol.Writer
+
+	// The latest entry written, which the next may share its rank with.
+	lastRank  int
+	lastScore float64
+}
+
+// The last two are the options of every screen.
+var topOptionNames = []string{"offset", "after", "shared", "withmeta"}
+
+// open reads a screen's key, and into options the last so many of topOptionNames.
+func (s *screen) open(c *Client, key []byte, args [][]byte, options [][]byte) (err error) {
+	names := topOptionNames[len(topOptionNames)-len(options):]
+	if err := parseOptions(args, names, len(names)-2, options); err != nil {
+		return err
+	}
+	s.w, s.shared, s.withMeta = c.reply, options[len(options)-2] != nil, options[len(options)-1] != nil
+	switch s.view, err = c.viewAt(key); {
+	case err != nil:
+		return err
+	case s.view.board == nil:
+		z, err := c.readSorted(key)
+		s.Ranking = board.RankingOf(&z.Set)
+		return err
+	case s.view.Gone != nil:
+		return boardError(s.view.Gone)
+	}
+	s.Ranking = c.readView(&s.view)
+	return nil
+}
+
+// begin writes the map, with so many more fields, up to the entries.
+func (s *screen) begin(entries, more int) {
+	s.w.Map(5 + more)
+	writeCount(s.w, "total", s.Len())
+	writeInstant(s.w, "start", s.view.Start)
+	writeInstant(s.w, "end", s.view.End)
+	writeCount(s.w, "final", one(s.view.Final))
+	s.w.BulkString("entries")
+	s.w.Array(entries)
+}
+
+// rank returns the rank of the member at a position. next says that the latest
+// call was for the position before.
+func (s *screen) rank(position int, score float64, next bool) int {
+	switch {
+	case s.shared && s.lastRank > 0 && score == s.lastScore:
+	case s.shared && !next:
+		s.lastRank = s.Ahead(score) + 1
+	default:
+		s.lastRank = position + 1
+	}
+	s.lastScore = score
+	return s.lastRank
+}
+
+func writeMeta(w *protocol.Writer, meta []byte) {
+	if meta == nil {
+		w.Null()
+	} else {
+		w.Bulk(meta)
+	}
+}
+
+func (s *screen) meta(member []byte) []byte {
+	if s.view.board == nil || s.view.IsVoters() {
+		return nil
+	}
+	return s.view.board.Meta(member)
+}
+
+func (s *screen) writeEntry(rank int, member []byte, score float64) {
+	s.w.Array(3 + one(s.withMeta))
+	s.w.Int(int64(rank))
+	s.w.Bulk(member)
+	s.w.Double(score)
+	if s.withMeta {
+		writeMeta(s.w, s.meta(member))
+	}
+}
+
+// writeRun writes the map for the positions [from, to).
+func (s *screen) writeRun(from, to, more int) {
+	s.begin(to-from, more)
+	position := from
+	s.Walk(from, to, func(members [][]byte, scores []float64) bool {
+		for i, member := range members {
+			s.writeEntry(s.rank(position, scores[i], position > from), member, scores[i])
+			position++
+		}
+		return true
+	})
+}
+
+func rankTop(c *Client, args [][]byte) error {
+	count, err := parseEntryCount(args[2])
+	if err != nil {
+		return err
+	}
+	var s screen
+	var options [4][]byte
+	if err := s.open(c, args[1], args[3:], options[:]); err != nil {
+		return err
+	}
+	from := 0
+	switch offset, after := options[0], options[1]; {
+	case offset != nil && after != nil:
+		err = replyError("ERR give only one of OFFSET and AFTER")
+	case offset != nil:
+		from, err = parseAtLeast(offset, 0, "ERR OFFSET takes a number from 0 up")
+	case after != nil:
+		from, err = s.After(after)
+		err = boardError(err)
+	}
+	if err != nil {
+		return err
+	}
+	from = min(from, s.Len())
+	to := min(from+count, s.Len())
+	c.expectWork(to - from)
+	s.writeRun(from, to, 1)
+	c.reply.BulkString("next")
+	if to == s.Len() {
+		return c.null()
+	}
+	return c.answerBulk(s.Cursor(to - 1))
+}
+
+func rankAround(c *Client, args [][]byte) error {
+	count, err := parseEntryCount(args[3])
+	if err != nil {
+		return err
+	}
+	var s screen
+	if err := s.open(c, args[1], args[4:], make([][]byte, 2)); err != nil {
+		return err
+	}
+	position, _, found := s.Position(args[2])
+	count = min(count, s.Len()) * one(found)
+	from := min(max(position-(count-1)/2, 0), s.Len()-count)
+	c.expectWork(count)
+	s.writeRun(from, from+count, 0)
+	return nil
+}
+
+func rankAmong(c *Client, args [][]byte) error {
+	n, err := parseEntryCount(args[2])
+	if err != nil {
+		return err
+	}
+	if n > len(args)-3 {
+		return errorf("ERR the count is %d, but only %d members follow it", n, len(args)-3)
+	}
+	var s screen
+	if err := s.open(c, args[1], args[3+n:], make([][]byte, 2)); err != nil {
+		return err
+	}
+	c.expectWork(n)
+
+	type entry struct {
+		position int
+		member   []byte
+		score    float64
+	}
+	entries := make([]entry, 0, window)
+	for batch := range slices.Chunk(args[3:3+n], window) {
+		var probes [window]zset.Probe
+		for i, member := range batch {
+			probes[i] = zset.Probe{Member: member, Intent: zset.ToRank}
+		}
+		s.Warm(probes[:len(batch)])
+		for _, member := range batch {
+			if position, score, found := s.Position(member); found {
+				entries = append(entries, entry{position, member, score})
+			}
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return a.position - b.position })
+	entries = slices.CompactFunc(entries, func(a, b entry) bool { return a.position == b.position })
+	s.begin(len(entries), 0)
+	for _, e := range entries {
+		s.writeEntry(s.rank(e.position, e.score, false), e.member, e.score)
+	}
+	return nil
+}
+
+func rankGet(c *Client, args [][]byte) error {
+	var s screen
+	if err := s.open(c, args[1], args[3:], make([][]byte, 2)); err != nil {
+		return err
+	}
+	position, score, found := s.Position(args[2])
+	if !found {
+		return c.null()
+	}
+	w, rank := c.reply, s.rank(position, score, false)
+	w.Map(4 + one(s.withMeta))
+	writeCount(w, "rank", rank)
+	w.BulkString("score")
+	w.Double(score)
+	writeCount(w, "total", s.Len())
+	w.BulkString("percentile")
+	w.Double(100 * float64(s.Len()-rank+1) / float64(s.Len()))
+	if s.withMeta {
+		w.BulkString("meta")
+		writeMeta(w, s.meta(args[2]))
+	}
+	return nil
+}

@@ -1,0 +1,74 @@
+package command
+
+import (
+	"github.com/rankd/rankd/internal/board"
+)
+
+// On a board's own name, ZINCRBY, ZADD and ZREM are events and erasures, and give
+// Redis's replies for the first view.
+
+// acceptedForm returns why a form of ZADD or ZINCRBY does not fit a board, or nil.
+func acceptedForm(def *board.Definition, o addOptions, isIncrBy bool) error {
+	better := addOptions{onlyGreater: !def.Ascending, onlyLower: def.Ascending}
+	switch {
+	case def.Mode == board.Sum && (!isIncrBy || o != addOptions{increment: true}):
+		return replyError("ERR this board has MODE sum: add to a score with ZINCRBY or RANK.ADD, or correct one with RANK.SET")
+	case def.Mode == board.Latest && o != addOptions{}:
+		return replyError("ERR this board has MODE latest: use RANK.ADD, or ZADD with no options")
+	case def.Mode == board.Best && o != addOptions{} && o != better:
+		return errorf("ERR this board has MODE best: use RANK.ADD, or ZADD with no options or with %s", [...]string{"GT", "LT"}[one(def.Ascending)])
+	}
+	return nil
+}
+
+func (c *Client) addToBoard(key []byte, pairs [][]byte, o addOptions, isIncrBy bool) (err error) {
+	b := c.boardAt(key)
+	if err := acceptedForm(b.Definition(), o, isIncrBy); err != nil {
+		return err
+	}
+	if err := c.expectOperations(len(pairs) / 2); err != nil {
+		return err
+	}
+	values := c.scoreRoom[:0]
+	for i := 0; i < len(pairs); i += 2 {
+		value, err := board.ParseValue(pairs[i])
+		if err != nil {
+			return boardError(err)
+		}
+		values = append(values, value)
+	}
+
+	// What refuses one event of a ZADD would have refused the first.
+	defer b.save(c.Tx, key)
+	first := b.First()
+	before := c.readInPlace(b, &first).Len()
+	for i, value := range values {
+		if _, err := b.Add(&board.Event{Member: pairs[2*i+1], Value: value}); err != nil {
+			return boardError(err)
+		}
+	}
+	after := b.Read(&first)
+	if !isIncrBy {
+		return c.answer(after.Len() - before)
+	}
+	score, found := after.Score(pairs[1])
+	if !found {
+		return c.null()
+	}
+	c.reply.Double(score)
+	return nil
+}
+
+func (c *Client) removeFromBoard(key []byte, members [][]byte) error {
+	if err := c.expectOperations(len(members)); err != nil {
+		return err
+	}
+	b := c.boardAt(key)
+	first := b.First()
+	before := c.readInPlace(b, &first).Len()
+	for _, member := range members {
+		b.Erase(member)
+	}
+	b.save(c.Tx, key)
+	return c.answer(before - b.Read(&first).Len())
+}

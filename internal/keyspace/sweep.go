@@ -1,0 +1,75 @@
+package keyspace
+
+import "bytes"
+
+// A Tended value has work to do as time passes, whether or not anyone uses it.
+type Tended interface {
+	Value
+	// Due returns when it next has any. It is asked after each change.
+	Due() int64
+	// Tend does a short step of that work. key is locked, and holds the value.
+	Tend(tx *Tx, key []byte)
+}
+
+func (tx *Tx) expire(s *slot) {
+	tx.recordExpiry(s)
+	s.remove()
+	s.stripe.expired++
+	s.listeners().warnWatchers()
+}
+
+// Under one hold of a stripe go sweepStep expired keys, some 50 µs of work, and a
+// step of each of choreStep values.
+const (
+	sweepStep = 128
+	choreStep = 4
+)
+
+// Sweep does a bounded amount of the work that is due in each stripe, one stripe at
+// a time, and reports whether it found any. Nothing may be locked.
+func (tx *Tx) Sweep() (found bool) {
+	for n := range tx.store.stripes {
+		tx.hold(1 << n)
+		done, err := tx.sweep(&tx.store.stripes[n])
+		if tx.Unlock(); err != nil {
+			return false // expired keys stay, unseen, until the log can take their removal
+		}
+		found = found || done > 0
+	}
+	return found
+}
+
+func (tx *Tx) sweep(st *stripe) (done int, err error) {
+	for db, t := range st.tables {
+		if t == nil || t.deadlines.len()+t.chores.len() == 0 || done >= sweepStep {
+			continue
+		}
+		tx.DB = db
+		expired := st.unclaimed(t, &t.deadlines, tx.Now()-1, sweepStep-done)
+		for _, key := range append(expired, st.unclaimed(t, &t.chores, tx.Now(), choreStep)...) {
+			if err := tx.Reserve(RecordSize(key)); err != nil {
+				return done, err
+			}
+			// Looking a key up is enough to expire it.
+			if tended, ok := tx.Edit(key).(Tended); ok {
+				tended.Tend(tx, key)
+				t.scheduleChore(tx.find(key).id)
+			}
+			done++
+		}
+	}
+	return done, nil
+}
+
+// unclaimed returns up to limit keys that are due by an instant. It copies them,
+// because removing one key moves others.
+func (st *stripe) unclaimed(t *table, s *schedule, by int64, limit int) (keys [][]byte) {
+	for id := range s.through(by) {
+		if key := t.keys.Name(id); st.claimOf(key) == nil {
+			if keys = append(keys, bytes.Clone(key)); len(keys) == limit {
+				break
+			}
+		}
+	}
+	return keys
+}
