@@ -92,8 +92,11 @@ var errMiss = errors.New("a command found nothing")
 
 // skipReplies reads past n RESP2 replies without allocating. An error, a null
 // or an empty array fails it: each is cheaper than the work being measured.
-func skipReplies(r *bufio.Reader, n int) error {
-	for ; n > 0; n-- {
+// Within an array, a null is only a field without a value.
+func skipReplies(r *bufio.Reader, n int) error { return skipValues(r, n, false) }
+
+func skipValues(r *bufio.Reader, n int, nested bool) error {
+	for range n {
 		line, err := r.ReadSlice('\n')
 		if err != nil {
 			return err
@@ -110,12 +113,14 @@ func skipReplies(r *bufio.Reader, n int) error {
 			case err != nil:
 				return fmt.Errorf("malformed reply %q", line)
 			case kind == '*' && size > 0:
-				n += size
+				if err := skipValues(r, size, true); err != nil {
+					return err
+				}
 			case kind == '$' && size >= 0:
 				if _, err := r.Discard(size + len("\r\n")); err != nil {
 					return err
 				}
-			default:
+			case size == 0 || !nested:
 				return errMiss
 			}
 		default:

@@ -26,6 +26,7 @@ func TestSkipRepliesStopsAfterTheLast(t *testing.T) {
 		"$0\r\n\r\n",
 		"$6\r\n\r\n-ERR\r\n",
 		"*2\r\n*2\r\n$1\r\na\r\n:1\r\n$1\r\nb\r\n",
+		"*2\r\n$3\r\nend\r\n$-1\r\n",
 	}
 	for n := range len(replies) + 1 {
 		r := bufio.NewReader(iotest.OneByteReader(strings.NewReader(strings.Join(replies, ""))))
@@ -46,6 +47,7 @@ func TestSkipRepliesRejectsWhatIsNotWork(t *testing.T) {
 		"$-1\r\n":               "found nothing",
 		"*-1\r\n":               "found nothing",
 		"*0\r\n":                "found nothing",
+		"*1\r\n*0\r\n":          "found nothing",
 		"$x\r\n":                "malformed",
 		"\n":                    "malformed",
 		"$5\r\nab":              "EOF",

@@ -94,9 +94,25 @@ var allRows = []row{
 		unit: inSeconds, target: atMost(1, shareOfLeast), measure: waitDuringSnapshot("always", writing),
 	},
 	{
+		id: "15", title: "One event into all, day, week, month and 7d, pipeline 32",
+		unit: perSecond, target: atLeast(3, throughput), measure: versus(eventsByBoard, eventsByKeys),
+	},
+	{
+		id: "16", title: "A client's longest wait as a 7d board of 1M members passes midnight",
+		unit: inSeconds, target: atMost(1.0/50, shareOfLeast), measure: versus(waitAcrossMidnight, waitForUnion),
+	},
+	{
+		id: "17", title: "Resident memory per member of row 15's five rankings",
+		unit: inBytes, target: atMost(0.65, shareOfLeast), measure: versus(memoryPerActive(fiveViews), memoryPerActive(fiveKeys)),
+	},
+	{
 		id: "19", title: "Row 1 in process, two cores on two keys against one core",
 		unit: asFactor, target: atLeast(1.7, ownFigure), measure: parallelSpeedup, rankdOnly: true,
 	},
+	readsRow("RANK.TOP of 100, against ZREVRANGE", topScreen),
+	readsRow("RANK.AROUND of 11, against ZREVRANK and ZREVRANGE", aroundScreen),
+	readsRow("RANK.AMONG of 10, against ten ZREVRANKs", amongScreen),
+	readsRow("RANK.GET, against ZREVRANK", getScreen),
 	growthRow("Memory per member", growth(memoryLoaded, valueOf), atMost(1+noise, ownFigure)),
 	growthRow("CPU per ZREVRANK", costGrowth(readRank), atMost(1, shareOfLeast)),
 	growthRow("CPU per ZSCORE", costGrowth(readScore), atMost(1, shareOfLeast)),
@@ -110,6 +126,10 @@ func throughputRow(id, title string, w workload, times float64) row {
 		title += ", no pipeline"
 	}
 	return row{id: id, title: title, unit: perSecond, target: atLeast(times, throughput), measure: w.measure}
+}
+
+func readsRow(title string, s screen) row {
+	return row{id: "reads", title: "CPU per " + title, unit: asFactor, target: atMost(2, ownFigure), measure: s.measure, rankdOnly: true}
 }
 
 func growthRow(title string, m measure, t target) row {
