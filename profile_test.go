@@ -14,7 +14,7 @@ import (
 // BenchmarkLeaderboards is a mix of what leaderboards do. Its profile guides the
 // compiler's inlining in cmd/rankd; scripts/update-profile renews it.
 func BenchmarkLeaderboards(b *testing.B) {
-	server := must(rankd.Start(rankd.Options{}))
+	server := must(rankd.Start(rankd.Options{Dir: b.TempDir(), SyncEverySecond: true}))
 	defer server.Close()
 	client := redis.NewClient(&redis.Options{Addr: server.Addr(), Protocol: 2})
 	defer client.Close()
@@ -34,6 +34,11 @@ func BenchmarkLeaderboards(b *testing.B) {
 		{20_000, func(key string) []any { return []any{"ZREVRANGE", key, 0, 49, "WITHSCORES"} }},
 		{20_000, func(key string) []any { return []any{"ZREM", key, player()} }},
 		{100_000, func(string) []any { return []any{"SADD", fmt.Sprint("likes:", r.IntN(20_000)), player()} }},
+		{1, func(string) []any { return []any{"RANK.CREATE", "hot", "PERIOD", "day", "PERIOD", "all", "ROLLING", "7d"} }},
+		{100_000, func(string) []any { return []any{"RANK.ADD", "hot", player(), 1 + r.IntN(1000)} }},
+		{50_000, func(string) []any { return []any{"ZINCRBY", "hot", 1, player()} }},
+		{100_000, func(string) []any { return []any{"RANK.GET", "hot@7d", player()} }},
+		{10_000, func(string) []any { return []any{"RANK.TOP", "hot@day", 50} }},
 		{3, func(string) []any { return []any{"ZUNIONSTORE", "week", 3, "day:0", "day:1", "day:2"} }},
 	}
 	for b.Loop() {

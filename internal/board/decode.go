@@ -31,6 +31,9 @@ func Decode(d *codec.Decoder) (*Board, error) {
 			continue
 		}
 		name, score, tie, i := d.Bytes(), d.Float(), b.def.tie(d.Uint()), kind-itemEntry
+		if math.IsInf(score, 0) {
+			d.Fail()
+		}
 		if d.Err != nil {
 			break
 		}

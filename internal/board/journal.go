@@ -84,6 +84,9 @@ func (b *Board) decodeOperation(d *codec.Decoder) (apply func()) {
 		return func() { b.roll(line) }
 	case opCount:
 		member, value, at, precedence := d.Bytes(), decodeScore(d), d.Int(), d.Uint()
+		if at < 0 || at > b.clock {
+			d.Fail()
+		}
 		return func() { b.count(member, value, at, precedence+stampAt(at)) }
 	case opCorrect:
 		member, a, score, precedence := d.Bytes(), b.decodeAddress(d), decodeScore(d), d.Uint()

@@ -55,10 +55,10 @@ func (b *Board) isPresent(id zset.ID) bool {
 	return b.trending.has(id, b.clock)
 }
 
-// find returns the ID of a member that is in some view.
-func (b *Board) find(member []byte) (zset.ID, bool) {
+// has reports whether a member is in some view.
+func (b *Board) has(member []byte) bool {
 	id, found := b.names.Find(member)
-	return id, found && b.isPresent(id)
+	return found && b.isPresent(id)
 }
 
 // extraNamed returns an empty extra if the member has none, or is in no view.

@@ -171,7 +171,7 @@ func (b *Board) Remove(s *Selection, members [][]byte) (n int, err error) {
 
 // Erase takes a member out of every view, and reports whether it was in any.
 func (b *Board) Erase(member []byte) (found bool) {
-	if _, found = b.find(member); found {
+	if found = b.has(member); found {
 		b.erase(member)
 	}
 	return found
@@ -194,7 +194,7 @@ func (b *Board) Meta(member []byte) []byte { return b.extraNamed(member).meta }
 
 // SetMeta reports false, and does nothing, if the member is in no view.
 func (b *Board) SetMeta(member, meta []byte) bool {
-	_, found := b.find(member)
+	found := b.has(member)
 	if found && !bytes.Equal(meta, b.Meta(member)) { // clients tend to send it with every event
 		b.setMeta(member, meta)
 	}
