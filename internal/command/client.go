@@ -15,20 +15,27 @@ type Client struct {
 	conn   *protocol.Conn // nil for a Local
 	reply  *protocol.Writer
 
-	keys        [][]byte     // that are locked for the running command or transaction
-	spec        *spec        // of the running command
-	frozenBoard *board.Board // a clone that it is reading
-	work        int          // members that it has been said to handle so far
-	record      [][]byte     // what goes in the log if the running command changes anything
-	resolved    resolved
-	failure     error // the latest error reply from a handler
-	replaying   bool
-	inExec      bool
-	hasLeft     bool
-	stopServer  bool // after SHUTDOWN, when the replies before it have gone
-	lastSpec    *spec
-	lastName    []byte // how the client spelt it
-	scoreRoom   [cpucache.Batch]float64
+	// Of the running command, or of the whole transaction inside EXEC:
+	keys   [][]byte // that are locked
+	work   int      // how many members it has been expected to handle
+	inExec bool
+
+	// Of the running command alone:
+	spec        *spec
+	record      [][]byte     // what goes in the log if it changes anything
+	frozenBoard *board.Board // a clone that it reads, to release after it
+
+	hasLeft    bool
+	stopServer bool // after SHUTDOWN, once the replies before it have gone
+
+	replaying bool  // whether the commands come from the log
+	failure   error // the latest error from a handler, which ends a replay
+
+	// Kept from one command to the next only to spare work:
+	lastSpec  *spec
+	lastName  []byte // how the client spelt it
+	resolved  resolved
+	scoreRoom [cpucache.Batch]float64
 }
 
 // NewClient returns the handler for a new connection.
@@ -88,10 +95,11 @@ func (c *Client) lookUp(args [][]byte) *spec {
 	if s := c.lastSpec; s != nil && string(args[0]) == string(c.lastName) && s.accepts(len(args)) {
 		return s
 	}
-	s, err := resolve(args)
 	if c.replaying && is(args[0], applyCommand.name) && applyCommand.accepts(len(args)) {
 		return &applyCommand
-	} else if err != nil {
+	}
+	s, err := resolve(args)
+	if err != nil {
 		return nil
 	}
 	if s.subcommands == nil && s.isTopLevel() {
@@ -132,8 +140,7 @@ func (c *Client) lock(keys [][]byte, everything bool) {
 }
 
 func (c *Client) run(s *spec, args [][]byte) {
-	c.record = args
-	c.spec = s
+	c.spec, c.record = s, args
 	err := c.guardBoards(s, args)
 	if err == nil {
 		err = s.run(c, args)
@@ -170,33 +177,10 @@ func (c *Client) refuse(args [][]byte) {
 const longWork = 4096
 
 // expectWork says that the command is about to handle so many members. If they
-// add up to many, over a whole transaction, it steps aside for the clients of other keys.
+// add up to many, over a whole transaction, it steps aside for the clients of
+// other keys.
 func (c *Client) expectWork(members int) {
 	if c.work += members; c.work >= longWork {
 		c.Tx.StepAside(c.keys)
 	}
 }
-
-// A Local runs commands with no connection. Its blocking commands do not wait.
-type Local struct{ client *Client }
-
-// NewLocal returns a client for use by one goroutine. Close must follow.
-func NewLocal(e *engine.Engine) *Local {
-	return &Local{&Client{Session: session.Open(e), engine: e, reply: new(protocol.Writer)}}
-}
-
-// Do runs commands and returns their replies, which are valid until the next call.
-// If their writes cannot be made durable it returns nil.
-func (l *Local) Do(batch []protocol.Command) []byte {
-	l.client.reply.Reset()
-	for len(batch) > 0 {
-		batch = batch[l.client.Handle(batch):]
-	}
-	if l.client.Settle() != nil {
-		return nil
-	}
-	return l.client.reply.Bytes()
-}
-
-// Close ends the client's session.
-func (l *Local) Close() { l.client.Close() }

@@ -130,7 +130,7 @@ func (e *Engine) NewTx() *keyspace.Tx {
 // Tick does all the work that is due by the clock, in steps that delay no client
 // for long.
 func (e *Engine) Tick() {
-	for tx := e.NewTx(); tx.Sweep() && !e.closing(); {
+	for tx := e.NewTx(); !e.closing() && tx.Sweep(); {
 		runtime.Gosched()
 	}
 	e.snapshotIfDue()
