@@ -7,13 +7,13 @@
 // A record is bytes that are stored whole or not at all. The log is one stream of
 // bytes in which records travel in checksummed frames, and a position is an offset
 // in that stream. The stream is laid across segments: files that are filled with
-// zeros before use, and are listed in the manifest.
+// zeros and labelled before use, and are listed in the manifest.
 //
 // A snapshot is all state at one position. It is a bbolt file of checksummed
 // chunks, grouped in sections that can be loaded independently.
 //
-// A history is a random number that a snapshot, the manifest and every frame have
-// in common, so that files from different folders are never mixed.
+// A history is a random number that a snapshot, the manifest, every label and every
+// frame have in common, so that files from different folders are never mixed.
 //
 // # Invariants
 //
@@ -24,6 +24,7 @@
 //     disk shows before a write is accepted.
 //   - A crash leaves zeros where a frame's bytes did not arrive. Recovery drops a
 //     bad frame only if it has such a hole, and no later frame knew it as synced.
+//     Closing the log writes such a frame, so after a clean stop no record is dropped.
 //   - After a failed sync the log accepts nothing. The kernel may have dropped the
 //     pages, and a second sync would succeed without them.
 //

@@ -106,6 +106,9 @@ func (f *folder) syncNew(file File) error {
 }
 
 func (f *folder) syncDir() error {
+	if err := f.err(); err != nil {
+		return err
+	}
 	if err := f.fs.SyncDir(f.dir); err != nil {
 		return f.fail(err)
 	}

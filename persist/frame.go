@@ -51,7 +51,7 @@ func parseFrameHeader(data []byte, history uint64, position int64) (h frameHeade
 	}
 	h = frameHeader{le.Uint64(body), int64(le.Uint64(body[8:])), int64(le.Uint64(body[16:])),
 		int64(le.Uint64(body[frameSizeOffset:])), le.Uint32(body[32:])}
-	return h, h.history == history && h.position == position && h.size >= frameOverhead
+	return h, h.history == history && h.position == position && h.synced <= position && h.size >= frameOverhead
 }
 
 // matches reports whether data starts with the whole frame, undamaged.

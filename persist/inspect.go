@@ -2,7 +2,6 @@ package persist
 
 import (
 	"errors"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 )
@@ -61,7 +60,7 @@ func (i *Inspection) Rebuild(summary Summary, fill func(*SnapshotWriter) error) 
 		return errors.Join(f.fs.SyncDir(originals), f.syncDir())
 	}
 	summary.Position = 1 // a log that starts at 0 would claim to need no snapshot
-	if _, err := f.writeSnapshot(rand.Uint64()|1, summary, fill, keep); err != nil {
+	if _, err := f.writeSnapshot(newHistory(), summary, fill, keep); err != nil {
 		return "", err
 	}
 	for _, name := range names[1:] {

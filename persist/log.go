@@ -1,6 +1,7 @@
 package persist
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"runtime"
@@ -39,18 +40,16 @@ func (l *Log) Append(record []byte, reserved int) (position int64) {
 		return 0
 	}
 	l.mu.Lock()
-	before := len(l.pending)
+	start := l.tail
 	if l.open < 0 {
-		l.open = before
-		l.pending = append(l.pending, zeros[:frameHeaderSize]...)
-		before-- // its end mark counts from now
+		l.beginFrame()
 	}
+	before := len(l.pending)
 	l.pending = append(binary.AppendUvarint(l.pending, uint64(len(record))), record...)
-	size := len(l.pending) - before
-	l.tail += int64(size)
+	l.tail += int64(len(l.pending) - before)
 	position = l.tail
 	l.mu.Unlock()
-	l.room.Add(int64(reserved - size))
+	l.room.Add(int64(reserved) - (position - start))
 	return position
 }
 
@@ -61,6 +60,12 @@ func (l *Log) Cut() int64 {
 	defer l.mu.Unlock()
 	l.endFrame()
 	return l.tail
+}
+
+func (l *Log) beginFrame() {
+	l.open = len(l.pending)
+	l.pending = append(l.pending, zeros[:frameHeaderSize]...)
+	l.tail += frameOverhead // its end mark counts from now
 }
 
 func (l *Log) endFrame() {
@@ -173,16 +178,20 @@ func (l *Log) syncWritten() error {
 	return nil
 }
 
-// Sync makes every record so far durable.
-func (l *Log) Sync() error {
-	if err := l.Wait(l.Position()); err != nil {
-		return err
-	}
-	return l.syncWritten()
-}
+// Sync makes every record so far durable. If the disk has no room for some, it still
+// syncs those that have been written.
+func (l *Log) Sync() error { return cmp.Or(l.Wait(l.Position()), l.syncWritten()) }
 
-func (l *Log) close() error {
-	err := l.Sync()
+// close syncs the log. If it has records past vouched, it adds an empty frame to say
+// that they were synced, so that no damage to them can pass for a crash.
+//
+// Lack of space is no error: a record that never had any was never acknowledged.
+func (l *Log) close(vouched int64) error {
+	if l.Sync() == nil && l.tail > vouched+frameOverhead {
+		l.beginFrame()
+		l.room.Add(-frameOverhead)
+		_ = l.Sync() // a failure shows below
+	}
 	l.growers.Wait()
-	return errors.Join(err, l.segments.close())
+	return errors.Join(l.segments.err(), l.segments.close())
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"slices"
 )
@@ -16,6 +17,10 @@ type manifest struct {
 	// Segment i holds the positions from bounds[i] up to bounds[i+1].
 	bounds []int64
 }
+
+// newHistory draws an odd one. It is then never 0, which stands for none, and nor is
+// the first byte of a frame, which may be all that the frame has in a sector.
+func newHistory() uint64 { return rand.Uint64() | 1 }
 
 func (m manifest) start() int64 { return m.bounds[0] }
 func (m manifest) end() int64   { return m.bounds[len(m.bounds)-1] }

@@ -1,9 +1,9 @@
 package persist
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"runtime"
 	"slices"
@@ -44,6 +44,7 @@ type recovery struct {
 
 	log         manifest
 	hasManifest bool
+	hasGaps     bool    // whether a segment is missing, or is not what it should be
 	strays      []int64 // segment files that are not part of the log
 	end         int64   // of the last sound frame
 	synced      int64   // what that frame knew to be durable
@@ -84,9 +85,7 @@ func (r *recovery) run() error {
 		return err
 	}
 	if len(r.log.bounds) == 0 { // a new folder, or a snapshot by itself
-		for r.log.history == 0 {
-			r.log.history = rand.Uint64()
-		}
+		r.log.history = cmp.Or(r.log.history, newHistory())
 		r.log.bounds, r.synced = []int64{r.end}, r.end
 		return nil
 	}
@@ -101,6 +100,16 @@ func (r *recovery) readManifest() error {
 	if err != nil {
 		return err
 	}
+	var histories []uint64 // of the segments whose labels are sound
+	var labelled string    // one of those
+	for _, start := range onDisk {
+		if history, err := r.historyOf(start); err != nil {
+			return err
+		} else if history != 0 {
+			histories, labelled = append(histories, history), segmentName(start)
+		}
+	}
+
 	path := r.path(manifestName)
 	data, err := os.ReadFile(path)
 	switch {
@@ -110,22 +119,25 @@ func (r *recovery) readManifest() error {
 		err = damaged(path, "it is missing")
 	case err == nil:
 		r.log, err = decodeManifest(path, data)
+		if err == nil && len(histories) > 0 && !slices.Contains(histories, r.log.history) {
+			err = damaged(path, "either it or %s is from another folder", labelled)
+		}
 	}
 	if err != nil {
 		if err := r.tolerate(err); err != nil {
 			return err
 		}
-		return r.guessManifest(onDisk)
+		return r.guessManifest(onDisk, cmp.Or(histories...))
 	}
 	r.hasManifest = true
 	r.strays = slices.DeleteFunc(onDisk, func(start int64) bool { return r.log.start() <= start && start < r.log.end() })
 	return nil
 }
 
-// guessManifest lists the segments that there are. If the history is not at the
-// very start of the log, the snapshot has to supply it.
-func (r *recovery) guessManifest(starts []int64) error {
-	if r.log = (manifest{}); len(starts) == 0 {
+// guessManifest lists the segments that there are. If their history is not known,
+// the snapshot has to supply it.
+func (r *recovery) guessManifest(starts []int64, history uint64) error {
+	if r.log = (manifest{history: history}); len(starts) == 0 {
 		return nil
 	}
 	last := starts[len(starts)-1]
@@ -133,14 +145,7 @@ func (r *recovery) guessManifest(starts []int64) error {
 	if err != nil {
 		return err
 	}
-	r.log.bounds = append(slices.Clone(starts), last+info.Size())
-	if starts[0] == 0 && r.log.end() >= 8 {
-		first, err := r.readStream(0, 8)
-		if err != nil {
-			return err
-		}
-		r.log.history = le.Uint64(first)
-	}
+	r.log.bounds = append(slices.Clone(starts), last+segmentSizeFor(info.Size()-labelSize))
 	return nil
 }
 
@@ -181,13 +186,13 @@ func (r *recovery) readSnapshot() error {
 
 func (r *recovery) loadSnapshot(c *contents) error {
 	path := r.path(SnapshotName)
-	if !r.hasManifest {
-		r.log.history = c.history
-	} else if c.history != r.log.history || c.Position < r.log.start() || c.Position > r.log.end() {
-		err := r.tolerate(damaged(path, "it does not belong with the log beside it (to start from a backup, put it in an empty folder)"))
-		if err != nil {
+	r.log.history = cmp.Or(r.log.history, c.history)
+	if len(r.log.bounds) > 0 && (c.history != r.log.history || c.Position < r.log.start() || c.Position > r.log.end()) {
+		damage := damaged(path, "it does not belong with the manifest and log beside it (to start from a backup, put it in an empty folder)")
+		if err := r.tolerate(damage); err != nil {
 			return err
 		}
+		damage.Problem += "; the whole log is dropped"
 		r.log = manifest{}
 	}
 	r.Snapshot, r.end = &c.Summary, c.Position

@@ -12,18 +12,12 @@ import (
 // checkSegments makes sure that the files are the ones that the manifest lists.
 func (r *recovery) checkSegments() error {
 	for i, start := range r.log.bounds[:len(r.log.bounds)-1] {
-		path, want := r.path(segmentName(start)), r.log.bounds[i+1]-start
-		info, err := os.Stat(path)
-		switch {
-		case r.log.bounds[i+1] <= r.end: // the snapshot has replaced it
-			continue
-		case errors.Is(err, os.ErrNotExist):
-			err = damaged(path, "it is missing, with any writes that it held")
-		case err == nil && info.Size() != want:
-			err = damaged(path, "it has %d bytes instead of %d, and any writes past its end are lost", info.Size(), want)
-		}
-		if err := r.tolerate(err); err != nil {
-			return err
+		if end := r.log.bounds[i+1]; end > r.end { // or else the snapshot has replaced it
+			err := r.checkSegment(start, end)
+			r.hasGaps = r.hasGaps || err != nil
+			if err := r.tolerate(err); err != nil {
+				return err
+			}
 		}
 	}
 	// A crash can leave an old segment, or a new one that is still blank.
@@ -33,7 +27,7 @@ func (r *recovery) checkSegments() error {
 		}
 		path := r.path(segmentName(start))
 		data, err := os.ReadFile(path)
-		if err == nil && !isZero(data) {
+		if err == nil && !isZero(data[:max(len(data)-labelSize, 0)]) {
 			err = damaged(path, "it holds writes, but the manifest does not list it")
 		}
 		if err := r.tolerate(err); err != nil {
@@ -41,6 +35,23 @@ func (r *recovery) checkSegments() error {
 		}
 	}
 	return nil
+}
+
+func (r *recovery) checkSegment(start, end int64) error {
+	path, want := r.path(segmentName(start)), end-start+labelSize
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, os.ErrNotExist):
+		return damaged(path, "it is missing, with any writes that it held")
+	case err != nil:
+		return err
+	case info.Size() != want:
+		return damaged(path, "it has %d bytes instead of %d, and any writes past its end are lost", info.Size(), want)
+	}
+	history, err := r.historyOf(start)
+	if err == nil && history != r.log.history {
+		err = damaged(path, "its label is wrong: it is damaged, renamed or from another folder, and may lack writes")
+	}
+	return err
 }
 
 // ReadAt reads the log's stream, with zeros for whatever its files lack.
@@ -105,7 +116,7 @@ func (r *recovery) readLog() error {
 			break
 		}
 		next, wasSynced := r.survey(rest)
-		if !wasSynced && r.log.isTorn(rest, r.end) {
+		if !wasSynced && !r.hasGaps && r.log.isTorn(rest, r.end) {
 			r.Torn = last - r.end
 			break
 		}

@@ -14,6 +14,8 @@ const (
 	maxSegment = 16 << 20
 )
 
+func segmentSizeFor(size int64) int64 { return (size + minSegment - 1) / minSegment * minSegment }
+
 // zeros is how much of a new segment is written between syncs. More would hold
 // up the log's own syncs, which share the disk.
 var zeros [1 << 20]byte
@@ -74,7 +76,7 @@ func (s *segments) sync(from, to int64) error {
 // add appends a segment of at least size bytes, and returns its real size. The
 // caller holds changing.
 func (s *segments) add(size int64) (int64, error) {
-	size = (size + minSegment - 1) / minSegment * minSegment
+	size = segmentSizeFor(size)
 	old := s.current.Load()
 	name := segmentName(old.end())
 	file, err := s.create(name, func(file File) (err error) {
@@ -83,6 +85,9 @@ func (s *segments) add(size int64) (int64, error) {
 			if err == nil && offset+int64(len(zeros)) < size {
 				err = s.syncNew(file)
 			}
+		}
+		if err == nil {
+			_, err = file.WriteAt(encodeLabel(old.history, old.end()), size)
 		}
 		return err
 	})

@@ -25,6 +25,8 @@ type Store struct {
 	Recovered Contents
 
 	folder *folder
+	// vouched is how much of the log the files themselves show to have been synced.
+	vouched int64
 }
 
 // Open locks a folder, creating it if need be, and passes all that it holds to
@@ -46,7 +48,7 @@ func Open(dir string, options Options, loader Loader) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(err, f.lock.Close())
 	}
-	return &Store{Log: log, Recovered: r.Contents, folder: f}, nil
+	return &Store{Log: log, Recovered: r.Contents, folder: f, vouched: r.synced}, nil
 }
 
 // makeDir is os.MkdirAll, with each new directory synced into its parent.
@@ -119,6 +121,7 @@ func (s *Store) WriteSnapshot(summary Summary, fill func(*SnapshotWriter) error)
 	if size, err = s.folder.writeSnapshot(s.Log.history, summary, fill, s.Log.Sync); err != nil {
 		return 0, err
 	}
+	s.vouched = summary.Position
 	return size, s.Log.segments.dropBefore(summary.Position)
 }
 
@@ -127,4 +130,4 @@ func (s *Store) Failed() <-chan struct{} { return s.folder.failed }
 
 // Close syncs the log and unlocks the folder. It returns the failure, if there has
 // been one. Nothing may use the store any more.
-func (s *Store) Close() error { return errors.Join(s.Log.close(), s.folder.lock.Close()) }
+func (s *Store) Close() error { return errors.Join(s.Log.close(s.vouched), s.folder.lock.Close()) }

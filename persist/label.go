@@ -1,0 +1,38 @@
+package persist
+
+import (
+	"io"
+	"os"
+)
+
+// A segment's file ends with a label that says where the segment belongs. Without
+// one, a file that had been wiped, or swapped for a blank one, would read as a log
+// that nothing had been written to.
+const labelSize = 2*8 + 4
+
+func encodeLabel(history uint64, start int64) []byte {
+	label := le.AppendUint64(le.AppendUint64(nil, history), uint64(start))
+	return le.AppendUint32(label, checksum(label))
+}
+
+// historyOf returns the history that a segment is labelled with, or 0 if it has no
+// sound label for its name.
+func (f *folder) historyOf(start int64) (uint64, error) {
+	file, err := os.Open(f.path(segmentName(start)))
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil || size < labelSize {
+		return 0, err
+	}
+	label := make([]byte, labelSize)
+	if _, err := file.ReadAt(label, size-labelSize); err != nil {
+		return 0, err
+	}
+	if body, ok := unseal(label); ok && int64(le.Uint64(body[8:])) == start {
+		return le.Uint64(body), nil
+	}
+	return 0, nil
+}
