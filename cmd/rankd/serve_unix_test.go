@@ -1,0 +1,90 @@
+//go:build unix
+
+package main
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/rankd/rankd/internal/durability"
+	"github.com/rankd/rankd/internal/resptest"
+)
+
+func TestSignalStopsCleanly(t *testing.T) {
+	for _, signal := range []os.Signal{syscall.SIGTERM, syscall.SIGINT} {
+		t.Run(signal.String(), func(t *testing.T) {
+			dir := t.TempDir()
+			p := start(t, "--dir", dir, "--appendfsync", "everysec")
+			p.Send("ZADD board 1 ann", "BZPOPMIN nothing 0")
+			p.Expect(":1")
+			must(t, p.cmd.Process.Signal(signal))
+			p.expectCleanExit()
+			start(t, "--dir", dir).Check("ZSCORE board ann", `"1"`)
+		})
+	}
+}
+
+func TestFilesArePrivate(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0))
+	top := filepath.Join(t.TempDir(), "new")
+	dir := filepath.Join(top, "data")
+	expectPrivate := func() {
+		t.Helper()
+		must(t, filepath.Walk(top, func(path string, info fs.FileInfo, err error) error {
+			if err == nil && info.Mode().Perm()&0o077 != 0 {
+				t.Errorf("%s has mode %v", path, info.Mode())
+			}
+			return err
+		}))
+	}
+	p := start(t, "--dir", dir)
+	p.Prepare("SADD likes ann", "SAVE")
+	p.shutDown()
+	expectPrivate()
+
+	must(t, os.Remove(filepath.Join(dir, "manifest")))
+	run(t, 0, "check", "--repair", dir)
+	expectPrivate()
+}
+
+// The commands come from the manual, so that the two cannot drift apart.
+func TestBackupAsDocumented(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/durability.md")
+	must(t, err)
+	_, section, _ := strings.Cut(string(manual), "\n## Backups\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+
+	t.Chdir(t.TempDir())
+	original := start(t)
+	original.Prepare("ZADD board 1 ann", "SAVE", "ZADD board 2 bob", "SELECT 3", "SADD likes ann", "EXPIRE likes 100000")
+	want := durability.Dump(t, original.addr)
+
+	var restored *process
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, -1) {
+		for line := range strings.Lines(block[1]) {
+			switch words := resptest.Words(line); words[0] {
+			case "redis-cli":
+				original.Prepare(words[1:].String(), "SADD later ann")
+			case "rankd":
+				restored = start(t, words[1:]...)
+			default:
+				must(t, exec.Command(words[0], words[1:]...).Run())
+			}
+		}
+	}
+	if restored == nil {
+		t.Fatal("the manual starts no server")
+	}
+	want.Expect(t, restored.addr)
+
+	restored.Prepare("ZINCRBY board 1 ann")
+	want = durability.Dump(t, restored.addr)
+	restored.shutDown()
+	want.Expect(t, start(t, restored.cmd.Args[1:]...).addr)
+}

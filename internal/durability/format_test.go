@@ -1,0 +1,65 @@
+package durability
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rankd/rankd"
+	"github.com/rankd/rankd/internal/resptest"
+	"github.com/rankd/rankd/persist"
+)
+
+var newSample = flag.String("new-sample", "", "make a sample of the present format in this folder, from its commands.txt")
+
+// The samples are never rewritten: a failure here means that users' data would not open.
+func TestSamplesOfEveryFormatOpen(t *testing.T) {
+	for version := 1; version <= persist.Version; version++ {
+		t.Run(fmt.Sprint("format-", version), func(t *testing.T) {
+			sample := fmt.Sprint("../../testdata/format-", version)
+			want, err := os.ReadFile(filepath.Join(sample, "contents.txt"))
+			must(t, err)
+			options := rankd.Options{Dir: ReadFiles(t, filepath.Join(sample, "data")).Write(t, t.TempDir())}
+			for _, source := range []string{"the sample", "a new snapshot of it"} {
+				s := start(t, options)
+				if diff := cmp.Diff(string(want), s.dump().String()); diff != "" {
+					t.Fatalf("%s holds other data (-want +got):\n%s", source, diff)
+				}
+				s.Prepare("SAVE")
+				s.stop()
+			}
+		})
+	}
+}
+
+func TestMakeSample(t *testing.T) {
+	if *newSample == "" {
+		t.Skip("needs -new-sample")
+	}
+	script, err := os.ReadFile(filepath.Join(*newSample, "commands.txt"))
+	must(t, err)
+	dir := filepath.Join(*newSample, "data")
+	must(t, os.Mkdir(dir, 0o700))
+	s := start(t, rankd.Options{Dir: dir})
+	for line := range strings.Lines(string(script)) {
+		switch words := resptest.Words(line); {
+		case len(words) == 0 || words[0] == "#":
+		case words[0] == "wait":
+			d, err := time.ParseDuration(words[1])
+			must(t, err)
+			s.advance(d)
+			s.Tick()
+		default:
+			s.Prepare(line)
+		}
+	}
+	must(t, os.WriteFile(filepath.Join(*newSample, "contents.txt"), []byte(s.dump().String()), 0o644))
+	s.stop()
+	must(t, os.Remove(filepath.Join(dir, "lock")))
+}
