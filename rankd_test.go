@@ -6,6 +6,7 @@ import (
 	"net"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -81,7 +82,9 @@ func liveBytes() int {
 }
 
 func TestExpiredKeysGiveTheirMemoryBack(t *testing.T) {
-	server := rankdtest.Start(t)
+	var now atomic.Int64
+	server := must(rankd.Start(rankd.Options{Clock: func() time.Time { return time.Unix(now.Load(), 0) }}))
+	defer server.Close()
 	before := liveBytes()
 	client := connect(t, server.Addr())
 	fill(t, client, "large", 100_000)
@@ -94,7 +97,8 @@ func TestExpiredKeysGiveTheirMemoryBack(t *testing.T) {
 		return nil
 	}))
 	full := liveBytes() - before
-	server.Advance(2 * time.Hour)
+	now.Add(2 * 60 * 60)
+	server.Tick()
 	if left := liveBytes() - before; left > full/10 {
 		t.Errorf("%d of %d bytes are left", left, full)
 	}

@@ -12,7 +12,7 @@ import (
 // A printer is a Loader that prints what it is given.
 type printer struct{}
 
-func (printer) LoadSection(chunks [][]byte) error {
+func (printer) LoadSection(chunks [][]byte, _ func()) error {
 	_, err := fmt.Printf("snapshot: %q\n", chunks)
 	return err
 }

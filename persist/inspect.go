@@ -2,8 +2,11 @@ package persist
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // An Inspection is a folder that has been read as far as it can be. It is locked
@@ -17,8 +20,14 @@ type Inspection struct {
 // Where Open would stop at damage, it notes the damage and goes on: sections may
 // lack chunks, and records may follow a gap.
 func Inspect(dir string, options Options, loader Loader) (*Inspection, error) {
-	if _, err := os.Stat(dir); err != nil {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
 		return nil, err
+	}
+	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		return e.Name() == SnapshotName || e.Name() == manifestName || strings.HasPrefix(e.Name(), "log-")
+	}) {
+		return nil, fmt.Errorf("%s holds no rankd data", dir)
 	}
 	f, err := lockFolder(dir, options)
 	if err != nil {

@@ -19,7 +19,8 @@ import (
 type Loader interface {
 	// LoadSection takes the chunks of one section of the snapshot. It is called
 	// from as many goroutines as there are cores.
-	LoadSection(chunks [][]byte) error
+	// It may call progress as it starts on each chunk, for the log.
+	LoadSection(chunks [][]byte, progress func()) error
 	// Replay takes one record. It is called after the sections, in order.
 	Replay(record []byte) error
 }
@@ -203,12 +204,12 @@ func (r *recovery) loadSnapshot(c *contents) error {
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	var done atomic.Int64
+	progress := func() { r.progress("loading the snapshot", done.Add(1), int64(len(c.chunks))) }
 	for _, section := range sections {
 		workers.Go(func() error {
-			if err := r.loader.LoadSection(section); err != nil {
+			if err := r.loader.LoadSection(section, progress); err != nil {
 				return r.tolerate(damaged(path, "%v", err))
 			}
-			r.progress("loading the snapshot", done.Add(int64(len(section))), int64(len(c.chunks)))
 			return nil
 		})
 	}

@@ -21,7 +21,7 @@ type collector struct {
 	records  []string
 }
 
-func (c *collector) LoadSection(chunks [][]byte) error {
+func (c *collector) LoadSection(chunks [][]byte, _ func()) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.sections = append(c.sections, string(bytes.Join(chunks, []byte("|"))))

@@ -63,6 +63,8 @@ type Decoder struct {
 	data []byte
 	rest [][]byte
 	Err  error
+	// OnChunk, if set, is called on starting each chunk.
+	OnChunk func()
 }
 
 // NewDecoder returns a decoder of some chunks.
@@ -71,9 +73,15 @@ func NewDecoder(chunks ...[]byte) *Decoder { return &Decoder{rest: chunks} }
 // More reports whether there is anything left to read.
 func (d *Decoder) More() bool {
 	for len(d.data) == 0 && len(d.rest) > 0 {
-		d.data, d.rest = d.rest[0], d.rest[1:]
+		d.nextChunk()
 	}
 	return len(d.data) > 0
+}
+
+func (d *Decoder) nextChunk() {
+	if d.data, d.rest = d.rest[0], d.rest[1:]; d.OnChunk != nil {
+		d.OnChunk()
+	}
 }
 
 // Fail stops the decoder with ErrMalformed.

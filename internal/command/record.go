@@ -62,10 +62,11 @@ func (c *Client) reserve(size int) error {
 	return errorf("MISCONF Writes are refused while the log cannot grow: %v", err)
 }
 
-// reserveMore is reserve for a handler whose record outgrows its arguments. Inside
-// EXEC it is too late to refuse, and the reply waits for the disk instead.
+// reserveMore is reserve for a handler whose record may outgrow its arguments. A
+// transaction that has begun is not broken up over what the log's slack can take.
 func (c *Client) reserveMore(size int) error {
-	if err := c.reserve(size); !c.inExec {
+	const little = 1 << 10
+	if err := c.reserve(size); !c.inExec || size > little {
 		return err
 	}
 	return nil

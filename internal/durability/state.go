@@ -2,6 +2,7 @@ package durability
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,11 +30,34 @@ type Key struct {
 // readers give the Contents of each type of value.
 var readers = map[string]func(c *resptest.Client, key string) []string{
 	"zset": func(c *resptest.Client, key string) []string {
+		if info := c.Do("RANK.INFO", key); info.IsAggregate() {
+			return readBoard(c, key, info)
+		}
 		return lines(c.Do("ZRANGE", key, "0", "-1", "WITHSCORES").Strings(), 2)
 	},
 	"set": func(c *resptest.Client, key string) []string {
 		return lines(sorted(c.Do("SMEMBERS", key)), 1)
 	},
+}
+
+// readBoard lists a board's definition and its views, and each member's metadata
+// and voters. It leaves out how many names are stored, which depends on timing.
+func readBoard(c *resptest.Client, key string, info resptest.Reply) []string {
+	const definition, banned, ids, views = 1, 5, 7, 9
+	contents := []string{fmt.Sprint(info.Elems[definition].Strings(), " banned ", info.Elems[banned], " ids ", info.Elems[ids])}
+	members := map[string]bool{}
+	for _, view := range info.Elems[views].Elems {
+		entries := c.Do("ZRANGE", key+"@"+view.Elems[1].Text, "0", "-1", "WITHSCORES").Strings()
+		contents = append(contents, resptest.Command(slices.Concat(view.Strings(), entries)).String())
+		for entry := range slices.Chunk(entries, 2) {
+			members[entry[0]] = true
+		}
+	}
+	for _, member := range slices.Sorted(maps.Keys(members)) {
+		voters := c.Do("ZRANGE", key+"@voters:"+member, "0", "-1", "WITHSCORES").Strings()
+		contents = append(contents, fmt.Sprint(member, " meta ", c.Do("RANK.META", key, member), " voters ", voters))
+	}
+	return contents
 }
 
 func sorted(reply resptest.Reply) []string { return slices.Sorted(slices.Values(reply.Strings())) }

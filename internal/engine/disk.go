@@ -77,8 +77,10 @@ func (e *Engine) newLoader(folder Folder) *loader {
 	return &loader{e.store, folder.Interpreter, folder.Interpreter.Replayer(e.store.NewTx(beforeEveryDeadline))}
 }
 
-func (l *loader) LoadSection(chunks [][]byte) error {
-	return l.store.NewTx(beforeEveryDeadline).Load(codec.NewDecoder(chunks...), l.interpreter.DecodeValue)
+func (l *loader) LoadSection(chunks [][]byte, progress func()) error {
+	d := codec.NewDecoder(chunks...)
+	d.OnChunk = progress
+	return l.store.NewTx(beforeEveryDeadline).Load(d, l.interpreter.DecodeValue)
 }
 
 func (l *loader) Replay(record []byte) error { return l.replay(record) }
