@@ -1,0 +1,120 @@
+package boardtest
+
+import (
+	"slices"
+	"time"
+)
+
+// A unit is a length of period. Shorter units compare lower.
+type unit int
+
+const (
+	minute unit = iota
+	hour
+	day
+	week
+	month
+	year
+)
+
+var (
+	units       = []unit{minute, hour, day, week, month, year}
+	periodUnits = units[hour:] // minutes exist only inside windows
+)
+
+func (u unit) String() string {
+	return [...]string{"minute", "hour", "day", "week", "month", "year"}[u]
+}
+
+// The model counts time in Unix milliseconds.
+const (
+	aSecond = int64(1000)
+	aMinute = 60 * aSecond
+	anHour  = 60 * aMinute
+	aDay    = 24 * anHour
+)
+
+// A calendar numbers the periods of a few years. It does no date arithmetic: it
+// looks at the wall clock every quarter of an hour, and notes when a period turns.
+type calendar struct {
+	zone      *time.Location
+	weekStart time.Weekday
+	dayStart  time.Duration
+	starts    [year + 1][]int64
+}
+
+func newCalendar(zone *time.Location, weekStart time.Weekday, dayStart time.Duration) *calendar {
+	c := &calendar{zone: zone, weekStart: weekStart, dayStart: dayStart}
+	var lastOffset int
+	var lastDate time.Time
+	for t, end := instant("2022-01-01T00:00:00Z"), instant("2036-01-01T00:00:00Z"); t.Before(end); t = t.Add(15 * time.Minute) {
+		turns := func(u unit, turned bool) {
+			if turned {
+				c.starts[u] = append(c.starts[u], t.UnixMilli())
+			}
+		}
+		_, offset := t.In(zone).Zone()
+		wall := t.Add(time.Duration(offset) * time.Second)
+		turns(hour, wall.Minute() == 0 || offset != lastOffset)
+		lastOffset = offset
+
+		// A wall clock that is put back does not bring yesterday back.
+		if date := wall.Add(-dayStart).Truncate(24 * time.Hour); date.After(lastDate) {
+			turns(day, true)
+			turns(week, date.Weekday() == weekStart)
+			turns(month, date.Day() == 1)
+			turns(year, date.YearDay() == 1)
+			lastDate = date
+		}
+	}
+	return c
+}
+
+// index returns the number of the period that holds t.
+func (c *calendar) index(u unit, t int64) int {
+	if u == minute {
+		return int(t / aMinute)
+	}
+	next, _ := slices.BinarySearch(c.starts[u], t+1)
+	return next - 1
+}
+
+// start returns when period i begins, which is when the one before it ends.
+func (c *calendar) start(u unit, i int) int64 {
+	if u == minute {
+		return int64(i) * aMinute
+	}
+	return c.starts[u][i]
+}
+
+// date spells period i as a key does. A week goes by any of its days.
+func (c *calendar) date(u unit, i, dayOfWeek int) string {
+	start := time.UnixMilli(c.start(u, i)).In(c.zone)
+	if u == hour {
+		const layout = "2006-01-02T15"
+		if start.Add(-time.Minute).Format(layout) == start.Format(layout) {
+			return start.Format(layout + "-07:00")
+		}
+		return start.Format(layout)
+	}
+	noon := start.Add(12*time.Hour - c.dayStart)
+	if u == week {
+		noon = noon.AddDate(0, 0, dayOfWeek)
+	}
+	return noon.Format(map[unit]string{day: time.DateOnly, week: time.DateOnly, month: "2006-01", year: "2006"}[u])
+}
+
+// landmarks lists the awkward instants of some fourteen months, in order: two New
+// Years, a leap day, and the zone's changes of offset.
+func (c *calendar) landmarks() []int64 {
+	local := func(y int, m time.Month, d int) time.Time {
+		return time.Date(y, m, d, 0, 0, 0, 0, c.zone).Add(c.dayStart)
+	}
+	first, last := local(2027, time.January, 1), local(2028, time.February, 29)
+	marks := []int64{first.UnixMilli(), local(2028, time.January, 1).UnixMilli(), last.UnixMilli()}
+	for _, change := first.ZoneBounds(); !change.IsZero() && change.Before(last); _, change = change.ZoneBounds() {
+		marks = append(marks, change.UnixMilli())
+	}
+	slices.Sort(marks)
+	return marks
+}

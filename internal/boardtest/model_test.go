@@ -1,0 +1,274 @@
+package boardtest
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+const (
+	never             = int64(math.MaxInt64 / 2)
+	noTiebreak        = int64(math.MaxInt64)
+	trendingHalfLives = 40 // how long trending remembers a member
+)
+
+// rules say how a board scores and orders its members.
+type rules struct{ mode, order, ties string }
+
+// A stamp is an event's time. Its turn orders the times that the server assigns,
+// and is 0 for a time that the client gave.
+type stamp struct{ ms, turn int64 }
+
+func (s stamp) compare(o stamp) int {
+	return cmp.Or(cmp.Compare(s.ms, o.ms), cmp.Compare(s.turn, o.turn))
+}
+
+// An event is one line of a history. A standing is an event too: the one that
+// would have the effect of the whole history.
+type event struct {
+	member     string
+	value      float64
+	at         stamp
+	tiebreak   int64
+	correction bool
+}
+
+// A bucket is period index of a unit, or else the span, "all" or "trending" of that name.
+type bucket struct {
+	name  string
+	unit  unit
+	index int
+}
+
+var all, trending = bucket{name: "all"}, bucket{name: "trending"}
+
+type window struct {
+	unit   unit
+	length int
+}
+
+type interval struct{ start, end int64 }
+
+// A pair is a member and one of its IDs or voters.
+type pair struct{ member, other string }
+
+type vote struct {
+	on      bool
+	at      stamp
+	arrived int64
+}
+
+// A definition is what RANK.CREATE and RANK.ALTER declare.
+type definition struct {
+	rules
+	*calendar
+	keep        map[unit]int
+	windows     []window
+	spans       map[string]interval
+	hasAll      bool
+	halfLife    int64 // 0 without a trending view
+	late, dedup int64
+	voteWeight  float64
+}
+
+// A model is a board as the manual describes it.
+type model struct {
+	definition
+
+	now       int64 // the latest time that the board has seen
+	turns     int64 // how many times it has assigned
+	finalUpTo int64 // what ends by then is final
+
+	histories map[bucket]map[string][]event
+	ids       map[pair]int64 // when each arrived
+	votes     map[pair]vote
+	meta      map[string]string
+	banned    map[string]bool
+}
+
+func newModel(d definition, now int64) *model {
+	m := &model{
+		definition: d,
+		histories:  map[bucket]map[string][]event{},
+		ids:        map[pair]int64{},
+		votes:      map[pair]vote{},
+		meta:       map[string]string{},
+		banned:     map[string]bool{},
+	}
+	m.see(now)
+	return m
+}
+
+// see shows the board a reading of the clock.
+func (m *model) see(clock int64) {
+	m.now = max(m.now, clock)
+	m.settle()
+}
+
+// settle drops whatever the time and the definition no longer keep.
+func (m *model) settle() {
+	m.finalUpTo = max(m.finalUpTo, m.now-m.late)
+	maps.DeleteFunc(m.histories, func(b bucket, _ map[string][]event) bool { return !m.retains(b) })
+	maps.DeleteFunc(m.histories[trending], func(_ string, history []event) bool {
+		return !slices.ContainsFunc(history, func(e event) bool { return m.isTrending(e.at.ms) })
+	})
+	maps.DeleteFunc(m.ids, func(_ pair, arrived int64) bool { return m.now >= arrived+m.dedup })
+	maps.DeleteFunc(m.meta, func(member, _ string) bool { return !m.has(member) })
+	maps.DeleteFunc(m.votes, func(p pair, v vote) bool {
+		if v.on {
+			return !m.has(p.member)
+		}
+		return m.now >= v.arrived+m.dedup
+	})
+}
+
+func (m *model) isTrending(t int64) bool { return m.now-t < trendingHalfLives*m.halfLife }
+
+// current returns the number of the running period.
+func (m *model) current(u unit) int { return m.index(u, m.now) }
+
+// oldest returns the number of the first retained period, if the unit has any.
+func (m *model) oldest(u unit) (int, bool) {
+	closed, used := m.keep[u]
+	for _, w := range m.windows {
+		if w.unit == u {
+			closed, used = max(closed, w.length-1), true
+		}
+	}
+	return m.current(u) - closed, used
+}
+
+// buckets lists every bucket that is retained.
+func (m *model) buckets() []bucket {
+	var list []bucket
+	for _, u := range units {
+		if oldest, used := m.oldest(u); used {
+			list = append(list, periods(u, oldest, m.current(u))...)
+		}
+	}
+	for name := range m.spans {
+		list = append(list, bucket{name: name})
+	}
+	if m.hasAll {
+		list = append(list, all)
+	}
+	if m.halfLife > 0 {
+		list = append(list, trending)
+	}
+	return list
+}
+
+func (m *model) retains(b bucket) bool { return slices.Contains(m.buckets(), b) }
+
+func periods(u unit, first, last int) []bucket {
+	var list []bucket
+	for i := first; i <= last; i++ {
+		list = append(list, bucket{unit: u, index: i})
+	}
+	return list
+}
+
+func (m *model) bounds(b bucket) interval {
+	switch {
+	case b == all || b == trending:
+		return interval{-never, never}
+	case b.name != "":
+		return m.spans[b.name]
+	}
+	return interval{m.start(b.unit, b.index), m.start(b.unit, b.index+1)}
+}
+
+// has reports whether the member is in any view.
+func (m *model) has(member string) bool {
+	for _, histories := range m.histories {
+		if histories[member] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *model) record(b bucket, e event) {
+	if m.histories[b] == nil {
+		m.histories[b] = map[string][]event{}
+	}
+	m.histories[b][e.member] = append(m.histories[b][e.member], e)
+}
+
+// ranking merges the buckets, and returns the standings in the board's order.
+func (m *model) ranking(buckets ...bucket) []event {
+	parts := map[string][]event{}
+	for _, b := range buckets {
+		for member, history := range m.histories[b] {
+			parts[member] = append(parts[member], m.replay(history))
+		}
+	}
+	standings := make([]event, 0, len(parts))
+	for _, history := range parts {
+		standings = append(standings, m.replay(history))
+	}
+	slices.SortFunc(standings, m.compare)
+	return standings
+}
+
+// replay returns the standing that a history comes to.
+func (r rules) replay(history []event) event {
+	standing := history[0]
+	for _, e := range history[1:] {
+		switch {
+		case e.correction:
+			standing.value = e.value
+		case r.mode == "sum":
+			standing.value += e.value
+			if e.at.compare(standing.at) > 0 {
+				standing.at = e.at
+			}
+		case r.mode == "best" && r.compare(e, standing) < 0,
+			r.mode == "latest" && e.at.compare(standing.at) >= 0:
+			standing = e
+		}
+	}
+	standing.correction = false
+	return standing
+}
+
+// compare is negative if a ranks ahead of b.
+func (r rules) compare(a, b event) int {
+	byScore, byMember := cmp.Compare(a.value, b.value), strings.Compare(a.member, b.member)
+	if r.order == "desc" {
+		byScore, byMember = -byScore, -byMember
+	}
+	var byRule int
+	switch r.ties {
+	case "first":
+		byRule = a.at.compare(b.at)
+	case "tiebreak":
+		byRule = cmp.Compare(a.tiebreak, b.tiebreak)
+	}
+	return cmp.Or(byScore, byRule, byMember)
+}
+
+// voters returns a member's voters, the latest first.
+func (m *model) voters(member string) []event {
+	var list []event
+	for p, v := range m.votes {
+		if p.member == member && v.on {
+			list = append(list, event{member: p.other, value: float64(v.at.ms), at: v.at})
+		}
+	}
+	slices.SortFunc(list, func(a, b event) int { return cmp.Or(b.at.compare(a.at), strings.Compare(b.member, a.member)) })
+	return list
+}
+
+// decayed returns a member's trending score, and how far rounding may take it.
+func (m *model) decayed(member string) (score, tolerance float64) {
+	for _, e := range m.histories[trending][member] {
+		worth := e.value * math.Exp2(float64(e.at.ms-m.now)/float64(m.halfLife))
+		score += worth
+		// The times that the server assigns may be up to a millisecond later.
+		tolerance += math.Abs(worth) * (1e-9 + 1/float64(m.halfLife))
+	}
+	return score, tolerance
+}

@@ -1,0 +1,130 @@
+package boardtest
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// A view is a key, and what the model says it holds at present.
+type view struct {
+	key     string
+	buckets []bucket
+	ranking func() []event
+	order   string // "asc" if the ranking starts at the lowest score
+
+	start, end expectation
+	final      bool
+	expires    int64 // 0 if the manual does not say
+	expired    bool  // a period past KEEP
+	invalid    bool  // an error to every command
+}
+
+func (s *stream) viewOf(name string, buckets ...bucket) view {
+	v := view{key: "b@" + name, buckets: buckets, order: s.order, expires: never}
+	v.ranking = func() []event { return s.ranking(buckets...) }
+	if buckets[0] != all {
+		end := s.bounds(buckets[len(buckets)-1]).end
+		v.start, v.end, v.final = s.bounds(buckets[0]).start, end, end <= s.finalUpTo
+	}
+	return v
+}
+
+// periodName spells the period so many back, by offset or by date.
+func (s *stream) periodName(u unit, back int, byDate bool) string {
+	switch {
+	case byDate || back < 0:
+		return fmt.Sprintf("%v:%s", u, s.date(u, s.current(u)-back, s.random.IntN(7)))
+	case back == 0:
+		return u.String()
+	}
+	return fmt.Sprintf("%v-%d", u, back)
+}
+
+func (s *stream) periodView(u unit, back int, byDate bool) view {
+	i := s.current(u) - back
+	v := s.viewOf(s.periodName(u, back, byDate), bucket{unit: u, index: i})
+	keep, declared := s.keep[u]
+	v.expires, v.expired, v.invalid = s.start(u, i+keep+1), back > keep, !declared
+	if v.expired {
+		v.ranking = func() []event { return nil }
+	}
+	return v
+}
+
+func (s *stream) rangeView(u unit) view {
+	from := s.random.IntN(s.keep[u] + 2)
+	to := s.random.IntN(from + 1)
+	byDate := s.chance(50)
+	v := s.viewOf(s.periodName(u, from, byDate)+".."+s.periodName(u, to, byDate), periods(u, s.current(u)-from, s.current(u)-to)...)
+	v.expires, v.invalid = 0, from > s.keep[u]
+	return v
+}
+
+func (w window) String() string { return fmt.Sprint(w.length, w.unit.String()[:1]) }
+
+func (s *stream) windowView(w window) view {
+	now := s.current(w.unit)
+	return s.viewOf(w.String(), periods(w.unit, now-w.length+1, now)...)
+}
+
+func (s *stream) votersView(member string) view {
+	return view{key: "b@voters:" + member, order: "desc", ranking: func() []event { return s.voters(member) }}
+}
+
+func (s *stream) declaredUnits() []unit { return slices.Sorted(maps.Keys(s.keep)) }
+
+// bucketViews lists the views of one bucket each, which corrections can name.
+func (s *stream) bucketViews() []view {
+	var views []view
+	for _, u := range s.declaredUnits() {
+		for back := range s.keep[u] + 1 {
+			views = append(views, s.periodView(u, back, s.chance(30)))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.spans)) {
+		views = append(views, s.viewOf(name, bucket{name: name}))
+	}
+	if s.hasAll {
+		views = append(views, s.viewOf("all", all))
+	}
+	return views
+}
+
+// keptViews lists the views that the board keeps ranked, except trending.
+func (s *stream) keptViews() []view {
+	views := s.bucketViews()
+	for _, w := range s.windows {
+		views = append(views, s.windowView(w))
+	}
+	return views
+}
+
+// firstView is what the board's own name reads as.
+func (s *stream) firstView() view {
+	views := s.keptViews()
+	for _, u := range s.declaredUnits() {
+		views = append(views, s.periodView(u, 0, false))
+	}
+	v := views[slices.IndexFunc(views, func(v view) bool { return v.key == "b@"+s.first })]
+	v.key = "b"
+	return v
+}
+
+// anyView draws a view of any kind but trending, and at times one that is not there.
+func (s *stream) anyView() view {
+	switch n := s.random.IntN(100); {
+	case n < 10:
+		return s.firstView()
+	case n < 20 && s.mode == "sum":
+		return s.votersView(s.member())
+	case n < 35:
+		u := pick(s, periodUnits...)
+		return s.periodView(u, s.random.IntN(s.keep[u]+3)-1, s.chance(50))
+	case n < 50 && len(s.keep) > 0:
+		return s.rangeView(pick(s, s.declaredUnits()...))
+	case n < 75 && len(s.windows) > 0:
+		return s.windowView(pick(s, s.windows...))
+	}
+	return pick(s, s.keptViews()...)
+}
