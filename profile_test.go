@@ -34,7 +34,9 @@ func BenchmarkLeaderboards(b *testing.B) {
 		{20_000, func(key string) []any { return []any{"ZREVRANGE", key, 0, 49, "WITHSCORES"} }},
 		{20_000, func(key string) []any { return []any{"ZREM", key, player()} }},
 		{100_000, func(string) []any { return []any{"SADD", fmt.Sprint("likes:", r.IntN(20_000)), player()} }},
-		{1, func(string) []any { return []any{"RANK.CREATE", "hot", "PERIOD", "day", "PERIOD", "all", "ROLLING", "7d"} }},
+		{1, func(string) []any {
+			return []any{"RANK.CREATE", "hot", "PERIOD", "day", "PERIOD", "all", "ROLLING", "7d"}
+		}},
 		{100_000, func(string) []any { return []any{"RANK.ADD", "hot", player(), 1 + r.IntN(1000)} }},
 		{50_000, func(string) []any { return []any{"ZINCRBY", "hot", 1, player()} }},
 		{100_000, func(string) []any { return []any{"RANK.GET", "hot@7d", player()} }},

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -47,8 +48,8 @@ type Options struct {
 	// must be safe for concurrent use.
 	Clock func() time.Time
 
-	// OwnsProcess lets the server tune the garbage collector and return free
-	// memory to the system. Set it in a program that does nothing else.
+	// OwnsProcess lets the server tune the Go runtime, and return free memory to
+	// the system. Set it in a program that does nothing else.
 	OwnsProcess bool
 }
 
@@ -101,6 +102,9 @@ func startEngine(options Options, addr *net.TCPAddr) (*engine.Engine, error) {
 		"appendonly":       "no",
 	}
 	engineOptions := engine.Options{Clock: options.Clock, Logger: options.Logger, Settings: settings}
+	if options.OwnsProcess {
+		engineOptions.WhileSaving = lendProcessor
+	}
 	if options.Dir == "" {
 		return engine.New(engineOptions), nil
 	}
@@ -117,6 +121,18 @@ func startEngine(options Options, addr *net.TCPAddr) (*engine.Engine, error) {
 	return engine.Open(engineOptions, engine.Folder{
 		Dir: dir, Interpreter: command.Interpreter{}, LazySync: options.SyncEverySecond, FS: options.FS,
 	})
+}
+
+// lendProcessor gives a process that has one processor a second for a while. With
+// one, Go lets a busy goroutine, or one that waits for the disk, shut the clients
+// out for 20 ms at a time; between two threads the system is quicker to switch.
+// Having two for good would cost a fifth of the throughput on one core.
+func lendProcessor() (takeBack func()) {
+	if runtime.GOMAXPROCS(0) > 1 {
+		return func() {}
+	}
+	runtime.GOMAXPROCS(2)
+	return func() { runtime.GOMAXPROCS(1) }
 }
 
 func listen(options Options) (net.Listener, error) {

@@ -3,6 +3,7 @@ package persist
 import (
 	"bytes"
 	"math"
+	"slices"
 )
 
 const chunkMagic = "rankdchk"
@@ -24,8 +25,9 @@ const (
 	summarySection = math.MaxUint32
 )
 
-func (c chunk) encode() []byte {
-	encoded := append(make([]byte, 0, chunkHeaderSize+len(c.data)+4), chunkMagic...)
+// encode overwrites buffer, if that is large enough.
+func (c chunk) encode(buffer []byte) []byte {
+	encoded := append(slices.Grow(buffer[:0], chunkHeaderSize+len(c.data)+4), chunkMagic...)
 	encoded = le.AppendUint64(le.AppendUint64(encoded, c.history), uint64(c.position))
 	encoded = le.AppendUint32(le.AppendUint32(encoded, c.number), c.section)
 	encoded = append(le.AppendUint32(encoded, uint32(len(c.data))), c.data...)

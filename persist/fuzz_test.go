@@ -31,12 +31,12 @@ func FuzzManifest(f *testing.F) {
 
 func FuzzChunks(f *testing.F) {
 	for _, c := range []chunk{{7, 1, 0, 0, []byte("data")}, {7, 1, 3, 2, nil}, {7, 1, 1, summarySection, make([]byte, 16)}} {
-		data := c.encode()
+		data := c.encode(nil)
 		f.Add(data[:len(data)-4], []byte(chunkMagic))
 	}
 	f.Fuzz(func(t *testing.T, body, rest []byte) {
 		file := slices.Concat(sealed(body), rest)
-		if c, size, ok := parseChunk(file); ok && !bytes.Equal(c.encode(), file[:size]) {
+		if c, size, ok := parseChunk(file); ok && !bytes.Equal(c.encode(nil), file[:size]) {
 			t.Errorf("accepted %+v", c)
 		}
 		for _, section := range salvageSnapshot(file).sections() {

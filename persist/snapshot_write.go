@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"os"
+	"slices"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -56,7 +57,9 @@ func (w *SnapshotWriter) Write(data []byte, more bool) error {
 
 func (w *SnapshotWriter) add(data []byte) {
 	w.next.data = data
-	w.pending, w.pendingSize = append(w.pending, w.next.encode()), w.pendingSize+len(data)
+	last := len(w.pending)
+	w.pending = slices.Grow(w.pending, 1)[:last+1] // with the buffer of an earlier transaction
+	w.pending[last], w.pendingSize = w.next.encode(w.pending[last]), w.pendingSize+len(data)
 	w.next.number++
 }
 
@@ -70,7 +73,7 @@ func (w *SnapshotWriter) commit() error {
 		}
 		return err
 	})
-	if w.pending, w.pendingSize = nil, 0; err != nil {
+	if w.pending, w.pendingSize = w.pending[:0], 0; err != nil {
 		return err
 	}
 	return w.folder.syncNew(w.file)

@@ -3,7 +3,7 @@ package zset
 // A branch that falls below sparseBranch merges with a sibling, if together they
 // are within packedBranch.
 const (
-	sparseBranch = width / 4
+	sparseBranch = width / 2
 	packedBranch = width - 8
 )
 

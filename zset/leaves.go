@@ -8,8 +8,8 @@ const (
 	roomyLeaf = width - 4
 	// A leaf that falls to sparseLeaf is dissolved into its siblings, if that
 	// takes neither past packedLeaf.
-	sparseLeaf = 44
-	packedLeaf = width - 2
+	sparseLeaf = 48
+	packedLeaf = width - 1
 )
 
 var emptyLeaf = func() (l leaf) {

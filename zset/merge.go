@@ -83,15 +83,14 @@ func Union(aggregate Aggregate, inputs ...Input) *Set {
 		total, largest = total+in.Len(), max(largest, in.Len())
 	}
 	// Many inputs mostly overlap, so their total would be far too much.
-	b := NewBuilder(min(total, 4*largest))
-	b.aggregate = aggregate
+	merged := newAccumulator(min(total, 4*largest), aggregate)
 	for _, in := range smallestFirst(inputs) {
 		for members, scores := range in.Unordered {
 			aggregate.weighAll(scores, in.Weight)
-			b.addAll(members, scores)
+			merged.addAll(members, scores)
 		}
 	}
-	return b.Build()
+	return merged.result()
 }
 
 // Intersection returns the members that are in every input, at the cost of
@@ -100,11 +99,11 @@ func Intersection(aggregate Aggregate, inputs ...Input) *Set {
 	if len(inputs) == 0 {
 		return new(Set)
 	}
-	b := NewBuilder(slices.MinFunc(inputs, func(a, b Input) int { return a.Len() - b.Len() }).Len())
+	merged := newAccumulator(slices.MinFunc(inputs, func(a, b Input) int { return a.Len() - b.Len() }).Len(), aggregate)
 	for members, scores := range intersect(aggregate, inputs) {
-		b.addAll(members, scores)
+		merged.addAll(members, scores)
 	}
-	return b.Build()
+	return merged.result()
 }
 
 // IntersectionLen counts the members that are in every input, up to limit.
@@ -154,16 +153,16 @@ func Difference(first Source, others ...Source) *Set {
 		others = []Source{Union(Count, inputs...)}
 	}
 
-	result := NewBuilder(first.Len())
+	merged := newAccumulator(first.Len(), Sum)
 	var found lookup
 	for members, scores := range first.Unordered {
 		for i := 0; i < len(others) && len(members) > 0; i++ {
 			found.in(others[i], members)
 			members, scores = found.keep(false, members, scores)
 		}
-		result.addAll(members, scores)
+		merged.addAll(members, scores)
 	}
-	return result.Build()
+	return merged.result()
 }
 
 // A lookup is the scores that some members have in a source, NaN where absent.

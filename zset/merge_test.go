@@ -71,10 +71,17 @@ func TestBuiltSetTakesWrites(t *testing.T) {
 			scores[string(w.member(r))] = w.score(r, step)
 		}
 		b := NewBuilder(r.IntN(8 * w.members)) // the size is only a hint
-		for name, score := range scores {
-			b.Add([]byte(name), score)
+		m := modelOf(scores).clone()
+		input := slices.Clone(m.sorted)
+		if seed%2 == 1 { // in order up to a point, and one member twice
+			late := input[r.IntN(len(input)):]
+			r.Shuffle(len(late), func(i, j int) { late[i], late[j] = late[j], late[i] })
+			input = append(input, input[0])
 		}
-		s, m := b.Build(), modelOf(scores).clone()
+		for _, k := range input {
+			b.Add(k.name, k.score)
+		}
+		s := b.Build()
 		checkAll(t, s, m)
 		for name, want := range scores {
 			if got, _ := s.Score([]byte(name)); math.Signbit(got) != math.Signbit(want) {

@@ -186,9 +186,10 @@ func (s *Set) Release() {
 
 // unpack changes a small set to the large form.
 func (s *Set) unpack() {
-	b := newLargeBuilder(s.Len())
+	b := Builder{tree: newTree(reservedDict(s.Len()))}
 	b.addRange(s, 0, s.Len())
-	*s = Set{large: b.buildTree()}
+	b.flush()
+	*s = *b.finish()
 }
 
 // repack changes a large set that has shrunk to the small form.

@@ -238,8 +238,11 @@ func rankRem(c *Client, args [][]byte) error {
 
 func rankBan(c *Client, b *boardValue, args [][]byte) error {
 	on := len(args) == 3 || is(args[3], "on")
-	if len(args) > 4 || !on && !is(args[3], "off") {
-		return replyError("ERR RANK.BAN takes a board, a member, and ON or OFF")
+	switch {
+	case len(args) > 4:
+		return replyError("ERR RANK.BAN takes one member, and then only ON or OFF")
+	case !on && !is(args[3], "off"):
+		return errorf("ERR RANK.BAN takes ON or OFF after the member, not %.64q", args[3])
 	}
 	return c.answerBool(b.Ban(args[2], on))
 }

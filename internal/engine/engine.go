@@ -19,6 +19,8 @@ type Options struct {
 	Clock func() time.Time
 	// Settings are what CONFIG GET reports, by name.
 	Settings map[string]string
+	// WhileSaving, if set, is called as a snapshot starts, and its result as it ends.
+	WhileSaving func() (done func())
 	// Logger is told what an operator should know. The default is silent.
 	Logger *slog.Logger
 }
@@ -29,10 +31,11 @@ type Engine struct {
 	Settings map[string]string // read-only
 	Started  time.Time         // by the system's clock
 
-	clock  func() time.Time
-	logger *slog.Logger
-	store  *keyspace.Store
-	disk   *disk // nil if the engine keeps no files
+	clock       func() time.Time
+	logger      *slog.Logger
+	whileSaving func() func()
+	store       *keyspace.Store
+	disk        *disk // nil if the engine keeps no files
 
 	stop       chan struct{}
 	stopOnce   sync.Once
@@ -62,12 +65,13 @@ func New(options Options) *Engine {
 
 func newEngine(options Options) *Engine {
 	e := &Engine{
-		Settings: options.Settings,
-		Started:  time.Now(),
-		clock:    options.Clock,
-		logger:   cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
-		store:    keyspace.NewStore(),
-		stop:     make(chan struct{}),
+		Settings:    options.Settings,
+		Started:     time.Now(),
+		clock:       options.Clock,
+		logger:      cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
+		whileSaving: options.WhileSaving,
+		store:       keyspace.NewStore(),
+		stop:        make(chan struct{}),
 	}
 	if e.clock == nil {
 		e.clock = time.Now

@@ -118,6 +118,9 @@ func (s *snapshots) begin(now time.Time) {
 // save is called with writing held, and lets go of it.
 func (e *Engine) save() error {
 	d, start := e.disk, time.Now()
+	if e.whileSaving != nil {
+		defer e.whileSaving()()
+	}
 
 	// The barrier. With every key locked, each change is either in both the cut
 	// and the log so far, or in neither.

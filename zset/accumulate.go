@@ -1,0 +1,107 @@
+package zset
+
+import (
+	"slices"
+
+	"github.com/rankd/rankd/internal/cpucache"
+	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/packed"
+	"github.com/rankd/rankd/internal/paged"
+)
+
+// An accumulator makes the result of a merge: a set from members that come in any
+// order, and perhaps more than once.
+type accumulator struct {
+	aggregate Aggregate // combines the scores of a member that comes again
+
+	// Few members go straight into a set. Many go into names and scores, and are
+	// ordered at the end.
+	few    *Set
+	names  *dict.Dict
+	scores paged.Array[float64]
+}
+
+// newAccumulator prepares for about n members.
+func newAccumulator(n int, aggregate Aggregate) *accumulator {
+	if n <= packed.MaxEntries {
+		return &accumulator{aggregate: aggregate, few: new(Set)}
+	}
+	return &accumulator{aggregate: aggregate, names: reservedDict(n), scores: dict.MakeColumn[float64]()}
+}
+
+func (a *accumulator) addFew(member []byte, score float64) {
+	a.few.Update(member, func(old float64, found bool) (float64, bool) {
+		if found {
+			return a.aggregate.combine(old, score), true
+		}
+		return score, true
+	})
+}
+
+func (a *accumulator) addAll(members [][]byte, scores []float64) {
+	if a.few != nil {
+		for i, member := range members {
+			a.addFew(member, scores[i])
+		}
+		return
+	}
+	var lines cpucache.Lines
+	var hashes [cpucache.Batch]uint64
+	var ids [cpucache.Batch]dict.ID
+	for batch := range slices.Chunk(members, cpucache.Batch) {
+		a.names.Guess(batch, hashes[:], ids[:])
+		a.names.WantNames(&lines, ids[:len(batch)])
+		for _, id := range ids[:len(batch)] {
+			if id != dict.None {
+				cpucache.Want(&lines, a.scores.At(id))
+			}
+		}
+		lines.Load()
+		for i, member := range batch {
+			if id, added := a.names.AddGuessed(member, hashes[i], ids[i]); added {
+				*a.scores.Extend(id) = scores[i]
+			} else {
+				total := a.scores.At(id) // never shared
+				*total = a.aggregate.combine(*total, scores[i])
+			}
+		}
+		scores = scores[len(batch):]
+	}
+}
+
+func (a *accumulator) result() *Set {
+	if a.few != nil {
+		return a.few
+	}
+	a.names.Trim()
+	t := newTree(a.names)
+	items := make([]item, 0, a.names.Len())
+	for id := range a.names.From(0) {
+		items = append(items, item{key: orderedBits(*a.scores.At(id)), id: id})
+	}
+	for i := len(items) - 1; i >= 0; i-- { // from the end, to make each page in one go
+		if !t.dense.Has(items[i].id) {
+			t.dense.Extend(items[i].id)
+		}
+	}
+	(&sorter{names: a.names}).sort(items)
+	t.load(len(items), func(l *leaf, node uint32, from, to int) {
+		for slot, it := range items[from:to] {
+			l.ids[slot], l.scores[slot] = it.id, fromOrderedBits(it.key)
+			if l.scores[slot] == 0 { // the sort key has lost the sign
+				l.scores[slot] = *a.scores.At(it.id)
+			}
+		}
+		var lines cpucache.Lines
+		for _, id := range l.ids[:to-from] {
+			cpucache.Want(&lines, t.dense.At(id))
+		}
+		lines.Load()
+		for slot, id := range l.ids[:to-from] {
+			*t.dense.At(id) = placeIn(node, slot)
+		}
+	})
+	s := &Set{large: t}
+	s.pack()
+	return s
+}
