@@ -123,15 +123,15 @@ func startEngine(options Options, addr *net.TCPAddr) (*engine.Engine, error) {
 	})
 }
 
-// lendProcessor gives a process that has one processor a second for a while. With
+// lendProcessor gives a process that has one processor a few more for a while. With
 // one, Go lets a busy goroutine, or one that waits for the disk, shut the clients
-// out for 20 ms at a time; between two threads the system is quicker to switch.
-// Having two for good would cost a fifth of the throughput on one core.
+// out for 20 ms at a time; between threads the system is quicker to switch.
+// Keeping them would cost a fifth of the throughput on one core.
 func lendProcessor() (takeBack func()) {
 	if runtime.GOMAXPROCS(0) > 1 {
 		return func() {}
 	}
-	runtime.GOMAXPROCS(2)
+	runtime.GOMAXPROCS(4) // the snapshot, the garbage collector, and still one for clients
 	return func() { runtime.GOMAXPROCS(1) }
 }
 

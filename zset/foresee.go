@@ -3,7 +3,6 @@ package zset
 import (
 	"bytes"
 	"cmp"
-	"slices"
 
 	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/dict"
@@ -37,12 +36,12 @@ func (t *tree) foresee(lines *cpucache.Lines, keys []key) {
 			nodes[i], _ = t.child(parent)
 		}
 	}
-	for group := range slices.Chunk(nodes[:len(keys)], cpucache.MaxLines/leafLines) {
-		for _, node := range group {
-			t.leaves.At(node).want(lines)
+	for i, node := range nodes[:len(keys)] {
+		if t.leaves.At(node).want(lines); (i+1)%(cpucache.MaxLines/leafLines) == 0 {
+			lines.Load()
 		}
-		lines.Load()
 	}
+	lines.Load()
 
 	var runs [cpucache.Batch]run
 	for i := range keys {

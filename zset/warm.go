@@ -1,8 +1,6 @@
 package zset
 
 import (
-	"slices"
-
 	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/dict"
 )
@@ -40,7 +38,7 @@ func (s *Set) WorthWarming() bool { return s.Len() >= warmFrom }
 // locking as a write.
 func (s *Set) Warm(probes []Probe) {
 	if s.WorthWarming() {
-		for batch := range slices.Chunk(probes, cpucache.Batch) {
+		for batch, rest := cpucache.Split(probes); len(batch) > 0; batch, rest = cpucache.Split(rest) {
 			s.large.warm(batch)
 		}
 	}

@@ -202,7 +202,8 @@ func (b *Board) SetMeta(member, meta []byte) bool {
 }
 
 // Warm loads into the processor's cache what some events of the present will touch
-// or, if the probes are all reads, what reading the first view will.
+// or, if the probes are all reads, what reading the first view will. It may change
+// the probes.
 func (b *Board) Warm(probes []zset.Probe) {
 	if !slices.ContainsFunc(probes, func(p zset.Probe) bool { return p.Intent >= zset.ToSet }) {
 		if first := b.First(); b.Work(&first) == 0 && first.view.kind != trendingView {
@@ -211,7 +212,6 @@ func (b *Board) Warm(probes []zset.Probe) {
 		return
 	}
 	if b.def.Mode != Sum {
-		probes = slices.Clone(probes)
 		for i := range probes {
 			probes[i].Intent = min(probes[i].Intent, zset.ToSet)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rankd/rankd/internal/board"
+	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/protocol"
 	"github.com/rankd/rankd/zset"
 )
@@ -206,7 +207,7 @@ func rankAmong(c *Client, args [][]byte) error {
 		score    float64
 	}
 	entries := make([]entry, 0, window)
-	for batch := range slices.Chunk(args[3:3+n], window) {
+	for batch, rest := cpucache.Split(args[3 : 3+n]); len(batch) > 0; batch, rest = cpucache.Split(rest) {
 		var probes [window]zset.Probe
 		for i, member := range batch {
 			probes[i] = zset.Probe{Member: member, Intent: zset.ToRank}

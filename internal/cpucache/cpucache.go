@@ -44,3 +44,10 @@ func (l *Lines) Load() (sum byte) {
 	l.len = 0
 	return sum
 }
+
+// Split returns the first batch of a list, and the rest. slices.Chunk would move
+// the caller's array to the heap.
+func Split[T any](list []T) (batch, rest []T) {
+	n := min(len(list), Batch)
+	return list[:n], list[n:]
+}

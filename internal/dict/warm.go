@@ -101,6 +101,11 @@ func (d *Dict) AddGuessed(name []byte, hash uint64, guess ID) (id ID, added bool
 	if d.confirms(guess, name) {
 		return guess, false
 	}
+	if vacancy, ok := d.index.Vacancy(hash); ok {
+		id = d.store(name)
+		d.index.Fill(vacancy, hash, id)
+		return id, true
+	}
 	return d.add(name, hash)
 }
 

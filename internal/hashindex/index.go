@@ -97,6 +97,32 @@ func (x *Index) Insert(hash uint64, value uint32, keys Keys) {
 	x.len++
 }
 
+// A Vacancy is a free slot, valid until the index changes.
+type Vacancy struct {
+	segment, slot int
+	bucket        *bucket
+}
+
+// Vacancy is the quick way in for a new value. It succeeds if one look at the home
+// bucket shows that no value has this hash and that there is room, as it mostly does.
+func (x *Index) Vacancy(hash uint64) (v Vacancy, ok bool) {
+	if x.len >= len(x.sizes)*segmentValues {
+		return v, false
+	}
+	n, depth := x.locate(hash)
+	s := segment(x.segments.Edit(n))
+	b := &s[s.home(hash<<depth)]
+	free := b.match(0)
+	return Vacancy{n, free.first(), b}, free != 0 && b.passed == 0 && b.match(tagOf(hash)) == 0 && int(x.sizes[n]) < len(s)*maxLoad
+}
+
+// Fill is Insert into a vacancy for the same hash.
+func (x *Index) Fill(v Vacancy, hash uint64, value uint32) {
+	v.bucket.tags[v.slot], v.bucket.values[v.slot] = tagOf(hash), value
+	x.sizes[v.segment]++
+	x.len++
+}
+
 // Replace changes a value that is in the index, keeping its hash.
 func (x *Index) Replace(hash uint64, old, value uint32) {
 	n, depth := x.locate(hash)

@@ -14,7 +14,7 @@ const (
 	// Values per bucket of 12. A segment is rebuilt to freshLoad when it leaves
 	// the range from minLoad to maxLoad. Past 10, one bucket in five overflows.
 	minLoad   = 3
-	freshLoad = 8
+	freshLoad = 9
 	maxLoad   = 10
 )
 
@@ -110,8 +110,8 @@ func (x *Index) join(keys Keys) {
 func (x *Index) Reserve(n int) {
 	x.sizes = make([]int32, n/segmentValues+1)
 	x.eachSegment(func(segment int, depth uint) {
-		// A bucket to spare for every eight, as hashes do not fall evenly.
-		x.segments.Set(segment, newSegment(n>>depth*freshLoad/(maxLoad-1)))
+		// An eighth to spare: hashes do not fall evenly, and full buckets are slow.
+		x.segments.Set(segment, newSegment(n>>depth*9/8))
 	})
 }
 

@@ -28,7 +28,13 @@ type Table[E any] struct {
 	family *atomic.Int32
 	// owned has a bit for each page that this table has to itself regardless.
 	owned []uint64
+	// spare is the last page that a large table emptied, all zeros. A table that
+	// hovers at the edge of a page would otherwise make garbage at each crossing.
+	spare []E
 }
+
+// manyPages is the size from which a table minds garbage more than a page of slack.
+const manyPages = 8
 
 // Len returns the number of pages.
 func (t *Table[E]) Len() int { return len(t.pages) }
@@ -85,12 +91,16 @@ func (t *Table[E]) Extend(n, length, limit int) []E {
 	}
 	// Small tables grow their pages gradually, to stay small. In a run of full
 	// pages that would only make garbage.
-	const manyPages = 8
 	capacity := min(length+length/2, limit)
 	if n >= manyPages && n <= len(t.pages) && len(t.pages[n-1]) == limit {
 		capacity = limit
 	}
-	grown := make([]E, length, capacity)
+	var grown []E
+	if cap(t.spare) == capacity {
+		grown, t.spare = t.spare[:length], nil
+	} else {
+		grown = make([]E, length, capacity)
+	}
 	copy(grown, page)
 	t.Set(n, grown)
 	return grown
@@ -103,9 +113,13 @@ func (t *Table[E]) Cut(n, length int) {
 	}
 	switch page := t.pages[n]; {
 	case length == 0:
+		if t.spare = nil; n >= manyPages && t.family == nil {
+			clear(page)
+			t.spare = page[:0]
+		}
 		t.pages[n] = nil
 		t.dropEmptyTail()
-	case length < cap(page)/4:
+	case length < cap(page)/4 && (n < manyPages || n+1 < len(t.pages)):
 		t.Set(n, slices.Clone(page[:length]))
 	default:
 		page = t.Edit(n)

@@ -7,7 +7,6 @@ package set
 import (
 	"bytes"
 	"iter"
-	"slices"
 
 	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/dict"
@@ -76,7 +75,7 @@ func (s *Set) Add(members ...[]byte) (added int) {
 		s.large.Add(members[0])
 	} else {
 		var g guesses
-		for batch := range slices.Chunk(members, cpucache.Batch) {
+		for batch, rest := cpucache.Split(members); len(batch) > 0; batch, rest = cpucache.Split(rest) {
 			g.make(s.large, batch)
 			for i, member := range batch {
 				s.large.AddGuessed(member, g.hashes[i], g.ids[i])
@@ -157,7 +156,7 @@ func (s *Set) Warm(members [][]byte) {
 		return
 	}
 	var g guesses
-	for batch := range slices.Chunk(members, cpucache.Batch) {
+	for batch, rest := cpucache.Split(members); len(batch) > 0; batch, rest = cpucache.Split(rest) {
 		g.make(s.large, batch)
 	}
 }
