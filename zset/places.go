@@ -8,7 +8,7 @@ import (
 
 // A tree that has its dictionary to itself holds every ID, and keeps places in a
 // column: 4 bytes a member. One that shares its dictionary may hold a thousand
-// IDs out of millions, so it keeps them in a hash index: 7.5 bytes a member.
+// IDs out of millions, so it keeps them in a hash index: 7 bytes a member.
 
 func hashID(id dict.ID) uint64 {
 	hash := uint64(id) * 0x9e3779b97f4a7c15

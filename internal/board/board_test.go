@@ -205,3 +205,34 @@ func FuzzStoredBoard(f *testing.F) {
 		}
 	})
 }
+
+func TestAlterRefuses(t *testing.T) {
+	b := newBoard(t, "PERIOD day PERIOD hour KEEP 0")
+	for days := range int64(2) {
+		mustAdd(t, b, Event{Member: []byte("m"), Value: MaxScore, At: noon - days*dayLength})
+	}
+	for words, want := range map[string]string{
+		"DROP hour PERIOD hour": "in another",
+		"PERIOD all":            "2^53",
+		"ROLLING 7d":            "2^53",
+	} {
+		def, err := b.Definition().Altered(strings.Fields(words))
+		if err == nil {
+			err = b.Alter(def)
+		}
+		if err == nil || !strings.Contains(err.Error(), want) || len(b.def.Views) != 2 {
+			t.Errorf("%s gave %v, and left %s", words, err, b.def.viewNames())
+		}
+	}
+}
+
+func TestValuesThatRoundToTheLimitAreRefused(t *testing.T) {
+	for text, want := range map[string]bool{
+		"9007199254740992": true, "-9.007199254740992e15": true,
+		"9007199254740993": false, "-9.007199254740993e15": false, "9007199254740992.9": false,
+	} {
+		if _, err := ParseValue([]byte(text)); (err == nil) != want {
+			t.Errorf("%s gave %v", text, err)
+		}
+	}
+}

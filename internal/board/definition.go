@@ -193,7 +193,11 @@ func (d *Definition) Satisfies(wanted *Definition) error {
 			spell(d.Views[0]), spell(wanted.Views[0]))
 	}
 	for _, v := range wanted.Views {
-		if wanted.namesViews && !d.has(v.shape) {
+		switch existing := d.view(v.name); {
+		case !wanted.namesViews || d.has(v.shape):
+		case existing != nil:
+			return fmt.Errorf("the board exists with %s, not %s: DROP %s and add it again with RANK.ALTER", spell(*existing), spell(v), v.name)
+		default:
 			return fmt.Errorf("the board exists without the view %s: add it with RANK.ALTER", spell(v))
 		}
 	}

@@ -19,6 +19,7 @@ type parser struct {
 	Definition
 	words    []string
 	altering bool
+	dropped  []shape
 	seen     map[string]bool // options, and views with "@" before their names
 }
 
@@ -174,6 +175,8 @@ func (p *parser) declare(v View) error {
 	switch {
 	case p.seen["@"+v.name]:
 		return fmt.Errorf("the view %s is given twice", v.name)
+	case slices.Contains(p.dropped, v.shape):
+		return fmt.Errorf("to start %s afresh, DROP it in one RANK.ALTER and add it in another", v.name)
 	case existing == nil && len(p.Views) == MaxViews:
 		return fmt.Errorf("a board has at most %d views", MaxViews)
 	case existing == nil:
@@ -269,6 +272,7 @@ func (p *parser) drop(values []string) error {
 	case &p.Views[0]:
 		return fmt.Errorf("%s is the first view, which stays for as long as the board", v.name)
 	}
+	p.dropped = append(p.dropped, p.view(values[0]).shape)
 	p.Views = slices.DeleteFunc(p.Views, func(v View) bool { return v.name == values[0] })
 	return nil
 }

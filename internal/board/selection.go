@@ -87,8 +87,8 @@ func (b *Board) selectView(v *View) Selection {
 // selectBack selects the period n before the current one.
 func (b *Board) selectBack(v *View, n int) Selection {
 	s, t := Selection{view: v, oldest: n, newest: n}, b.tracks[v.unit]
-	if n > v.keep || n >= len(t) {
-		s.Gone = fmt.Errorf("that %s is past KEEP: the board keeps the current one and %d before it", v.name, v.keep)
+	if kept := min(v.keep, len(t)-1); n > kept { // a track stops at 1970
+		s.Gone = fmt.Errorf("that %s is past KEEP: the board keeps the current one and %d before it", v.name, kept)
 		return s
 	}
 	k := t[len(t)-1-n]

@@ -3,6 +3,7 @@ package board
 import (
 	"fmt"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 	"time"
@@ -21,8 +22,9 @@ const MaxScore = 1 << 53
 func ParseValue(text []byte) (float64, error) {
 	value, ok := protocol.ParseDouble(text)
 	if math.Abs(value) == MaxScore { // which 2^53 + 1 is rounded to
-		whole, _, _ := strings.Cut(string(text), ".")
-		ok = !strings.HasSuffix(whole, "993")
+		const longest = 64
+		exact, isNumber := new(big.Rat).SetString(string(text[:min(len(text), longest)]))
+		ok = isNumber && len(text) <= longest && exact.Abs(exact).Cmp(big.NewRat(MaxScore, 1)) <= 0
 	}
 	if !ok || math.Abs(value) > MaxScore {
 		return 0, fmt.Errorf("%s is not a number between -2^53 and 2^53", quote(text))

@@ -65,11 +65,28 @@ func (b *Board) setClock(now int64) {
 	}
 }
 
-// Define gives the board a definition, which must be its first or come from
-// [Definition.Altered]. It may cost as much as [Board.Entries].
+// Define gives a new board its definition.
 func (b *Board) Define(def Definition, now int64) {
 	b.setClock(now)
 	b.define(def, b.timelineFor(&def))
+}
+
+// Alter gives the board a definition that came from [Definition.Altered]. It may
+// cost as much as [Board.Entries].
+func (b *Board) Alter(def Definition) error {
+	line := b.timelineFor(&def)
+	if def.Mode == Sum && b.magnitude >= MaxScore { // the views that it fills could overflow
+		trial := b.Clone()
+		defer trial.Release()
+		trial.reshape(def, line)
+		for _, s := range trial.Views {
+			if r := trial.Read(s); r.CountBelow(-MaxScore) > 0 || r.CountThrough(MaxScore) < r.Len() {
+				return errOverflow
+			}
+		}
+	}
+	b.define(def, line)
+	return nil
 }
 
 // Entries returns the number of entries in all the buckets.

@@ -81,7 +81,9 @@ func rankAlter(c *Client, args [][]byte) error {
 		return err
 	}
 	c.expectWork(b.Entries())
-	b.Define(def, c.Tx.Now())
+	if err := b.Alter(def); err != nil {
+		return boardError(err)
+	}
 	b.save(c.Tx, args[1])
 	return c.ok()
 }

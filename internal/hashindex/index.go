@@ -1,5 +1,5 @@
 // Package hashindex finds 32-bit values by the hash of a key that is stored
-// elsewhere. It takes about 7.5 bytes a value at every size, and never moves
+// elsewhere. It takes about 7 bytes a value at every size, and never moves
 // more than a few thousand values at once.
 //
 // The space of hashes is cut into ranges, and each range has a segment: a small

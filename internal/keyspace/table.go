@@ -11,6 +11,7 @@ type table struct {
 	values    paged.Array[Value]
 	deadlines schedule
 	chores    schedule // of the values that are Tended
+	suffixed  int      // how many keys go on past their lock names
 }
 
 func newTable() *table {
@@ -35,7 +36,18 @@ func (t *table) scheduleChore(id dict.ID) {
 	t.chores.set(id, at)
 }
 
+func (t *table) add(key []byte) dict.ID {
+	if len(LockName(key)) < len(key) {
+		t.suffixed++
+	}
+	id, _ := t.keys.Add(key)
+	return id
+}
+
 func (t *table) remove(id dict.ID) {
+	if key := t.keys.Name(id); len(LockName(key)) < len(key) {
+		t.suffixed--
+	}
 	last := t.keys.Remove(id)
 	dict.Follow(&t.values, id, last)
 	t.deadlines.follow(id, last)

@@ -120,7 +120,7 @@ func (tx *Tx) Put(key []byte, value Value, deadline int64) {
 		if s.table() == nil {
 			s.stripe.tables[s.db] = newTable()
 		}
-		s.id, _ = s.table().keys.Add(key)
+		s.id = s.table().add(key)
 	}
 	*s.table().values.Extend(s.id) = value
 	s.table().scheduleChore(s.id)
@@ -161,11 +161,11 @@ func (tx *Tx) SetDeadline(key []byte, deadline int64) {
 }
 
 // Namesake returns another key that has this one as its lock name, or nil. It
-// costs a look at every key of the stripe. What has expired may be among them,
+// may cost a look at every key of the stripe. What has expired may be among them,
 // and is removed.
 func (tx *Tx) Namesake(name []byte) []byte {
 	t := tx.find(name).table()
-	if t == nil {
+	if t == nil || t.suffixed == 0 {
 		return nil
 	}
 	var expired [][]byte
