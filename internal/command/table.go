@@ -12,8 +12,6 @@ package command
 import (
 	"slices"
 	"strings"
-
-	"github.com/rankd/rankd/protocol"
 )
 
 // A handler runs a command. args[0] is its name.
@@ -36,19 +34,23 @@ type spec struct {
 	group *group
 }
 
-type flags uint16
+type flags uint32
 
 const (
-	reads      flags = 1 << iota // reads keys and writes none
-	writes                       // may change keys
-	grows                        // may need more memory
-	blocks                       // may wait for another client
-	allKeys                      // works on whole databases, and locks everything
-	counts                       // counts keys with no lock, so inside MULTI it needs them all
-	unqueued                     // runs at once, even inside MULTI
-	noMulti                      // is refused inside MULTI
-	stores                       // replaces its first key, and only reads the others
-	takesViews                   // writes, and has its own rules for the views of boards
+	reads           flags = 1 << iota // reads keys and writes none
+	writes                            // may change keys
+	grows                             // may need more memory
+	blocks                            // may wait for another client
+	allKeys                           // works on whole databases, and locks everything
+	counts                            // counts keys with no lock, so inside MULTI it needs them all
+	unqueued                          // runs at once, even inside MULTI
+	noMulti                           // is refused inside MULTI
+	stores                            // replaces its first key, and only reads the others
+	takesViews                        // writes, and has its own rules for the views of boards
+	beforeAuth                        // is allowed before the client has given a password
+	admin                             // changes the server or shows other clients' commands, so is not for read-only clients
+	secret                            // has arguments that may hold a password, which the slow log must not show
+	whileSubscribed                   // is allowed on a RESP2 connection that has subscribed
 )
 
 // A group is a family of commands.
@@ -71,10 +73,12 @@ func init() {
 		{"Boards", "board", "@sortedset", [][]spec{boardCommands, boardWriteCommands, boardReadCommands}},
 		{"Sorted sets", "sorted-set", "@sortedset", [][]spec{zsetMemberCommands, zsetRangeCommands, zsetPopCommands, zsetMergeCommands}},
 		{"Sets", "set", "@set", [][]spec{setCommands, setMergeCommands}},
-		{"Keys", "generic", "@keyspace", [][]spec{keyCommands, expiryCommands, databaseCommands}},
+		{"Strings", "string", "@string", [][]spec{stringCommands, counterCommands}},
+		{"Hashes", "hash", "@hash", [][]spec{hashCommands}},
+		{"Keys", "generic", "@keyspace", [][]spec{keyCommands, expiryCommands, databaseCommands, objectCommands}},
 		{"Transactions", "transactions", "@transaction", [][]spec{transactionCommands}},
 		{"Connection", "connection", "@connection", [][]spec{connectionCommands}},
-		{"Server", "server", "", [][]spec{serverCommands, persistenceCommands, introspectionCommands}},
+		{"Server", "server", "", [][]spec{serverCommands, configCommands, memoryCommands, persistenceCommands, introspectionCommands}},
 	}
 	for _, g := range groups {
 		for _, rows := range g.rows {
@@ -145,42 +149,3 @@ func resolve(args [][]byte) (*spec, error) {
 }
 
 func (s *spec) accepts(args int) bool { return args == s.arity || s.arity < 0 && args >= -s.arity }
-
-// A keySpec says which arguments are keys. They are always adjacent, except that
-// a count may stand between the first and the rest.
-type keySpec struct {
-	first, last int // 0 for none; a negative last counts from the end
-	countAt     int // the position of a count of keys that follow it, or 0
-}
-
-var (
-	oneKey       = keySpec{first: 1, last: 1}
-	twoKeys      = keySpec{first: 1, last: 2}
-	onlyKeys     = keySpec{first: 1, last: -1}
-	countedKeys  = keySpec{countAt: 1}
-	storeCounted = keySpec{first: 1, last: 1, countAt: 2}
-)
-
-// extract returns the keys among args. A count that is out of range gives ok
-// false and no counted keys; the handler refuses it before it touches any.
-func (k keySpec) extract(args [][]byte) (keys [][]byte, ok bool) {
-	if k.first > 0 {
-		end := k.last + 1
-		if k.last < 0 {
-			end += len(args)
-		}
-		keys = args[k.first:end:end]
-	}
-	if k.countAt == 0 {
-		return keys, true
-	}
-	counted := args[k.countAt+1:]
-	n, isInt := protocol.ParseInt(args[k.countAt])
-	switch {
-	case !isInt || n < 1 || n > int64(len(counted)):
-		return keys, false
-	case keys == nil:
-		return counted[:n], true
-	}
-	return append(keys, counted[:n]...), true
-}

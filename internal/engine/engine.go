@@ -28,6 +28,7 @@ type Options struct {
 // An Engine is safe for concurrent use.
 type Engine struct {
 	Stats    Stats
+	Tunables Tunables
 	Settings map[string]string // read-only
 	Started  time.Time         // by the system's clock
 
@@ -76,6 +77,7 @@ func newEngine(options Options) *Engine {
 	if e.clock == nil {
 		e.clock = time.Now
 	}
+	e.Tunables.setDefaults()
 	return e
 }
 
