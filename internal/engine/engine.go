@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/memory"
 )
 
 // Options configure an engine. The zero value is valid.
@@ -37,6 +38,7 @@ type Engine struct {
 	whileSaving func() func()
 	store       *keyspace.Store
 	disk        *disk // nil if the engine keeps no files
+	memory      memory.Guard
 
 	stop       chan struct{}
 	stopOnce   sync.Once

@@ -1,0 +1,80 @@
+package memory
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// A verdict stands for sampleInterval, in which a writer can add little, and
+	// which is a hundred times what a new one costs.
+	sampleInterval = 200 * time.Microsecond
+
+	// While the heap is full, a collection to see whether it still is waits so many
+	// times as long as the last one took, and at least minRecheck.
+	recheckPatience = 10
+	minRecheck      = 50 * time.Millisecond
+)
+
+// slack is how far the heap may grow past a collection before the next. It bounds
+// both the overshoot of a limit and how often a heap just under it is collected.
+func slack(limit uint64) uint64 { return max(limit/32, 512<<10) }
+
+// epoch lets an instant of the monotonic clock fit in an atomic.
+var epoch = time.Now()
+
+// A Guard tells whether the live heap is over a limit. The zero Guard is ready,
+// and safe for concurrent use.
+//
+// Only a collection can tell data from garbage, so a Guard says yes only after
+// one. Its callers do the measuring and wait for the collecting: a goroutine that
+// watched from the side would be outrun by a fast writer.
+type Guard struct {
+	limit   atomic.Uint64 // that the verdict is about
+	expires atomic.Int64  // since epoch
+	isOver  atomic.Bool
+
+	mu      sync.Mutex
+	recheck time.Duration // since epoch
+}
+
+// IsOver costs a reading of the clock, and near the limit at times a collection.
+func (g *Guard) IsOver(limit uint64) bool {
+	if g.isFresh(limit) {
+		return g.isOver.Load()
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !g.isFresh(limit) {
+		g.isOver.Store(g.judge(limit))
+		g.limit.Store(limit)
+		g.expires.Store(int64(time.Since(epoch) + sampleInterval))
+	}
+	return g.isOver.Load()
+}
+
+func (g *Guard) isFresh(limit uint64) bool {
+	return g.limit.Load() == limit && int64(time.Since(epoch)) < g.expires.Load()
+}
+
+func (g *Guard) judge(limit uint64) (isOver bool) {
+	u := Measure()
+	if u.Heap <= limit || u.Live <= limit && u.Heap <= u.Live+slack(limit) {
+		return false
+	}
+	start := time.Since(epoch)
+	if g.isOver.Load() && g.limit.Load() == limit && u.Live > limit && start < g.recheck {
+		return true
+	}
+	isOver = collect() > limit && collect() > limit // pooled buffers survive one collection
+	end := time.Since(epoch)
+	g.recheck = end + max(minRecheck, recheckPatience*(end-start))
+	return isOver
+}
+
+func collect() (live uint64) {
+	runtime.GC()
+	return Measure().Live
+}
