@@ -1,0 +1,6 @@
+package hashindex
+
+import "github.com/rankd/rankd/internal/paged"
+
+// Size returns the bytes that the index holds, at a step for each segment.
+func (x *Index) Size() int { return x.segments.Size() + paged.SliceSize(x.sizes) }
