@@ -1,26 +1,18 @@
-// Package peertest gives a test a real Redis to compare with.
+// Package peertest gives a test what lies outside rankd: a real Redis to compare
+// with, other programs, and a certificate.
 package peertest
 
 import (
-	"errors"
-	"os"
 	"testing"
 
 	"github.com/rankd/rankd/internal/peer"
 )
 
-// RequireRedis returns the command line that serves Redis. If Redis is not
-// installed it skips the test, or fails it when $CI is set: there a skip would
-// hide lost coverage.
+// RequireRedis returns the command line that serves Redis. It skips as [Require] does.
 func RequireRedis(t testing.TB) (command []string) {
 	t.Helper()
 	command, err := peer.Redis.Command()
-	if errors.Is(err, peer.ErrNotInstalled) && os.Getenv("CI") == "" {
-		t.Skip(err)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	Require(t, err)
 	return command
 }
 
