@@ -19,6 +19,7 @@ import (
 	"github.com/rankd/rankd/internal/engine"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/memory"
+	"github.com/rankd/rankd/internal/session"
 	"github.com/rankd/rankd/persist"
 	"github.com/rankd/rankd/protocol"
 )
@@ -78,9 +79,7 @@ func Start(options Options) (*Server, error) {
 		var keeper memory.Keeper
 		e.Every(memory.Interval, func() { keeper.Tend(e.Activity()) })
 	}
-	clients := protocol.Serve(listener, protocol.Limits{}, func(conn *protocol.Conn) protocol.Handler {
-		return command.NewClient(e, conn)
-	})
+	clients := protocol.Serve(listener, protocol.Limits{}, command.NewServer(session.NewHub(e, session.Passwords{})).NewClient)
 
 	s := &Server{addr: addr.String(), engine: e, done: make(chan struct{})}
 	go func() {

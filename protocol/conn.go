@@ -1,12 +1,15 @@
 package protocol
 
 import (
+	"context"
+	"crypto/tls"
 	"errors"
 	"io"
 	"net"
 	"os"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -45,12 +48,21 @@ type Handler interface {
 }
 
 // A Conn is a client's connection. Its methods are for the connection's own
-// goroutine, which opens the Handler and calls it; only the addresses may be
-// asked for from elsewhere.
+// goroutine, which opens the Handler and calls it, unless they say otherwise.
 type Conn struct {
+	// Listening says that a RESP2 client expects messages; see [Conn.Push].
+	Listening bool
+
 	socket  *spool
+	stream  net.Conn // the socket, or TLS over it
 	limits  Limits
 	handler Handler
+
+	// turn is held while a batch runs and is sent, so that no message cuts in.
+	turn      sync.Mutex
+	mailbox   mailbox
+	deadline  *time.Timer  // for becoming trusted
+	inputSize atomic.Int64 // of the input's buffer, for other goroutines
 
 	input    input
 	framer   framer
@@ -70,30 +82,61 @@ type Conn struct {
 type workspace struct {
 	batch  batch
 	output []byte
+
+	// A courier's:
+	messages []func(*Writer)
+	pushed   Writer
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-func newConn(conn net.Conn, limits Limits) *Conn {
+func newConn(conn net.Conn, config *tls.Config, limits Limits) *Conn {
 	c := &Conn{
-		socket: newSpool(conn),
+		socket: newSpool(conn, limits.StallTime),
 		limits: limits,
 		input:  input{limit: limits.UnreadInput},
 		framer: framer{limits: limits},
 	}
-	c.sendReply = func(p []byte) bool { return c.send(p, limits.PendingOutput) }
-	c.sendStream = func(p []byte) bool { return c.send(p, min(limits.PendingOutput, maxPendingStream)) }
+	if c.stream = c.socket; config != nil {
+		c.stream = tls.Server(c.socket, config)
+	}
+	c.sendReply = func(p []byte) bool { return c.send(p, c.framer.limits.PendingOutput) }
+	c.sendStream = func(p []byte) bool {
+		runtime.Gosched() // a stream may be endless, and its client tireless
+		return c.send(p, min(limits.PendingOutput, maxPendingStream))
+	}
 	return c
 }
 
 // Writer returns the connection's Writer, which is always the same one.
 func (c *Conn) Writer() *Writer { return &c.writer }
 
-// RemoteAddr returns the client's address.
+// RemoteAddr returns the client's address, to any goroutine.
 func (c *Conn) RemoteAddr() net.Addr { return c.socket.RemoteAddr() }
 
-// LocalAddr returns the address that the client connected to.
+// LocalAddr returns the address that the client connected to, to any goroutine.
 func (c *Conn) LocalAddr() net.Addr { return c.socket.LocalAddr() }
+
+// Usage is what a connection has cost, in bytes.
+type Usage struct {
+	Received, Sent int64 // so far
+	Input, Output  int64 // the read buffer, and what waits to be sent
+}
+
+// Usage may be called by any goroutine.
+func (c *Conn) Usage() Usage {
+	return Usage{c.socket.received.Load(), c.socket.sent.Load(), c.inputSize.Load(), int64(c.socket.pendingBytes())}
+}
+
+// Kill closes the connection at once, whatever is unsent. Any goroutine may call it.
+func (c *Conn) Kill() { c.socket.abort(nil) }
+
+// CutOff returns the limit or the failed handshake that ended the connection, or nil.
+func (c *Conn) CutOff() error {
+	c.socket.mu.Lock()
+	defer c.socket.mu.Unlock()
+	return c.socket.cause
+}
 
 // Quit makes the connection run nothing more once Handle returns, send the
 // replies written by then, and close.
@@ -108,6 +151,8 @@ func (c *Conn) Quit() { c.quitting = true }
 // TCP does not tell the two apart.
 func (c *Conn) Await(done <-chan struct{}) bool {
 	c.flush()
+	c.turn.Unlock()
+	defer c.turn.Lock()
 	if c.readAhead(done) && !c.eof && !c.dropped {
 		return true
 	}
@@ -117,8 +162,11 @@ func (c *Conn) Await(done <-chan struct{}) bool {
 
 // serve runs the connection from start to end.
 func (c *Conn) serve(open func(*Conn) Handler) {
+	c.turn.Lock()
 	c.handler = open(c)
+	c.shakeHands()
 	c.flush()
+	c.turn.Unlock()
 	for !c.quitting && (c.unframed || !c.eof) {
 		if c.unframed {
 			c.runBatch()
@@ -129,18 +177,37 @@ func (c *Conn) serve(open func(*Conn) Handler) {
 			}
 		}
 	}
+	c.mailbox.close()
 	c.handler.Close()
 	c.hangUp()
+	c.SetTrusted(true) // which stops the timer
+}
+
+func (c *Conn) shakeHands() {
+	secure, isTLS := c.stream.(*tls.Conn)
+	if !isTLS {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), c.limits.UntrustedTime)
+	defer cancel()
+	if err := secure.HandshakeContext(ctx); err != nil {
+		if !errors.Is(err, io.EOF) { // as after a check that the port is open
+			c.socket.abort(err)
+		}
+		c.drop()
+	}
 }
 
 // runBatch frames one batch, runs it and sends its replies.
 func (c *Conn) runBatch() {
+	c.turn.Lock()
+	defer c.turn.Unlock()
 	work := workspaces.Get().(*workspace)
 	c.writer.buf = work.output
 
 	used, err := c.framer.frame(&work.batch, c.input.unread())
 	c.input.consume(used)
-	c.unframed = work.batch.full()
+	c.unframed = c.framer.isFull(&work.batch)
 
 	for rest := work.batch.commands; len(rest) > 0 && !c.quitting; {
 		rest = rest[c.handler.Handle(rest):]
@@ -166,7 +233,10 @@ func (c *Conn) runBatch() {
 
 // read reads once, and returns false if a deadline interrupted it.
 func (c *Conn) read() bool {
-	err := c.input.fill(c.socket)
+	err := c.input.fill(c.stream)
+	if size := int64(cap(c.input.buf)); size != c.inputSize.Load() {
+		c.inputSize.Store(size)
+	}
 	c.unframed = true
 	switch {
 	case err == nil:
@@ -174,6 +244,9 @@ func (c *Conn) read() bool {
 		return false
 	case errors.Is(err, io.EOF):
 		c.eof = true
+	case errors.Is(err, errUnreadInput):
+		c.socket.abort(err)
+		c.drop()
 	default:
 		c.drop()
 	}
@@ -228,7 +301,7 @@ func (c *Conn) flush() {
 // send writes p, waits if that leaves more than limit bytes pending, and
 // reports whether the client is still there.
 func (c *Conn) send(p []byte, limit int) bool {
-	if _, err := c.socket.Write(p); err != nil {
+	if _, err := c.stream.Write(p); err != nil {
 		c.drop()
 	} else if caughtUp := c.socket.backlog(limit); caughtUp != nil && !c.readAhead(caughtUp) {
 		<-caughtUp // a client that has finished sending may still be reading
@@ -247,6 +320,9 @@ func (c *Conn) drop() {
 // read. So hangUp ends only the output, and discards input until the client
 // closes too.
 func (c *Conn) hangUp() {
+	if secure, isTLS := c.stream.(*tls.Conn); isTLS {
+		_ = secure.CloseWrite() // a courtesy, queued behind the replies
+	}
 	var closer sync.WaitGroup
 	closer.Go(func() {
 		if sent := c.socket.backlog(0); sent != nil {

@@ -40,10 +40,6 @@ type batch struct {
 	args     [][]byte
 }
 
-func (b *batch) full() bool {
-	return len(b.commands) >= maxBatchCommands || len(b.args) >= maxBatchArguments
-}
-
 // reset empties the batch and lets go of the input that it pointed into.
 func (b *batch) reset() {
 	clear(b.commands)
@@ -63,9 +59,24 @@ func (b *batch) reset() {
 type framer struct {
 	limits  Limits
 	started bool // a command has been framed
+	// untrusted makes each batch one command, since that may lift the limits for
+	// the next.
+	untrusted bool
 
 	checked int // bytes of the partial command that need no second look
 	missing int // its arguments after those bytes, if it is a multibulk
+}
+
+func (f *framer) isFull(b *batch) bool {
+	return len(b.commands) >= maxBatchCommands || len(b.args) >= maxBatchArguments || f.untrusted && len(b.commands) > 0
+}
+
+// tooLarge returns the error for a length past its limit.
+func (f *framer) tooLarge(what string) error {
+	if f.untrusted {
+		return protocolError("unauthenticated " + what + " length")
+	}
+	return protocolError("invalid " + what + " length")
 }
 
 // frame adds the complete commands at the front of in to b until b is full, and
@@ -73,7 +84,7 @@ type framer struct {
 // bytes that were left. The commands point into in, which frame may overwrite.
 // After an error, b holds the commands that came before it.
 func (f *framer) frame(b *batch, in []byte) (used int, err error) {
-	for used < len(in) && !b.full() {
+	for used < len(in) && !f.isFull(b) {
 		first := len(b.args)
 		var n int
 		if in[used] == '*' {
@@ -125,7 +136,7 @@ func (f *framer) multibulk(b *batch, in []byte) (int, error) {
 	}
 	switch {
 	case count > int64(f.limits.ArgumentCount):
-		return 0, errArgumentCount
+		return 0, f.tooLarge("multibulk")
 	case count <= 0:
 		return at, nil
 	case resumed: // only now is the count known to be honest
@@ -149,7 +160,7 @@ func (f *framer) bulks(b *batch, in []byte, at, count int) (int, error) {
 			}
 		}
 		if size > int64(f.limits.ArgumentSize) {
-			return 0, errArgumentSize
+			return 0, f.tooLarge("bulk")
 		}
 		if size > int64(len(rest)-start-2) {
 			f.checked, f.missing = at, count

@@ -39,7 +39,7 @@ func frameChunks(data string, limits Limits, sizes ...int) (result framing) {
 	limits = limits.withDefaults()
 	f, in, source := framer{limits: limits}, input{limit: limits.UnreadInput}, strings.NewReader(data)
 	var b batch
-	for i := 0; source.Len() > 0 || b.full(); i++ {
+	for i := 0; source.Len() > 0 || f.isFull(&b); i++ {
 		b.reset()
 		in.recycle()
 		_ = in.fill(io.LimitReader(source, int64(sizes[i%len(sizes)])))

@@ -1,6 +1,9 @@
 package protocol
 
-import "cmp"
+import (
+	"cmp"
+	"time"
+)
 
 // Limits bound what one connection may ask of the server. A zero field means
 // its default.
@@ -25,6 +28,18 @@ type Limits struct {
 	// PendingOutput is the most reply bytes that may wait for a slow client
 	// before its commands stop running. The default is 16 MiB.
 	PendingOutput int
+
+	// StallTime is how long a client whose commands have stopped may go without
+	// reading or sending a byte. Then it is cut off. The default is a minute.
+	StallTime time.Duration
+
+	// PendingPushes is the most bytes of messages that may wait for a slow client
+	// before it is cut off; see [Conn.Push]. The default is 32 MiB.
+	PendingPushes int
+
+	// UntrustedTime is how long a client has for a TLS handshake, and to become
+	// trusted; see [Conn.SetTrusted]. The default is 10 seconds.
+	UntrustedTime time.Duration
 }
 
 func (l Limits) withDefaults() Limits {
@@ -34,5 +49,8 @@ func (l Limits) withDefaults() Limits {
 		InlineLength:  cmp.Or(l.InlineLength, 64<<10),
 		UnreadInput:   cmp.Or(l.UnreadInput, 1<<30),
 		PendingOutput: cmp.Or(l.PendingOutput, 16<<20),
+		StallTime:     cmp.Or(l.StallTime, time.Minute),
+		PendingPushes: cmp.Or(l.PendingPushes, 32<<20),
+		UntrustedTime: cmp.Or(l.UntrustedTime, 10*time.Second),
 	}
 }

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"sync"
@@ -26,6 +27,12 @@ type Server struct {
 // open is called on each new connection's goroutine. To turn a client away, it
 // can write an error and Quit.
 func Serve(l net.Listener, limits Limits, open func(*Conn) Handler) *Server {
+	return ServeTLS(l, nil, limits, open)
+}
+
+// ServeTLS is Serve with TLS on every connection, unless config is nil. l must not
+// be a TLS listener itself. open is called before the handshake.
+func ServeTLS(l net.Listener, config *tls.Config, limits Limits, open func(*Conn) Handler) *Server {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &Server{stop: sync.OnceValue(func() error {
 		cancel()
@@ -34,7 +41,7 @@ func Serve(l net.Listener, limits Limits, open func(*Conn) Handler) *Server {
 	limits = limits.withDefaults()
 	s.goroutines.Go(func() {
 		for conn := accept(ctx, l); conn != nil; conn = accept(ctx, l) {
-			c := newConn(conn, limits)
+			c := newConn(conn, config, limits)
 			s.goroutines.Go(func() {
 				defer s.closeWhenDone(ctx, c)()
 				c.serve(open)

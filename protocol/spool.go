@@ -2,29 +2,50 @@ package protocol
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"net"
+	"os"
 	"sync"
+	"sync/atomic"
+	"time"
 )
+
+var errStalled = errors.New("it stopped reading its replies")
 
 // A spool is a net.Conn whose Write never blocks. What the kernel does not take
 // at once is queued for a goroutine that lives until the queue is empty. Any
 // layer that needs a net.Conn, such as TLS, can sit on top.
 type spool struct {
 	net.Conn
-	writeNow func([]byte) int // writes what it can without blocking
-	writer   sync.WaitGroup
+	writeNow  func([]byte) int // writes what it can without blocking
+	writer    sync.WaitGroup
+	stallTime time.Duration
+
+	received, sent atomic.Int64 // bytes so far
 
 	mu      sync.Mutex
 	queue   [][]byte
 	pending int           // bytes queued or being written; the goroutine runs while there are any
 	err     error         // why nothing more can be written
+	cause   error         // of an abort
 	waiter  chan struct{} // to close when pending falls to wakeAt
 	wakeAt  int
 }
 
-func newSpool(conn net.Conn) *spool {
-	return &spool{Conn: conn, writeNow: nonblockingWriter(conn)}
+func newSpool(conn net.Conn, stallTime time.Duration) *spool {
+	return &spool{Conn: conn, writeNow: nonblockingWriter(conn), stallTime: stallTime}
 }
+
+func (s *spool) Read(p []byte) (int, error) {
+	n, err := s.Conn.Read(p)
+	s.received.Add(int64(n))
+	return n, err
+}
+
+// SetWriteDeadline has nothing to do, as Write does not wait. The deadline that TLS
+// sets when it closes must not reach the queue.
+func (*spool) SetWriteDeadline(time.Time) error { return nil }
 
 // writeNothing stands in for a nonblocking write where there is none.
 func writeNothing([]byte) int { return 0 }
@@ -37,6 +58,7 @@ func (s *spool) Write(p []byte) (int, error) {
 		return 0, s.err
 	}
 	rest := p
+	s.sent.Add(int64(len(p)))
 	if s.pending == 0 && len(rest) > 0 {
 		if rest = rest[s.writeNow(rest):]; len(rest) > 0 {
 			s.writer.Go(s.writeQueue)
@@ -66,12 +88,12 @@ func (s *spool) writeQueue() {
 		s.queue[0], s.queue = nil, s.queue[1:]
 
 		s.mu.Unlock()
-		_, err := s.Conn.Write(chunk)
+		err := s.writeChunk(chunk)
 		s.mu.Lock()
 
 		s.pending -= len(chunk)
 		if err != nil {
-			s.err = err
+			s.err = cmp.Or(s.err, err)
 		}
 		if s.pending <= s.wakeAt {
 			s.wake()
@@ -79,6 +101,34 @@ func (s *spool) writeQueue() {
 	}
 	s.queue = nil
 	s.wake()
+	_ = s.Conn.SetWriteDeadline(time.Time{}) // fails only if closed
+}
+
+// writeChunk gives up on a client that does nothing while someone waits for it.
+func (s *spool) writeChunk(chunk []byte) error {
+	for {
+		received := s.received.Load()
+		_ = s.Conn.SetWriteDeadline(time.Now().Add(s.stallTime)) // if closed, Write says so
+		n, err := s.Conn.Write(chunk)
+		if !errors.Is(err, os.ErrDeadlineExceeded) {
+			return err
+		}
+		if chunk = chunk[n:]; n == 0 && s.received.Load() == received && s.isAwaited() {
+			s.abort(errStalled)
+		}
+	}
+}
+
+func (s *spool) isAwaited() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.waiter != nil
+}
+
+func (s *spool) pendingBytes() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.pending
 }
 
 func (s *spool) wake() {
@@ -101,13 +151,20 @@ func (s *spool) backlog(limit int) <-chan struct{} {
 	return s.waiter
 }
 
-// Close abandons the pending output and waits for the goroutine.
-func (s *spool) Close() error {
+// abort closes the socket and abandons the pending output. The first cause is kept,
+// and is nil for an ordinary close.
+func (s *spool) abort(cause error) {
 	s.mu.Lock()
-	s.err = net.ErrClosed
+	if s.err == nil {
+		s.err, s.cause = net.ErrClosed, cause
+	}
 	s.mu.Unlock()
+	_ = s.Conn.Close() // which may have been done before
+}
 
-	err := s.Conn.Close()
+// Close aborts, and waits for the goroutine.
+func (s *spool) Close() error {
+	s.abort(nil)
 	s.writer.Wait()
-	return err
+	return nil
 }

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/tidwall/redcon"
@@ -113,6 +114,15 @@ func (w *Writer) Set(n int) {
 	}
 }
 
+// Push starts a message of n values that is no reply. In RESP2 it is an array.
+func (w *Writer) Push(n int) {
+	if w.RESP3 {
+		w.header('>', n)
+	} else {
+		w.Array(n)
+	}
+}
+
 // Verbatim writes plain text for people to read, in RESP2 as a bulk string.
 func (w *Writer) Verbatim(text string) {
 	if !w.RESP3 {
@@ -130,6 +140,9 @@ func (w *Writer) header(kind byte, n int) {
 	w.buf = strconv.AppendInt(append(w.buf, kind), int64(n), 10)
 	w.buf = append(w.buf, "\r\n"...)
 }
+
+// Grow makes room for n more bytes.
+func (w *Writer) Grow(n int) { w.buf = slices.Grow(w.buf, n) }
 
 // Raw writes bytes that are already encoded.
 func (w *Writer) Raw(encoded []byte) { w.buf = append(w.buf, encoded...) }

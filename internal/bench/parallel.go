@@ -14,6 +14,7 @@ import (
 
 	"github.com/rankd/rankd/internal/command"
 	"github.com/rankd/rankd/internal/engine"
+	"github.com/rankd/rankd/internal/session"
 )
 
 // parallelSpeedup measures two cores against one. It runs in this process and
@@ -42,7 +43,7 @@ func inProcessRate(r *rig, cpus ...int) (float64, error) {
 	random := func() int { return rng.IntN(r.members) }
 	workers := make([]func() error, len(cpus))
 	for i := range workers {
-		c := command.NewLocal(e)
+		c := command.NewServer(session.NewHub(e, session.Passwords{})).NewLocal()
 		defer c.Close()
 		key := largeKey + strconv.Itoa(i)
 		if err := execute(c.Do, split(r.members, additions(key, rng.Perm(r.members), random))); err != nil {

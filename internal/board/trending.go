@@ -114,6 +114,11 @@ func (b *Board) countTrending(e zset.Entry, at int64) {
 // faded returns how many members are due to leave.
 func (t *trending) faded(now int64) int { return t.recency.CountThrough(float64(now - t.lifetime())) }
 
+// Fades reports whether advancing to now will take a member out of the trending view.
+func (b *Board) Fades(now int64) bool {
+	return b.trending != nil && now > b.clock && b.trending.faded(now) > b.trending.faded(b.clock)
+}
+
 // removeFaded removes up to limit of them and visits each, and reports whether there
 // were any.
 func (b *Board) removeFaded(limit int, visit func(zset.ID)) bool {

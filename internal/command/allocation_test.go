@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/rankd/rankd/internal/engine"
+	"github.com/rankd/rankd/internal/session"
 	"github.com/rankd/rankd/protocol"
 )
 
@@ -13,7 +14,7 @@ import (
 func TestHotCommandsDoNotAllocate(t *testing.T) {
 	e := engine.New(engine.Options{})
 	defer e.Close()
-	c := NewLocal(e)
+	c := NewServer(session.NewHub(e, session.Passwords{})).NewLocal()
 	defer c.Close()
 	batchOf := func(format string, from, n int) (batch []protocol.Command) {
 		for i := range n {

@@ -41,9 +41,13 @@ func apply(c *Client, args [][]byte) error {
 
 // advance brings a board up to the present.
 func (b *boardValue) advance(tx *keyspace.Tx, key []byte) {
-	if b.Advance(tx.Now()) {
-		tx.Changed(key)
+	fades := b.Fades(tx.Now())
+	rolls := b.Advance(tx.Now())
+	if rolls {
 		tx.RecordDue(applyName, key, b.TakeJournal())
+	}
+	if rolls || fades {
+		tx.Aged(key)
 	}
 }
 

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"cmp"
+
 	"github.com/rankd/rankd/internal/board"
 	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/engine"
@@ -11,8 +13,8 @@ import (
 // A Client runs the commands of one connection. It is a [protocol.Handler].
 type Client struct {
 	*session.Session
+	server *Server
 	engine *engine.Engine
-	conn   *protocol.Conn // nil for a Local
 	reply  *protocol.Writer
 
 	// Of the running command, or of the whole transaction inside EXEC:
@@ -24,6 +26,9 @@ type Client struct {
 	spec        *spec
 	record      [][]byte     // what goes in the log if it changes anything
 	frozenBoard *board.Board // a clone that it reads, to release after it
+
+	streak   streak
+	isMarked bool // by CLIENT CACHING
 
 	hasLeft    bool
 	stopServer bool // after SHUTDOWN, once the replies before it have gone
@@ -38,18 +43,16 @@ type Client struct {
 	scoreRoom [cpucache.Batch]float64
 }
 
-// NewClient returns the handler for a new connection.
-func NewClient(e *engine.Engine, conn *protocol.Conn) *Client {
-	return &Client{Session: session.Open(e), engine: e, conn: conn, reply: conn.Writer()}
-}
-
 // window is how many commands are warmed together, and run before locks are let go.
 const window = cpucache.Batch
 
 // Handle runs the first commands of a batch, and returns how many.
 func (c *Client) Handle(batch []protocol.Command) int {
+	c.startClock()
 	ran := c.runWindow(batch)
-	c.engine.Stats.Commands.Add(int64(ran))
+	c.endStreak()
+	c.Pause()
+	c.writePushed()
 	return ran
 }
 
@@ -61,7 +64,10 @@ func (c *Client) runWindow(batch []protocol.Command) (ran int) {
 	}
 	c.warm(batch, specs[:len(batch)])
 	for i, args := range batch {
-		c.dispatch(specs[i], args)
+		c.writePushed()
+		if c.dispatch(specs[i], args); c.isMarked {
+			c.spendMark(specs[i])
+		}
 		if ran++; c.reply.Full() || c.hasLeft {
 			break
 		}
@@ -78,8 +84,8 @@ func (c *Client) Settle() error { return c.engine.Settle(c.Tx) }
 
 // leave ends the connection, once the replies so far have been sent.
 func (c *Client) leave() {
-	if c.hasLeft = true; c.conn != nil {
-		c.conn.Quit()
+	if c.hasLeft = true; c.Conn != nil {
+		c.Conn.Quit()
 	}
 }
 
@@ -109,26 +115,44 @@ func (c *Client) lookUp(args [][]byte) *spec {
 }
 
 func (c *Client) dispatch(s *spec, args [][]byte) {
+	var err error
 	switch {
 	case s == nil:
-		c.refuse(args)
-	case c.Multi != nil && s.flags&unqueued == 0:
-		c.queue(s, args)
-	default:
-		keys, _ := s.keys.extract(args)
-		c.lock(keys, s.flags&allKeys != 0)
-		c.Tx.Commit()
-		c.work = 0
-		if err := c.reserve(s.recordSize(args)); err != nil {
-			c.reply.Error(err.Error())
-			return
-		}
-		c.run(s, args)
-		c.Tx.ServeWaiters()
-		if c.Tx.IsAside() {
-			c.Tx.Unlock()
-		}
+		s, err = resolve(args)
+	case !c.replaying:
+		err = c.admit(s)
 	}
+	switch {
+	case err != nil:
+	case c.Multi != nil && s.flags&unqueued == 0:
+		err = c.queue(s, args)
+	default:
+		err = c.execute(s, args)
+	}
+	if err != nil {
+		c.refuse(s, err)
+	}
+}
+
+// execute locks and runs a command. An error means that it has not run.
+func (c *Client) execute(s *spec, args [][]byte) error {
+	keys, _ := s.keys.extract(args)
+	c.lock(keys, s.flags&allKeys != 0)
+	c.Tx.Commit()
+	c.work = 0
+	if err := c.reserve(s.recordSize(args)); err != nil {
+		return err
+	}
+	if c.replaying {
+		c.failure = cmp.Or(c.run(s, args), c.failure)
+	} else {
+		c.runMetered(s, args)
+	}
+	c.Tx.ServeWaiters()
+	if c.Tx.IsAside() {
+		c.Tx.Unlock()
+	}
+	return nil
 }
 
 func (c *Client) lock(keys [][]byte, everything bool) {
@@ -139,8 +163,12 @@ func (c *Client) lock(keys [][]byte, everything bool) {
 	}
 }
 
-func (c *Client) run(s *spec, args [][]byte) {
+// run writes a command's reply. If that is an error, it also returns it.
+func (c *Client) run(s *spec, args [][]byte) error {
 	c.spec, c.record = s, args
+	if s.flags&reads != 0 && c.IsTracked() {
+		c.track(s, args)
+	}
 	err := c.guardBoards(s, args)
 	if err == nil {
 		err = s.run(c, args)
@@ -150,22 +178,24 @@ func (c *Client) run(s *spec, args [][]byte) {
 		c.frozenBoard = nil
 	}
 	if err != nil {
-		c.failure = err
 		c.reply.Error(err.Error())
 	}
 	if c.Tx.HasUnrecorded() {
 		c.Tx.Record(c.record...)
 	}
+	return err
 }
 
-// refuse answers a command that has no row, or the wrong number of arguments.
-func (c *Client) refuse(args [][]byte) {
-	s, err := resolve(args)
+// refuse answers a command that is not run. s is nil if it has no row.
+func (c *Client) refuse(s *spec, err error) {
+	if s != nil {
+		c.server.tallies[s.number].rejected.Add(1)
+	}
 	switch {
 	case s != nil && s.name == "exec":
 		c.Multi = nil
 		c.Unwatch()
-		err = "EXECABORT Transaction discarded because of: " + replyError(err.Error()[len("ERR "):])
+		err = execAborted(err)
 	case c.Multi != nil:
 		c.Multi.Fail()
 	}

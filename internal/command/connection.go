@@ -1,29 +1,34 @@
 package command
 
 import (
+	"bytes"
 	"slices"
 
+	"github.com/rankd/rankd/internal/session"
 	"github.com/rankd/rankd/protocol"
 )
 
 var connectionCommands = []spec{
-	{name: "hello", arity: -1, run: hello,
+	{name: "hello", arity: -1, flags: beforeAuth | secret, run: hello,
 		syntax:  "[version [AUTH username password] [SETNAME name]]",
 		summary: "Chooses RESP2 or RESP3, and describes the server."},
-	{name: "ping", arity: -1, run: ping,
+	{name: "auth", arity: -2, flags: beforeAuth | secret, run: auth,
+		syntax:  "[username] password",
+		summary: "Gives the password, or the read-only one."},
+	{name: "ping", arity: -1, flags: whileSubscribed | quick, run: ping,
 		syntax:  "[message]",
 		summary: "Answers PONG, or the message."},
-	{name: "echo", arity: 2, run: echo,
+	{name: "echo", arity: 2, flags: quick, run: echo,
 		syntax:  "message",
 		summary: "Answers the message."},
-	{name: "select", arity: 2, run: selectDatabase,
+	{name: "select", arity: 2, flags: quick, run: selectDatabase,
 		syntax:  "index",
 		summary: "Selects one of the databases, 0 to 15."},
-	{name: "quit", arity: -1, flags: unqueued, run: quit,
+	{name: "quit", arity: -1, flags: unqueued | beforeAuth | whileSubscribed, run: quit,
 		summary: "Closes the connection."},
-	{name: "reset", arity: 1, flags: unqueued, run: reset,
+	{name: "reset", arity: 1, flags: unqueued | beforeAuth | whileSubscribed, run: reset,
 		summary: "Returns the connection to its first state."},
-	{name: "client", arity: -2, summary: "Works on connections.", subcommands: []spec{
+	{name: "client", arity: -2, summary: "Works on connections.", subcommands: slices.Concat(clientListCommands, trackingCommands, []spec{
 		{name: "client|id", arity: 2, run: clientID,
 			summary: "Gives the connection's number."},
 		{name: "client|getname", arity: 2, run: clientGetName,
@@ -34,7 +39,13 @@ var connectionCommands = []spec{
 		{name: "client|setinfo", arity: 4, run: clientSetInfo,
 			syntax:  "(LIB-NAME|LIB-VER) value",
 			summary: "Notes which client library is connected."},
-	}},
+		{name: "client|no-evict", arity: 3, flags: admin, run: onOrOff,
+			syntax:  "(ON|OFF)",
+			summary: "Holds either way: no client is ever dropped to free memory."},
+		{name: "client|no-touch", arity: 3, run: onOrOff,
+			syntax:  "(ON|OFF)",
+			summary: "Holds either way: reads leave no trace on keys."},
+	})},
 }
 
 const errClientName replyError = "ERR Client names cannot contain spaces, newlines or special characters."
@@ -58,12 +69,11 @@ func hello(c *Client, args [][]byte) error {
 			return replyError("NOPROTO unsupported protocol version")
 		}
 	}
-	knownUser := true
+	var credentials [][]byte
 	for options := args[min(len(args), 2):]; len(options) > 0; {
 		switch {
 		case len(options) > 2 && is(options[0], "auth"):
-			// With no password set, the one user accepts any.
-			knownUser, options = string(options[1]) == "default", options[3:]
+			credentials, options = options[1:3], options[3:]
 		case len(options) > 1 && is(options[0], "setname"):
 			if !isWord(options[1]) {
 				return errClientName
@@ -73,8 +83,11 @@ func hello(c *Client, args [][]byte) error {
 			return errorf("ERR Syntax error in HELLO option '%s'", excerpt(options[0]))
 		}
 	}
-	if !knownUser {
-		return replyError("WRONGPASS invalid username-password pair or user is disabled.")
+	if credentials != nil && !c.Authenticate(credentials[0], credentials[1]) {
+		return errWrongPass
+	}
+	if c.Role == session.Stranger {
+		return replyError("NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP protocol version at the same time")
 	}
 
 	w := c.reply
@@ -99,14 +112,17 @@ func writeField(w *protocol.Writer, name, value string) {
 }
 
 func ping(c *Client, args [][]byte) error {
-	switch len(args) {
-	case 1:
+	switch {
+	case len(args) > 2:
+		return wrongArity("ping")
+	case c.onlyListens():
+		writeStrings(c.reply, []string{"pong", string(bytes.Join(args[1:], nil))})
+	case len(args) == 2:
+		c.reply.Bulk(args[1])
+	default:
 		c.reply.Simple("PONG")
-		return nil
-	case 2:
-		return c.answerBulk(args[1])
 	}
-	return wrongArity("ping")
+	return nil
 }
 
 func echo(c *Client, args [][]byte) error { return c.answerBulk(args[1]) }
@@ -127,7 +143,7 @@ func quit(c *Client, _ [][]byte) error {
 
 func reset(c *Client, _ [][]byte) error {
 	c.Reset()
-	c.reply.RESP3 = false
+	c.reply.RESP3, c.isMarked = false, false
 	c.reply.Simple("RESET")
 	return nil
 }
@@ -165,5 +181,12 @@ func clientSetInfo(c *Client, args [][]byte) error {
 		return errorf("ERR %s cannot contain spaces, newlines or special characters.", attribute)
 	}
 	*field = string(value)
+	return c.ok()
+}
+
+func onOrOff(c *Client, args [][]byte) error {
+	if !is(args[2], "on") && !is(args[2], "off") {
+		return errSyntax
+	}
 	return c.ok()
 }

@@ -82,7 +82,9 @@ func flush(everyDatabase bool) handler {
 				c.Tx.Flush()
 			}
 		}
-		c.Tx.DB = selected
+		if c.Tx.DB = selected; !c.replaying {
+			c.server.hub.InvalidateAll()
+		}
 		return c.ok()
 	}
 }

@@ -40,8 +40,8 @@ var infoSections = []struct {
 		r.add("uptime_in_days", int64(uptime.Hours()/24))
 	}},
 	{"Clients", func(c *Client, r *report) {
-		r.add("connected_clients", c.engine.Stats.Clients.Load())
-		r.add("blocked_clients", c.engine.Stats.BlockedClients.Load())
+		r.add("connected_clients", c.server.hub.Census().Clients)
+		r.add("blocked_clients", c.server.hub.Census().Blocked)
 	}},
 	{"Memory", func(_ *Client, r *report) {
 		usage := memory.Measure()
@@ -51,7 +51,7 @@ var infoSections = []struct {
 	}},
 	{"Persistence", reportPersistence},
 	{"Stats", func(c *Client, r *report) {
-		r.add("total_connections_received", c.engine.Stats.Connections.Load())
+		r.add("total_connections_received", c.server.hub.Census().Connections)
 		r.add("total_commands_processed", c.engine.Stats.Commands.Load())
 		r.add("expired_keys", c.Tx.Census().Expired)
 	}},

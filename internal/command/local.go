@@ -1,17 +1,13 @@
 package command
 
-import (
-	"github.com/rankd/rankd/internal/engine"
-	"github.com/rankd/rankd/internal/session"
-	"github.com/rankd/rankd/protocol"
-)
+import "github.com/rankd/rankd/protocol"
 
 // A Local runs commands with no connection. Its blocking commands do not wait.
 type Local struct{ client *Client }
 
 // NewLocal returns a client for use by one goroutine. Close must follow.
-func NewLocal(e *engine.Engine) *Local {
-	return &Local{&Client{Session: session.Open(e), engine: e, reply: new(protocol.Writer)}}
+func (s *Server) NewLocal() *Local {
+	return &Local{s.newClient(s.hub.OpenLocal(), new(protocol.Writer))}
 }
 
 // Do runs commands and returns their replies, which are valid until the next call.

@@ -31,7 +31,8 @@ type spec struct {
 	summary     string
 	subcommands []spec
 
-	group *group
+	group  *group
+	number int // among all rows
 }
 
 type flags uint32
@@ -51,6 +52,8 @@ const (
 	admin                             // changes the server or shows other clients' commands, so is not for read-only clients
 	secret                            // has arguments that may hold a password, which the slow log must not show
 	whileSubscribed                   // is allowed on a RESP2 connection that has subscribed
+	publishes                         // reaches other clients, so is not for read-only ones
+	quick                             // has no keys, yet is never slow
 )
 
 // A group is a family of commands.
@@ -77,8 +80,9 @@ func init() {
 		{"Hashes", "hash", "@hash", [][]spec{hashCommands}},
 		{"Keys", "generic", "@keyspace", [][]spec{keyCommands, expiryCommands, databaseCommands, objectCommands}},
 		{"Transactions", "transactions", "@transaction", [][]spec{transactionCommands}},
+		{"Pub/sub", "pubsub", "@pubsub", [][]spec{pubSubCommands}},
 		{"Connection", "connection", "@connection", [][]spec{connectionCommands}},
-		{"Server", "server", "", [][]spec{serverCommands, configCommands, memoryCommands, persistenceCommands, introspectionCommands}},
+		{"Server", "server", "", [][]spec{serverCommands, configCommands, slowLogCommands, memoryCommands, persistenceCommands, introspectionCommands}},
 	}
 	for _, g := range groups {
 		for _, rows := range g.rows {
@@ -93,7 +97,8 @@ func (g *group) register(rows []spec) {
 		if s.subcommands != nil {
 			s.subcommands = append(s.subcommands, helpFor(s))
 		}
-		s.group, table[s.name] = g, s
+		s.group, s.number = g, len(table)
+		table[s.name] = s
 		g.register(s.subcommands)
 	}
 }

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"strings"
+
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/session"
 )
@@ -27,17 +29,19 @@ func multi(c *Client, _ [][]byte) error {
 	return c.ok()
 }
 
-func (c *Client) queue(s *spec, args [][]byte) {
+func (c *Client) queue(s *spec, args [][]byte) error {
 	switch {
 	case s.flags&noMulti != 0:
-		c.reply.Error("ERR Command not allowed inside a transaction")
+		return replyError("ERR Command not allowed inside a transaction")
 	case !c.Multi.Queue(args):
-		c.reply.Error("ERR a transaction holds at most 1 GiB of commands")
-	default:
-		c.reply.Simple("QUEUED")
-		return
+		return replyError("ERR a transaction holds at most 1 GiB of commands")
 	}
-	c.Multi.Fail()
+	c.reply.Simple("QUEUED")
+	return nil
+}
+
+func execAborted(cause error) error {
+	return replyError("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(cause.Error(), "ERR "))
 }
 
 func exec(c *Client, _ [][]byte) error {
@@ -51,32 +55,34 @@ func exec(c *Client, _ [][]byte) error {
 	}
 
 	specs := make([]*spec, len(queued.Commands))
-	keys, everything := c.AppendWatched(make([][]byte, 0, len(specs))), false
-	recordSize := 0
+	keys := c.AppendWatched(make([][]byte, 0, len(specs)))
+	recordSize, all := 0, flags(0)
 	for i, args := range queued.Commands {
 		specs[i] = c.lookUp(args)
 		recordSize += specs[i].recordSize(args)
 		own, _ := specs[i].keys.extract(args)
-		keys, everything = append(keys, own...), everything || specs[i].flags&(allKeys|counts) != 0
+		keys, all = append(keys, own...), all|specs[i].flags
 	}
-	c.lock(keys, everything)
-	c.EachWatched(func(key []byte) { c.boardAt(key) }) // a roll-over that is due is a change
+	c.lock(keys, all&(allKeys|counts) != 0)
+	c.EachWatched(func(key []byte) { c.boardAt(keyspace.LockName(key)) }) // a roll-over that is due is a change
 	if c.EndWatch() {
 		c.reply.NullArray()
 		return nil
 	}
+	if all&grows != 0 && c.engine.IsOutOfMemory() {
+		return execAborted(errOutOfMemory)
+	}
 	if err := c.reserve(recordSize); err != nil {
-		return errorf("EXECABORT Transaction discarded because of: %v", err)
+		return execAborted(err)
 	}
 
 	c.inExec = true
 	c.reply.Array(len(specs))
 	for i, args := range queued.Commands {
 		c.expectWork(len(args))
-		c.run(specs[i], args)
+		c.runMetered(specs[i], args)
 	}
 	c.inExec = false
-	c.engine.Stats.Commands.Add(int64(len(specs)))
 	return nil
 }
 
@@ -94,10 +100,7 @@ func watch(c *Client, args [][]byte) error {
 		return replyError("ERR WATCH inside MULTI is not allowed")
 	}
 	for _, key := range args[1:] {
-		// What is due happens before the watch. A view changes with its board.
-		if name := keyspace.LockName(key); c.boardAt(name) != nil {
-			key = name
-		}
+		c.boardAt(keyspace.LockName(key)) // what is due happens before the watch
 		c.Watch(key)
 	}
 	return c.ok()

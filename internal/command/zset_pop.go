@@ -112,11 +112,14 @@ func (c *Client) popFirst(keys [][]byte, p pop, timeout time.Duration) error {
 			return nil
 		}
 	}
-	if timeout == noWait || c.inExec || c.conn == nil {
+	if timeout == noWait || c.inExec || c.Conn == nil {
 		c.reply.NullArray()
 		return nil
 	}
-	switch c.Block(c.conn, keys, timeout, p) {
+	c.endStreak()
+	c.Command = c.spec.name
+	defer c.startClock()
+	switch c.Block(keys, timeout, p) {
 	case session.TimedOut:
 		c.reply.NullArray()
 	case session.Left:

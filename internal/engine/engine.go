@@ -49,10 +49,7 @@ type Engine struct {
 
 // Stats are counted by the engine's users.
 type Stats struct {
-	Connections    atomic.Int64 // accepted so far, which also numbers them
-	Clients        atomic.Int64 // connected now
-	BlockedClients atomic.Int64
-	Commands       atomic.Int64 // run so far
+	Commands atomic.Int64 // run so far
 }
 
 // tickInterval is how long an expired key may keep its memory. No client sees it
@@ -129,6 +126,12 @@ func (e *Engine) closing() bool {
 
 // Now reads the clock.
 func (e *Engine) Now() time.Time { return e.clock() }
+
+// Logger returns the logger, which is never nil.
+func (e *Engine) Logger() *slog.Logger { return e.logger }
+
+// Broadcast is [keyspace.Store.Broadcast].
+func (e *Engine) Broadcast(w keyspace.Watcher) { e.store.Broadcast(w) }
 
 // NewTx returns a transaction on the engine's keyspace and clock.
 func (e *Engine) NewTx() *keyspace.Tx {

@@ -36,8 +36,8 @@ func (tx *Tx) Len() (n int) {
 func (tx *Tx) Flush() {
 	for st := range tx.store.each(allStripes) {
 		for name, l := range st.listeners {
-			if name.db == tx.DB && tx.Get([]byte(name.key)) != nil {
-				l.warnWatchers()
+			if key := []byte(name.key); name.db == tx.DB && (tx.Get(key) != nil || isTended(tx.Get(LockName(key)))) {
+				st.warn(l, Change{Flushed: true})
 			}
 		}
 		tx.unrecorded = tx.unrecorded || st.tables[tx.DB] != nil

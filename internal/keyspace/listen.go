@@ -1,11 +1,37 @@
 package keyspace
 
-import "slices"
+import (
+	"slices"
+	"strings"
 
-// A Watcher is told of the next change to a key, its expiry included.
+	"github.com/rankd/rankd/internal/dict"
+)
+
+// A Change is what a watcher is told.
+type Change struct {
+	DB  int
+	Key string
+	// By is the transaction that wrote to the key. It is nil if time changed the
+	// key, or if that is a view.
+	By *Tx
+	// Flushed is set if the whole database has gone.
+	Flushed bool
+}
+
+// A Watcher is told of the next change to a key, its expiry included. A key that
+// goes on past the name of a [Tended] value is a view of that, and changes with it.
 type Watcher interface {
 	// KeyChanged is called under the key's lock, by whoever changed it.
-	KeyChanged()
+	KeyChanged(Change)
+}
+
+// Broadcast has w told of every change to every key but views, or nobody if it is nil.
+func (s *Store) Broadcast(w Watcher) {
+	if w == nil {
+		s.broadcast.Store(nil)
+	} else {
+		s.broadcast.Store(&w)
+	}
 }
 
 // A Waiter queues for something to take from a key.
@@ -22,6 +48,7 @@ type dbKey struct {
 }
 
 type listeners struct {
+	dbKey
 	watchers []Watcher
 	waiters  []Waiter
 }
@@ -34,48 +61,91 @@ func (s *slot) listeners() *listeners {
 	return s.stripe.listeners[dbKey{s.db, string(s.key)}]
 }
 
-func (l *listeners) warnWatchers() {
-	if l == nil {
-		return
+// changed announces a write to a key, which held old before it.
+func (tx *Tx) changed(s *slot, old Value) {
+	if tx.unrecorded = true; tx.isHeard(s) {
+		tx.announce(s, old, tx)
 	}
-	for _, w := range l.watchers {
-		w.KeyChanged()
-	}
-	l.watchers = nil
 }
 
-func (tx *Tx) changed(s *slot) {
-	tx.unrecorded = true
-	l := s.listeners()
-	l.warnWatchers()
-	if l != nil && len(l.waiters) > 0 {
-		tx.filled = append(tx.filled, dbKey{s.db, string(s.key)})
+func (tx *Tx) isHeard(s *slot) bool {
+	return len(s.stripe.listeners) > 0 || tx.store.broadcast.Load() != nil
+}
+
+func (tx *Tx) announce(s *slot, old Value, by *Tx) {
+	if w := tx.store.broadcast.Load(); w != nil {
+		(*w).KeyChanged(Change{DB: s.db, Key: string(s.key), By: by})
+	}
+	if l := s.listeners(); l != nil {
+		if len(l.waiters) > 0 && s.id != dict.None {
+			tx.filled = append(tx.filled, l.dbKey)
+		}
+		s.stripe.warn(l, Change{By: by})
+	}
+	if len(s.stripe.suffixed) > 0 && (isTended(old) || s.id != dict.None && isTended(s.table().value(s.id))) {
+		for l := range s.stripe.suffixed[dbKey{s.db, string(s.key)}] {
+			s.stripe.warn(l, Change{})
+		}
+	}
+}
+
+// Aged announces that time has changed the value of a key.
+func (tx *Tx) Aged(key []byte) {
+	s := tx.find(key)
+	s.table().scheduleChore(s.id)
+	tx.announce(s, nil, nil)
+}
+
+// warn tells the watchers of a key, and forgets them.
+func (st *stripe) warn(l *listeners, change Change) {
+	change.DB, change.Key = l.db, l.key
+	for _, w := range l.watchers {
+		w.KeyChanged(change)
+	}
+	l.watchers = nil
+	st.dropIfIdle(l)
+}
+
+// lockName returns the name of the key that l's may be a view of.
+func (l *listeners) lockName() (_ dbKey, isSuffixed bool) {
+	name, _, isSuffixed := strings.Cut(l.key, "@")
+	return dbKey{l.db, name}, isSuffixed
+}
+
+func (st *stripe) add(l *listeners) {
+	st.listeners = addTo(st.listeners, l.dbKey, l)
+	if name, isSuffixed := l.lockName(); isSuffixed {
+		st.suffixed = addTo(st.suffixed, name, addTo(st.suffixed[name], l, struct{}{}))
+	}
+}
+
+func (st *stripe) dropIfIdle(l *listeners) {
+	if len(l.watchers)+len(l.waiters) > 0 {
+		return
+	}
+	st.listeners = deleteFrom(st.listeners, l.dbKey)
+	if name, isSuffixed := l.lockName(); isSuffixed && deleteFrom(st.suffixed[name], l) == nil {
+		st.suffixed = deleteFrom(st.suffixed, name)
 	}
 }
 
 // editListeners applies a change to the listeners of a key.
 func (tx *Tx) editListeners(key []byte, edit func(*listeners)) {
-	st, name := tx.find(key).stripe, dbKey{tx.DB, string(key)}
-	l := st.listeners[name]
+	s := tx.find(key)
+	l := s.listeners()
 	if l == nil {
-		l = new(listeners)
+		l = &listeners{dbKey: dbKey{s.db, string(key)}}
+		s.stripe.add(l)
 	}
 	edit(l)
-	switch {
-	case len(l.watchers)+len(l.waiters) == 0:
-		st.listeners = deleteFrom(st.listeners, name)
-	case st.listeners == nil:
-		st.listeners = map[dbKey]*listeners{name: l}
-	default:
-		st.listeners[name] = l
-	}
+	s.stripe.dropIfIdle(l)
 }
 
 func without[T comparable](list []T, item T) []T {
 	return slices.DeleteFunc(list, func(other T) bool { return other == item })
 }
 
-// Watch registers w for a key. Unwatch must follow, even if the key changes.
+// Watch registers w for a key. Unwatch must follow, unless the key changes.
 func (tx *Tx) Watch(key []byte, w Watcher) {
 	tx.editListeners(key, func(l *listeners) { l.watchers = append(l.watchers, w) })
 }

@@ -111,10 +111,7 @@ func (tx *Tx) StepAside(keys [][]byte) {
 		tx.claim = &claim{keys: keys, stripes: tx.store.stripesOf(keys), done: make(chan struct{})}
 		for _, key := range keys {
 			st := &tx.store.stripes[tx.store.stripeOf(key)]
-			if st.claims == nil {
-				st.claims = map[string]*claim{}
-			}
-			st.claims[string(LockName(key))] = tx.claim
+			st.claims = addTo(st.claims, string(LockName(key)), tx.claim)
 		}
 		tx.publish(tx.complete, min(tx.complete, tx.reserved))
 	}
@@ -143,6 +140,15 @@ func (tx *Tx) Unlock() {
 	if c != nil {
 		c.waiting.Wait()
 	}
+}
+
+// addTo sets a key in a map, which may be nil.
+func addTo[K comparable, V any](m map[K]V, key K, value V) map[K]V {
+	if m == nil {
+		return map[K]V{key: value}
+	}
+	m[key] = value
+	return m
 }
 
 // deleteFrom is delete, but drops a map that is left empty: maps never shrink.

@@ -34,6 +34,7 @@ import (
 	"iter"
 	"math/bits"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/cpu"
 
@@ -65,9 +66,10 @@ const (
 
 // A Store is the state of a server. All access goes through a [Tx].
 type Store struct {
-	seed    maphash.Seed
-	log     Log
-	stripes [stripeCount]stripe
+	seed      maphash.Seed
+	log       Log
+	broadcast atomic.Pointer[Watcher]
+	stripes   [stripeCount]stripe
 }
 
 type stripe struct {
@@ -75,7 +77,8 @@ type stripe struct {
 	mu        sync.Mutex
 	claims    map[string]*claim // by lock name
 	listeners map[dbKey]*listeners
-	tables    [Databases]*table // nil where there are no keys
+	suffixed  map[dbKey]map[*listeners]struct{} // those of keys with an '@', by lock name
+	tables    [Databases]*table                 // nil where there are no keys
 	expired   int64
 	written   int64      // the log's position after the latest change to any key here
 	cut       *stripeCut // while a snapshot has yet to save this stripe

@@ -11,11 +11,15 @@ type Tended interface {
 	Tend(tx *Tx, key []byte)
 }
 
+func isTended(value Value) bool {
+	_, is := value.(Tended)
+	return is
+}
+
 func (tx *Tx) expire(s *slot) {
 	tx.recordExpiry(s)
-	s.remove()
 	s.stripe.expired++
-	s.listeners().warnWatchers()
+	tx.announce(s, s.remove(), nil)
 }
 
 // Under one hold of a stripe go sweepStep expired keys, some 50 µs of work, and a

@@ -110,7 +110,7 @@ func (tx *Tx) Changed(key []byte) {
 	if t := s.table(); t.chores.len() > 0 {
 		t.scheduleChore(s.id)
 	}
-	tx.changed(s)
+	tx.changed(s, nil)
 }
 
 // Put makes a key hold a value until a deadline, in place of whatever it held.
@@ -122,10 +122,12 @@ func (tx *Tx) Put(key []byte, value Value, deadline int64) {
 		}
 		s.id = s.table().add(key)
 	}
-	*s.table().values.Extend(s.id) = value
+	held := s.table().values.Extend(s.id)
+	old := *held
+	*held = value
 	s.table().scheduleChore(s.id)
 	s.table().deadlines.set(s.id, deadline)
-	tx.changed(s)
+	tx.changed(s, old)
 }
 
 // Delete removes a key, and reports whether there was one. It costs the same for
@@ -135,14 +137,15 @@ func (tx *Tx) Delete(key []byte) bool {
 	if s.id == dict.None {
 		return false
 	}
-	s.remove()
-	tx.changed(s)
+	tx.changed(s, s.remove())
 	return true
 }
 
-func (s *slot) remove() {
+func (s *slot) remove() (old Value) {
+	old = s.table().value(s.id)
 	s.table().remove(s.id)
 	s.id = dict.None
+	return old
 }
 
 // Deadline returns the deadline of a key, which may be Never.
@@ -157,7 +160,7 @@ func (tx *Tx) Deadline(key []byte) (deadline int64, found bool) {
 func (tx *Tx) SetDeadline(key []byte, deadline int64) {
 	s := tx.find(key)
 	s.table().deadlines.set(s.id, deadline)
-	tx.changed(s)
+	tx.changed(s, nil)
 }
 
 // Namesake returns another key that has this one as its lock name, or nil. It

@@ -60,10 +60,10 @@ const (
 )
 
 // Block queues on keys, which must be locked, and waits with no lock held until
-// taker has been served, whose reply it then writes to conn.
+// taker has been served, whose reply it then writes.
 //
 // A timeout of 0 is none. It runs on real time, as the client's own timeouts do.
-func (s *Session) Block(conn *protocol.Conn, keys [][]byte, timeout time.Duration, taker Taker) Ending {
+func (s *Session) Block(keys [][]byte, timeout time.Duration, taker Taker) Ending {
 	named := map[string]bool{}
 	keys = slices.DeleteFunc(slices.Clone(keys), func(key []byte) bool {
 		repeated := named[string(key)]
@@ -71,7 +71,7 @@ func (s *Session) Block(conn *protocol.Conn, keys [][]byte, timeout time.Duratio
 		return repeated
 	})
 	w := &waiter{taker: taker, keys: keys, done: make(chan struct{})}
-	w.reply.RESP3 = conn.Writer().RESP3
+	w.reply.RESP3 = s.Conn.Writer().RESP3
 	for _, key := range keys {
 		s.Tx.Enqueue(key, w)
 	}
@@ -80,18 +80,17 @@ func (s *Session) Block(conn *protocol.Conn, keys [][]byte, timeout time.Duratio
 		defer time.AfterFunc(timeout, w.giveUp).Stop()
 	}
 
-	s.engine.Stats.BlockedClients.Add(1)
-	connected := conn.Await(w.done)
+	s.publish(true)
+	connected := s.Conn.Await(w.done)
 	w.giveUp()
 	<-w.done
-	s.engine.Stats.BlockedClients.Add(-1)
 
 	s.Tx.Lock(keys)
 	for _, key := range keys {
 		s.Tx.Dequeue(key, w)
 	}
 	s.Tx.Unlock()
-	conn.Writer().Raw(w.reply.Bytes())
+	s.Conn.Writer().Raw(w.reply.Bytes())
 	switch {
 	case !connected:
 		return Left

@@ -1,6 +1,10 @@
 package session
 
-import "sync/atomic"
+import (
+	"sync/atomic"
+
+	"github.com/rankd/rankd/internal/keyspace"
+)
 
 type watchedKey struct {
 	db  int
@@ -12,7 +16,7 @@ type watchList struct {
 	changed atomic.Bool
 }
 
-func (w *watchList) KeyChanged() { w.changed.Store(true) }
+func (w *watchList) KeyChanged(keyspace.Change) { w.changed.Store(true) }
 
 // Watch makes the next EXEC depend on a key, which must be locked.
 func (s *Session) Watch(key []byte) {

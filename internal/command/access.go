@@ -1,0 +1,40 @@
+package command
+
+import "github.com/rankd/rankd/internal/session"
+
+const (
+	errNoAuth      replyError = "NOAUTH Authentication required."
+	errWrongPass   replyError = "WRONGPASS invalid username-password pair or user is disabled."
+	errOutOfMemory replyError = "OOM command not allowed when used memory > 'maxmemory'."
+)
+
+// admit returns why the client may not run a command just now, or nil.
+func (c *Client) admit(s *spec) error {
+	switch {
+	case c.Role == session.Stranger && s.flags&beforeAuth == 0:
+		return errNoAuth
+	case c.Role == session.Reader && s.flags&(writes|admin|publishes) != 0:
+		return errorf("NOPERM the read-only password gives no permissions to run the '%s' command", s.name)
+	case s.flags&grows != 0 && c.engine.IsOutOfMemory():
+		return errOutOfMemory
+	case c.onlyListens() && s.flags&whileSubscribed == 0:
+		return errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", s.name)
+	}
+	return nil
+}
+
+func auth(c *Client, args [][]byte) error {
+	user, password := []byte(session.User), args[len(args)-1]
+	switch {
+	case len(args) > 3:
+		return errSyntax
+	case len(args) == 3:
+		user = args[1]
+	case !c.server.hub.HasPassword():
+		return replyError("ERR AUTH <password> called without any password configured for the default user. Are you sure your configuration is correct?")
+	}
+	if !c.Authenticate(user, password) {
+		return errWrongPass
+	}
+	return c.ok()
+}

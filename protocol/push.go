@@ -1,0 +1,117 @@
+package protocol
+
+import (
+	"errors"
+	"sync"
+	"sync/atomic"
+)
+
+var errPendingPushes = errors.New("too many messages are waiting for it")
+
+// A mailbox holds the messages that other goroutines have for a client. They leave
+// between replies: with the connection's own output if it is running a batch, and
+// otherwise by a courier, a goroutine that lives until the mailbox is empty.
+type mailbox struct {
+	hasMail atomic.Bool // spares the connection a lock for each command
+	courier sync.WaitGroup
+
+	mu         sync.Mutex
+	messages   []func(*Writer)
+	size       int
+	hasCourier bool
+	closed     bool
+}
+
+// take empties the mailbox, and leaves it spare to fill next.
+func (m *mailbox) take(spare []func(*Writer)) []func(*Writer) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	messages := m.messages
+	m.messages, m.size = spare, 0
+	m.hasMail.Store(false)
+	return messages
+}
+
+// keepsCourier dismisses the courier unless there is more to do.
+func (m *mailbox) keepsCourier() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.hasCourier = len(m.messages) > 0
+	return m.hasCourier
+}
+
+func (m *mailbox) close() {
+	m.mu.Lock()
+	m.closed, m.messages = true, nil
+	m.mu.Unlock()
+	m.courier.Wait()
+}
+
+// Push queues a message of about size bytes that the client has not asked for, and
+// reports whether the connection is still open. Any goroutine may call it, and it
+// never waits for the client: one that is too far behind is cut off instead.
+//
+// write is called later, between two replies. In RESP2, where a message cannot be
+// told from a reply, it is dropped unless the connection is [Conn.Listening].
+func (c *Conn) Push(size int, write func(*Writer)) bool {
+	const overhead = 64
+	m := &c.mailbox
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.closed {
+		return false
+	}
+	if m.size += size + overhead; m.size > c.limits.PendingPushes {
+		m.closed, m.messages = true, nil
+		c.socket.abort(errPendingPushes)
+		return false
+	}
+	m.messages = append(m.messages, write)
+	if !m.hasMail.Load() {
+		m.hasMail.Store(true)
+	}
+	if !m.hasCourier {
+		m.hasCourier = true
+		m.courier.Go(c.deliver)
+	}
+	return true
+}
+
+// WritePushed writes the queued messages now. A Handler calls it between commands,
+// so that no reply overtakes a message that was pushed before its command came.
+func (c *Conn) WritePushed() {
+	if c.mailbox.hasMail.Load() {
+		c.writeMessages(&c.writer, c.mailbox.take(nil))
+	}
+}
+
+func (c *Conn) writeMessages(w *Writer, messages []func(*Writer)) {
+	if w.RESP3 || c.Listening {
+		for _, write := range messages {
+			write(w)
+		}
+	}
+}
+
+// deliver is the courier.
+func (c *Conn) deliver() {
+	work := workspaces.Get().(*workspace)
+	defer workspaces.Put(work)
+	for more := true; more; more = c.mailbox.keepsCourier() {
+		c.turn.Lock()
+		work.messages = c.mailbox.take(work.messages[:0])
+		work.pushed.RESP3 = c.writer.RESP3
+		c.writeMessages(&work.pushed, work.messages)
+		work.pushed.drain(c.sendPushed)
+		c.turn.Unlock()
+		clear(work.messages)
+	}
+}
+
+func (c *Conn) sendPushed(p []byte) bool {
+	_, err := c.stream.Write(p)
+	if err == nil && c.socket.pendingBytes() > c.limits.PendingPushes {
+		c.socket.abort(errPendingPushes)
+	}
+	return err == nil
+}

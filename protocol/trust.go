@@ -1,0 +1,35 @@
+package protocol
+
+import (
+	"errors"
+	"time"
+)
+
+// What a client that is not trusted may ask: enough to give a password.
+const (
+	untrustedArgumentCount = 10
+	untrustedArgumentSize  = 16 << 10
+	untrustedInput         = 256 << 10
+	untrustedOutput        = 16 << 10
+)
+
+var errUntrustedTime = errors.New("it did not authenticate in time")
+
+// SetTrusted gives a connection the server's limits, which it starts with, or small
+// ones and a deadline, as befits a client that has yet to authenticate.
+func (c *Conn) SetTrusted(trusted bool) {
+	if c.framer.untrusted == !trusted {
+		return
+	}
+	limits := c.limits
+	if trusted {
+		c.deadline.Stop()
+	} else {
+		limits.ArgumentCount = min(limits.ArgumentCount, untrustedArgumentCount)
+		limits.ArgumentSize = min(limits.ArgumentSize, untrustedArgumentSize)
+		limits.UnreadInput = min(limits.UnreadInput, untrustedInput)
+		limits.PendingOutput = min(limits.PendingOutput, untrustedOutput)
+		c.deadline = time.AfterFunc(limits.UntrustedTime, func() { c.socket.abort(errUntrustedTime) })
+	}
+	c.framer.limits, c.framer.untrusted, c.input.limit = limits, !trusted, limits.UnreadInput
+}
