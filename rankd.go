@@ -7,13 +7,11 @@ package rankd
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"log/slog"
+	"io"
 	"net"
 	"path/filepath"
 	"runtime"
 	"strconv"
-	"time"
 
 	"github.com/rankd/rankd/internal/command"
 	"github.com/rankd/rankd/internal/engine"
@@ -23,36 +21,6 @@ import (
 	"github.com/rankd/rankd/persist"
 	"github.com/rankd/rankd/protocol"
 )
-
-// Options configure a server. The zero value means a free loopback port and no
-// files.
-type Options struct {
-	// Bind is the loopback address to listen on. The default is 127.0.0.1.
-	Bind string
-	// Port is the TCP port. The default is any free one; see [Server.Addr].
-	Port int
-
-	// Dir is the folder to keep the data in, which is created if need be. With
-	// none, the data goes when the server stops.
-	Dir string
-	// SyncEverySecond acknowledges a write once the system has it, instead of
-	// once the disk has. A power failure can then take the last second of writes;
-	// a crash of the process still takes none.
-	SyncEverySecond bool
-	// FS stands in for the disk beneath Dir, in tests.
-	FS persist.FS
-
-	// Logger is told of loading, snapshots and trouble. The default is silent.
-	Logger *slog.Logger
-
-	// Clock tells the time that keys expire by. The default is [time.Now]. It
-	// must be safe for concurrent use.
-	Clock func() time.Time
-
-	// OwnsProcess lets the server tune the Go runtime, and return free memory to
-	// the system. Set it in a program that does nothing else.
-	OwnsProcess bool
-}
 
 // A Server is a running rankd.
 type Server struct {
@@ -65,29 +33,55 @@ type Server struct {
 // Start starts a server, which has loaded its data and is ready for clients when
 // it returns.
 func Start(options Options) (*Server, error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
 	// The port comes first: it is quick to refuse, and loading is not.
-	listener, err := listen(options)
+	endpoints, err := options.listen()
 	if err != nil {
 		return nil, err
 	}
-	addr := listener.Addr().(*net.TCPAddr)
+	addr := endpoints[0].Addr().(*net.TCPAddr)
 	e, err := startEngine(options, addr)
 	if err != nil {
-		return nil, errors.Join(err, listener.Close())
+		return nil, errors.Join(err, closeAll(endpoints))
 	}
+	limit(e, options) // only now, so that data larger than MaxMemory still loads
 	if options.OwnsProcess {
 		var keeper memory.Keeper
-		e.Every(memory.Interval, func() { keeper.Tend(e.Activity()) })
+		e.Every(memory.Interval, func() { keeper.Tend(e.Activity(), uint64(e.Tunables.MaxMemory.Load())) })
 	}
-	clients := protocol.Serve(listener, protocol.Limits{}, command.NewServer(session.NewHub(e, session.Passwords{})).NewClient)
+
+	commands := command.NewServer(session.NewHub(e, session.Passwords{Full: options.Password, ReadOnly: options.ReadOnlyPassword}))
+	var servers []*protocol.Server
+	for _, endpoint := range endpoints {
+		servers = append(servers, endpoint.serve(commands.NewClient))
+	}
 
 	s := &Server{addr: addr.String(), engine: e, done: make(chan struct{})}
 	go func() {
 		<-e.Stopped()
-		s.err = errors.Join(clients.Close(), e.Close())
+		s.err = errors.Join(closeAll(servers), e.Close())
 		close(s.done)
 	}()
 	return s, nil
+}
+
+func closeAll[C io.Closer](closers []C) (err error) {
+	for _, closer := range closers {
+		err = errors.Join(err, closer.Close())
+	}
+	return err
+}
+
+func limit(e *engine.Engine, options Options) {
+	e.Tunables.MaxMemory.Store(options.MaxMemory)
+	wanted := cmp.Or(int64(options.MaxClients), e.Tunables.MaxClients.Load())
+	granted := min(wanted, engine.ClientCapacity())
+	e.Tunables.MaxClients.Store(granted)
+	if granted < wanted {
+		e.Logger().Warn("lowered maxclients for want of file descriptors; raise ulimit -n", "wanted", wanted, "maxclients", granted)
+	}
 }
 
 func startEngine(options Options, addr *net.TCPAddr) (*engine.Engine, error) {
@@ -95,12 +89,16 @@ func startEngine(options Options, addr *net.TCPAddr) (*engine.Engine, error) {
 		"bind":             addr.IP.String(),
 		"port":             strconv.Itoa(addr.Port),
 		"databases":        strconv.Itoa(keyspace.Databases),
-		"maxmemory":        "0",
+		"unixsocket":       options.UnixSocket,
+		"timeout":          "0", // idle clients are never dropped
 		"maxmemory-policy": "noeviction",
 		"save":             "", // snapshots follow the log, not a schedule
 		"appendonly":       "no",
 	}
-	engineOptions := engine.Options{Clock: options.Clock, Logger: options.Logger, Settings: settings}
+	if options.TLS != nil {
+		settings["port"], settings["tls-port"] = "0", settings["port"]
+	}
+	engineOptions := engine.Options{Clock: options.Clock, Logger: options.Logger, LogLevel: options.LogLevel, Settings: settings}
 	if options.OwnsProcess {
 		engineOptions.WhileSaving = lendProcessor
 	}
@@ -132,17 +130,6 @@ func lendProcessor() (takeBack func()) {
 	}
 	runtime.GOMAXPROCS(4) // the snapshot, the garbage collector, and still one for clients
 	return func() { runtime.GOMAXPROCS(1) }
-}
-
-func listen(options Options) (net.Listener, error) {
-	addr, err := net.ResolveTCPAddr("tcp", net.JoinHostPort(cmp.Or(options.Bind, "127.0.0.1"), strconv.Itoa(options.Port)))
-	if err != nil {
-		return nil, err
-	}
-	if !addr.IP.IsLoopback() {
-		return nil, fmt.Errorf("cannot bind to %s: rankd has no passwords, so it listens on loopback only", options.Bind)
-	}
-	return net.ListenTCP("tcp", addr)
 }
 
 // Addr returns the host and port that clients connect to.

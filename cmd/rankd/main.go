@@ -1,16 +1,41 @@
 // Command rankd is a ranking server that speaks the Redis protocol.
 package main
 
-import "github.com/alecthomas/kong"
+import (
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/rankd/rankd/internal/engine"
+)
 
 type commands struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
 	Serve serve `cmd:"" default:"withargs" help:"Run the server. This is the default."`
 	Check check `cmd:"" help:"Verify a data folder and say what it holds."`
 }
 
+const description = `A ranking server that speaks the Redis protocol.
+
+With no arguments it listens on 127.0.0.1:6379, for redis-cli or any Redis client, and keeps its data in ./rankd-data. To serve a network:
+
+    rankd --bind 0.0.0.0 --requirepass-file password.txt`
+
 func main() {
 	ctx := kong.Parse(new(commands),
 		kong.Name("rankd"),
-		kong.Description("A ranking server that speaks the Redis protocol. With no command it serves; see \"rankd serve --help\" for the flags."))
+		kong.Description(description),
+		kong.Help(printHelp),
+		kong.Vars{"version": "rankd " + engine.Version(), "loglevels": strings.Join(engine.LogLevels, ",")})
 	ctx.FatalIfErrorf(ctx.Run())
+}
+
+// printHelp lists the default command's flags on the first page too, since they
+// need no command before them.
+func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
+	if app := ctx.Model; ctx.Selected() == nil {
+		app.Flags = append(app.Flags, app.DefaultCmd.Flags...)
+	}
+	return kong.DefaultHelpPrinter(options, ctx)
 }

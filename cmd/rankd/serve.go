@@ -4,39 +4,53 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/rankd/rankd"
+	"github.com/rankd/rankd/internal/engine"
+	"github.com/rankd/rankd/internal/memory"
 	"github.com/rankd/rankd/persist"
 )
 
 type serve struct {
-	Port        int    `env:"RANKD_PORT" default:"6379" help:"TCP port to listen on."`
-	Bind        string `env:"RANKD_BIND" default:"127.0.0.1" help:"Loopback address to listen on."`
-	Dir         string `env:"RANKD_DIR" default:"./rankd-data" help:"Folder to keep the data in."`
-	Appendfsync string `env:"RANKD_APPENDFSYNC" default:"always" enum:"always,everysec" help:"When writes reach the disk: always, before they are acknowledged; or everysec, so that a power failure can lose a second of them."`
-	Ephemeral   bool   `env:"RANKD_EPHEMERAL" help:"Keep no files: the data goes when the server stops."`
+	Port       int    `group:"Network" env:"RANKD_PORT" default:"6379" help:"TCP port to listen on; 0 is any free one."`
+	Bind       string `group:"Network" env:"RANKD_BIND" default:"127.0.0.1" help:"Address to listen on. Any but loopback needs a password."`
+	Unixsocket string `group:"Network" env:"RANKD_UNIXSOCKET" placeholder:"PATH" help:"Unix socket to listen on as well, for this user alone."`
+
+	Dir         string `group:"Data" env:"RANKD_DIR" default:"./rankd-data" help:"Folder to keep the data in."`
+	Appendfsync string `group:"Data" env:"RANKD_APPENDFSYNC" default:"always" enum:"always,everysec" help:"When writes reach the disk: always, before they are acknowledged; or everysec, so that a power failure can lose a second of them."`
+	Ephemeral   bool   `group:"Data" env:"RANKD_EPHEMERAL" help:"Keep no files: the data goes when the server stops."`
+
+	Security securityFlags `group:"Security" embed:""`
+
+	Maxclients int  `group:"Limits" env:"RANKD_MAXCLIENTS" default:"10000" help:"Most clients that may be connected at once."`
+	Maxmemory  size `group:"Limits" env:"RANKD_MAXMEMORY" default:"0" help:"Memory above which writes that need more are refused, such as 100mb or 4gb; 0 is no limit. Nothing is evicted."`
+
+	Log logFlags `group:"Logging" embed:""`
+}
+
+// A size is a number of bytes, given in Redis's units.
+type size int64
+
+func (s *size) UnmarshalText(text []byte) error {
+	bytes, ok := memory.ParseSize(string(text))
+	if !ok {
+		return fmt.Errorf("%q is not a size: give a whole number, alone or with kb, mb or gb", text)
+	}
+	*s = size(bytes)
+	return nil
 }
 
 // Run serves until a signal or SHUTDOWN comes, or the disk fails.
 func (s *serve) Run() error {
-	options := rankd.Options{
-		Bind:            s.Bind,
-		Port:            s.Port,
-		Dir:             s.Dir,
-		SyncEverySecond: s.Appendfsync == "everysec",
-		Logger:          slog.Default(),
-		OwnsProcess:     true,
+	options, err := s.options()
+	if err != nil {
+		return err
 	}
-	switch {
-	case s.Ephemeral:
-		options.Dir = ""
-	case s.Dir == "":
-		return errors.New("--dir is empty: name a folder, or use --ephemeral to keep no files")
-	}
+	log := options.Logger
+	log.Info("starting", "version", engine.Version(), "pid", os.Getpid())
 	server, err := rankd.Start(options)
 	if _, isDamage := errors.AsType[*persist.DamageError](err); isDamage {
 		return fmt.Errorf("%w\nNothing has been changed. \"rankd check %s\" tells what can be saved", err, s.Dir)
@@ -45,7 +59,7 @@ func (s *serve) Run() error {
 	}
 
 	signalled, stopListening := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	slog.Info("ready", "addr", server.Addr())
+	log.Info("ready", "addr", server.Addr())
 	select {
 	case <-signalled.Done():
 	case <-server.Done():
@@ -54,6 +68,36 @@ func (s *serve) Run() error {
 	if err := server.Close(); err != nil {
 		return err
 	}
-	slog.Info("stopped")
+	log.Info("stopped")
 	return nil
+}
+
+func (s *serve) options() (o rankd.Options, err error) {
+	o = rankd.Options{
+		Bind:            s.Bind,
+		Port:            s.Port,
+		UnixSocket:      s.Unixsocket,
+		MaxClients:      s.Maxclients,
+		MaxMemory:       int64(s.Maxmemory),
+		Dir:             s.Dir,
+		SyncEverySecond: s.Appendfsync == "everysec",
+		OwnsProcess:     true,
+	}
+	switch {
+	case s.Maxclients < 1:
+		return o, errors.New("--maxclients must be at least 1")
+	case s.Ephemeral:
+		o.Dir = ""
+	case s.Dir == "":
+		return o, errors.New("--dir is empty: name a folder, or use --ephemeral to keep no files")
+	}
+	o.Logger, o.LogLevel = s.Log.logger()
+	if o.Password, err = password("--requirepass", s.Security.Requirepass, s.Security.RequirepassFile); err != nil {
+		return o, err
+	}
+	if o.ReadOnlyPassword, err = password("--readonly-pass", s.Security.ReadonlyPass, s.Security.ReadonlyPassFile); err != nil {
+		return o, err
+	}
+	o.TLS, err = s.Security.tlsConfig()
+	return o, err
 }

@@ -7,14 +7,14 @@ import (
 )
 
 var persistenceCommands = []spec{
-	{name: "save", arity: 1, flags: noMulti, run: saveNow,
+	{name: "save", arity: 1, flags: noMulti | admin, run: saveNow,
 		summary: "Writes a snapshot, and answers when it is on disk. Other clients go on."},
-	{name: "bgsave", arity: -1, run: saveInBackground,
+	{name: "bgsave", arity: -1, flags: admin, run: saveInBackground,
 		syntax:  "[SCHEDULE]",
 		summary: "Starts to write a snapshot."},
 	{name: "lastsave", arity: 1, run: lastSave,
 		summary: "Gives the Unix time of the latest snapshot."},
-	{name: "shutdown", arity: -1, flags: noMulti, run: shutdown,
+	{name: "shutdown", arity: -1, flags: noMulti | admin, run: shutdown,
 		syntax:  "[NOSAVE|SAVE] [NOW] [FORCE]",
 		summary: "Stops the server, after writing a snapshot if SAVE is given. The log is synced either way."},
 }

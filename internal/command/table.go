@@ -82,7 +82,7 @@ func init() {
 		{"Transactions", "transactions", "@transaction", [][]spec{transactionCommands}},
 		{"Pub/sub", "pubsub", "@pubsub", [][]spec{pubSubCommands}},
 		{"Connection", "connection", "@connection", [][]spec{connectionCommands}},
-		{"Server", "server", "", [][]spec{serverCommands, configCommands, slowLogCommands, memoryCommands, persistenceCommands, introspectionCommands}},
+		{"Server", "server", "", [][]spec{serverCommands, configCommands, clusterCommands, slowLogCommands, memoryCommands, persistenceCommands, introspectionCommands}},
 	}
 	for _, g := range groups {
 		for _, rows := range g.rows {

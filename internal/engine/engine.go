@@ -18,12 +18,14 @@ import (
 type Options struct {
 	// Clock tells the time. The default is [time.Now].
 	Clock func() time.Time
-	// Settings are what CONFIG GET reports, by name.
+	// Settings are what CONFIG GET reports, by name, apart from the [Tunables].
 	Settings map[string]string
 	// WhileSaving, if set, is called as a snapshot starts, and its result as it ends.
 	WhileSaving func() (done func())
 	// Logger is told what an operator should know. The default is silent.
 	Logger *slog.Logger
+	// LogLevel, if set, is the level of Logger's handler.
+	LogLevel *slog.LevelVar
 }
 
 // An Engine is safe for concurrent use.
@@ -77,6 +79,7 @@ func newEngine(options Options) *Engine {
 		e.clock = time.Now
 	}
 	e.Tunables.setDefaults()
+	e.Tunables.LogLevel = options.LogLevel
 	return e
 }
 

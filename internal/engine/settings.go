@@ -1,6 +1,9 @@
 package engine
 
-import "sync/atomic"
+import (
+	"log/slog"
+	"sync/atomic"
+)
 
 // Tunables are the settings that can change while the server runs.
 type Tunables struct {
@@ -12,6 +15,7 @@ type Tunables struct {
 	SlowLogLength atomic.Int64
 	// TrackedKeys is how many keys one connection may have tracked.
 	TrackedKeys atomic.Int64
+	LogLevel    *slog.LevelVar // nil if the logger has no level that can be changed
 }
 
 func (t *Tunables) setDefaults() {

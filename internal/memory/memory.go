@@ -4,8 +4,8 @@
 // something allocates, and returns pages over minutes. For a server whose heap is
 // its users' data, that doubles the machine it needs, and a deleted set stays.
 //
-// Its settings belong to the whole process, so they suit a program that is only
-// rankd, and not one that embeds it.
+// A Keeper's settings belong to the whole process, so they suit a program that is
+// only rankd, and not one that embeds it. A Guard only measures and collects.
 package memory
 
 import (
@@ -64,11 +64,15 @@ type Keeper struct {
 
 // Tend sets the pace of collection, and returns free memory to the system when
 // that is due. activity is any count that rises when data may have been freed.
-func (k *Keeper) Tend(activity int64) {
+// limit is what a [Guard] is given, or 0.
+func (k *Keeper) Tend(activity int64, limit uint64) {
 	if os.Getenv("GOGC") == "" {
 		u := Measure()
 		const heapFloor = 4 << 20 // the runtime's goal at 100% for a tiny heap
 		headroom := max(minHeadroom, u.Live/5, min(2*u.Scannable, u.Live))
+		if u.Live < limit { // collect in the background, before a Guard makes writers wait
+			headroom = min(headroom, max(limit-u.Live, slack(limit)))
+		}
 		if percent := int(100 * headroom / max(u.Live, heapFloor)); percent != k.percent {
 			k.percent = percent
 			debug.SetGCPercent(percent)

@@ -1,0 +1,99 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/rankd/rankd/internal/engine"
+	"github.com/rankd/rankd/internal/memory"
+	"github.com/rankd/rankd/protocol"
+)
+
+// A setting is what CONFIG knows by a name. No password is one.
+type setting struct {
+	value string
+	// prepare checks a new value, and changes nothing until apply is called.
+	prepare func(value []byte) (apply func(), err error)
+}
+
+var errImmutable = errors.New("can't set immutable config")
+
+// settingsOf returns the settings as they are now.
+func settingsOf(e *engine.Engine) map[string]setting {
+	t := &e.Tunables
+	settings := map[string]setting{
+		"maxmemory":               numberSetting(&t.MaxMemory, parseMemory),
+		"maxclients":              numberSetting(&t.MaxClients, parseMaxClients),
+		"slowlog-log-slower-than": numberSetting(&t.SlowerThan, within(-1, math.MaxInt64)),
+		"slowlog-max-len":         numberSetting(&t.SlowLogLength, within(0, math.MaxInt64)),
+		"tracking-table-max-keys": numberSetting(&t.TrackedKeys, within(1, math.MaxInt64)),
+	}
+	if t.LogLevel != nil {
+		settings["loglevel"] = levelSetting(t.LogLevel)
+	}
+	for name, value := range e.Settings {
+		settings[name] = fixedSetting(value)
+	}
+	return settings
+}
+
+// fixedSetting accepts only the value that it has, for scripts that make sure of it.
+func fixedSetting(value string) setting {
+	return setting{value, func(wanted []byte) (func(), error) {
+		if string(wanted) != value && !is(wanted, value) {
+			return nil, errImmutable
+		}
+		return func() {}, nil
+	}}
+}
+
+func numberSetting(variable *atomic.Int64, parse func([]byte) (int64, error)) setting {
+	return setting{strconv.FormatInt(variable.Load(), 10), func(value []byte) (func(), error) {
+		n, err := parse(value)
+		return func() { variable.Store(n) }, err
+	}}
+}
+
+func levelSetting(variable *slog.LevelVar) setting {
+	return setting{engine.LogLevelName(variable.Level()), func(value []byte) (func(), error) {
+		level, ok := engine.ParseLogLevel(strings.ToLower(string(value)))
+		if !ok {
+			return nil, fmt.Errorf("argument(s) must be one of the following: %s", strings.Join(engine.LogLevels, ", "))
+		}
+		return func() { variable.Set(level) }, nil
+	}}
+}
+
+func within(least, most int64) func([]byte) (int64, error) {
+	return func(value []byte) (int64, error) {
+		switch n, ok := protocol.ParseInt(value); {
+		case !ok:
+			return 0, errors.New("argument couldn't be parsed into an integer")
+		case n < least || n > most:
+			return 0, fmt.Errorf("argument must be between %d and %d inclusive", least, most)
+		default:
+			return n, nil
+		}
+	}
+}
+
+func parseMemory(value []byte) (int64, error) {
+	bytes, ok := memory.ParseSize(string(value))
+	if !ok {
+		return 0, errors.New("argument must be a memory value")
+	}
+	return bytes, nil
+}
+
+func parseMaxClients(value []byte) (int64, error) {
+	n, err := within(1, math.MaxUint32)(value)
+	if capacity := engine.ClientCapacity(); n > capacity {
+		return 0, errorf("The operating system is not able to handle the specified number of clients, try with %d", capacity)
+	}
+	return n, err
+}

@@ -1,0 +1,38 @@
+package memory
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+var units = map[string]int64{
+	"": 1, "b": 1,
+	"k": 1e3, "m": 1e6, "g": 1e9,
+	"kb": 1 << 10, "mb": 1 << 20, "gb": 1 << 30,
+}
+
+// ParseSize reads a number of bytes in Redis's units, in any letter case: "1k" is
+// 1000 and "1kb" is 1024, and so on for m and g.
+func ParseSize(text string) (bytes int64, ok bool) {
+	suffix := strings.TrimLeft(text, "0123456789")
+	n, err := strconv.ParseInt(strings.TrimSuffix(text, suffix), 10, 64)
+	unit, isUnit := units[strings.ToLower(suffix)]
+	if err != nil || !isUnit || n > math.MaxInt64/unit {
+		return 0, false
+	}
+	return n * unit, true
+}
+
+// FormatSize spells a number of bytes as Redis's INFO does: "512B", "1.50M".
+func FormatSize(bytes uint64) string {
+	size, prefix := float64(bytes), -1
+	for ; size >= 1024; size /= 1024 {
+		prefix++
+	}
+	if prefix < 0 {
+		return fmt.Sprintf("%dB", bytes)
+	}
+	return fmt.Sprintf("%.2f%c", size, "KMGTPE"[prefix])
+}

@@ -1,0 +1,85 @@
+package rankd
+
+import (
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/rankd/rankd/persist"
+)
+
+// Options configure a server. The zero value means a free loopback port and no
+// files.
+type Options struct {
+	// Bind is the address to listen on. The default is 127.0.0.1. Any but a
+	// loopback address needs a Password.
+	Bind string
+	// Port is the TCP port. The default is any free one; see [Server.Addr].
+	Port int
+	// TLS, if set, makes the TCP port speak TLS and nothing else.
+	TLS *tls.Config
+	// UnixSocket is the path of a socket to listen on as well, without TLS. Only
+	// the process's user may connect. One that a dead server has left is replaced.
+	UnixSocket string
+
+	// Password, if set, is what clients must give to AUTH or HELLO.
+	Password string
+	// ReadOnlyPassword admits clients that can change nothing. It needs a
+	// Password, and must differ from it.
+	ReadOnlyPassword string
+
+	// MaxClients is how many may be connected at once. The default is 10,000. It is
+	// lowered, with a warning, to what the process has file descriptors for.
+	MaxClients int
+	// MaxMemory, if set, refuses the commands that need more memory while the live
+	// heap has more bytes than this. That is the heap of the whole process, with
+	// the program's own data and other servers', and near the limit the server
+	// runs the garbage collector to measure it.
+	MaxMemory int64
+
+	// Dir is the folder to keep the data in, which is created if need be. With
+	// none, the data goes when the server stops.
+	Dir string
+	// SyncEverySecond acknowledges a write once the system has it, instead of
+	// once the disk has. A power failure can then take the last second of writes;
+	// a crash of the process still takes none.
+	SyncEverySecond bool
+	// FS stands in for the disk beneath Dir, in tests.
+	FS persist.FS
+
+	// Logger is told of loading, snapshots and trouble. The default is silent.
+	Logger *slog.Logger
+	// LogLevel is the level of Logger's handler, for CONFIG to read and change as
+	// "loglevel". With none, there is no such setting.
+	LogLevel *slog.LevelVar
+
+	// Clock tells the time that keys expire by. The default is [time.Now]. It
+	// must be safe for concurrent use.
+	Clock func() time.Time
+
+	// OwnsProcess lets the server tune the Go runtime, and return free memory to
+	// the system. Set it in a program that does nothing else.
+	OwnsProcess bool
+}
+
+// maxPassword is the longest argument that a client may send before it is let in.
+const maxPassword = 16 << 10
+
+func (o *Options) validate() error {
+	switch {
+	case o.ReadOnlyPassword != "" && o.Password == "":
+		return errors.New("a read-only password needs a main password too, or anyone could write without one")
+	case o.ReadOnlyPassword != "" && o.ReadOnlyPassword == o.Password:
+		return errors.New("the read-only password must differ from the main password")
+	case max(len(o.Password), len(o.ReadOnlyPassword)) > maxPassword:
+		return errors.New("a password is longer than the 16 KiB that a client may send")
+	case o.TLS != nil && len(o.TLS.Certificates) == 0 && o.TLS.GetCertificate == nil && o.TLS.GetConfigForClient == nil:
+		return errors.New("the TLS configuration has no certificate")
+	case o.MaxClients < 0:
+		return errors.New("the limit on clients is negative")
+	case o.MaxMemory < 0:
+		return errors.New("the limit on memory is negative")
+	}
+	return nil
+}
