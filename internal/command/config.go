@@ -18,6 +18,8 @@ var configCommands = []spec{
 		{name: "config|set", arity: -4, flags: admin | secret, run: configSet,
 			syntax:  "(name value)...",
 			summary: "Changes settings until the server stops: all of them, or none."},
+		{name: "config|resetstat", arity: 2, flags: admin | counts, run: resetStats,
+			summary: "Starts the counts in INFO from zero."},
 	}},
 }
 

@@ -2,82 +2,60 @@ package command
 
 import (
 	"fmt"
-	"os"
-	"runtime"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
+	"sync"
 
+	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/memory"
+	"github.com/rankd/rankd/internal/session"
 )
 
 // RedisVersion is the Redis whose answers rankd gives. Clients read it from HELLO
 // and INFO to learn which commands they may use.
 const RedisVersion = "8.8.0"
 
-// A report is the text of INFO.
-type report struct{ strings.Builder }
+// A report is the text of INFO. A field that rankd cannot measure is left out.
+type report struct {
+	strings.Builder
+	// Each census is taken at most once, and only if a section asks.
+	clients func() session.Census
+	keys    func() keyspace.Census
+}
 
 func (r *report) add(name string, value any) { fmt.Fprintf(r, "%s:%v\r\n", name, value) }
 
+func (r *report) addSize(name string, bytes uint64) {
+	r.add(name, bytes)
+	r.add(name+"_human", memory.FormatSize(bytes))
+}
+
 var infoSections = []struct {
-	title string
-	write func(*Client, *report)
+	title     string
+	write     func(*Client, *report)
+	isDefault bool
 }{
-	{"Server", func(c *Client, r *report) {
-		uptime := time.Since(c.engine.Started)
-		r.add("redis_version", RedisVersion)
-		r.add("server_name", "rankd")
-		r.add("redis_mode", "standalone")
-		r.add("os", runtime.GOOS+" "+runtime.GOARCH)
-		r.add("arch_bits", strconv.IntSize)
-		r.add("go_version", runtime.Version())
-		r.add("process_id", os.Getpid())
-		r.add("tcp_port", c.engine.Settings["port"])
-		r.add("server_time_usec", c.engine.Now().UnixMicro())
-		r.add("uptime_in_seconds", int64(uptime.Seconds()))
-		r.add("uptime_in_days", int64(uptime.Hours()/24))
-	}},
-	{"Clients", func(c *Client, r *report) {
-		r.add("connected_clients", c.server.hub.Census().Clients)
-		r.add("blocked_clients", c.server.hub.Census().Blocked)
-	}},
-	{"Memory", func(_ *Client, r *report) {
-		usage := memory.Measure()
-		r.add("used_memory", usage.Heap)
-		r.add("used_memory_rss", usage.Held)
-		r.add("maxmemory_policy", "noeviction")
-	}},
-	{"Persistence", reportPersistence},
-	{"Stats", func(c *Client, r *report) {
-		r.add("total_connections_received", c.server.hub.Census().Connections)
-		r.add("total_commands_processed", c.engine.Stats.Commands.Load())
-		r.add("expired_keys", c.Tx.Census().Expired)
-	}},
-	{"Replication", func(_ *Client, r *report) {
-		r.add("role", "master")
-		r.add("connected_slaves", 0)
-	}},
-	{"Cluster", func(_ *Client, r *report) { r.add("cluster_enabled", 0) }},
-	{"Keyspace", func(c *Client, r *report) {
-		census := c.Tx.Census()
-		for db, keys := range census.Keys {
-			if keys > 0 {
-				r.add(fmt.Sprint("db", db), fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0", keys, census.Expiring[db]))
-			}
-		}
-	}},
+	{"Server", reportServer, true},
+	{"Clients", reportClients, true},
+	{"Memory", reportMemory, true},
+	{"Persistence", reportPersistence, true},
+	{"Stats", reportStats, true},
+	{"Replication", reportReplication, true},
+	{"CPU", reportCPU, true},
+	{"Modules", func(*Client, *report) {}, true},
+	{"Commandstats", reportCommands, false},
+	{"Cluster", func(_ *Client, r *report) { r.add("cluster_enabled", 0) }, true},
+	{"Keyspace", reportKeyspace, true},
 }
 
 func info(c *Client, args [][]byte) error {
 	asked := func(word string) bool {
 		return slices.ContainsFunc(args[1:], func(arg []byte) bool { return is(arg, word) })
 	}
-	everything := len(args) == 1 || asked("all") || asked("default") || asked("everything")
-	var r report
+	all, defaults := asked("all") || asked("everything"), len(args) == 1 || asked("default")
+	r := report{clients: sync.OnceValue(c.server.hub.Census), keys: sync.OnceValue(c.Tx.Census)}
 	for _, section := range infoSections {
-		if everything || asked(strings.ToLower(section.title)) {
+		if all || defaults && section.isDefault || asked(strings.ToLower(section.title)) {
 			if r.Len() > 0 {
 				r.WriteString("\r\n")
 			}
@@ -87,4 +65,10 @@ func info(c *Client, args [][]byte) error {
 	}
 	c.reply.Verbatim(r.String())
 	return nil
+}
+
+func resetStats(c *Client, _ [][]byte) error {
+	c.server.ResetStats()
+	c.engine.Stats.Reset(c.Tx.Census().Expired)
+	return c.ok()
 }

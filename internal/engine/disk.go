@@ -47,7 +47,7 @@ func Open(options Options, folder Folder) (*Engine, error) {
 	e.logger.Info("loaded", "dir", folder.Dir, "keys", e.NewTx().Census().Total(),
 		"records", store.Recovered.Records, "took", time.Since(e.Started).Round(time.Millisecond))
 
-	e.Every(tickInterval, e.Tick)
+	e.startChores()
 	e.Every(syncInterval, func() { _ = store.Log.Sync() }) // a failure shows below
 	e.background.Go(func() {
 		select {

@@ -4,10 +4,11 @@ package engine
 
 import (
 	"cmp"
+	"crypto/rand"
+	"encoding/hex"
 	"log/slog"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/rankd/rankd/internal/keyspace"
@@ -34,6 +35,7 @@ type Engine struct {
 	Tunables Tunables
 	Settings map[string]string // read-only
 	Started  time.Time         // by the system's clock
+	RunID    string            // differs at each start
 
 	clock       func() time.Time
 	logger      *slog.Logger
@@ -49,11 +51,6 @@ type Engine struct {
 	background sync.WaitGroup
 }
 
-// Stats are counted by the engine's users.
-type Stats struct {
-	Commands atomic.Int64 // run so far
-}
-
 // tickInterval is how long an expired key may keep its memory. No client sees it
 // meanwhile.
 const tickInterval = 100 * time.Millisecond
@@ -61,7 +58,7 @@ const tickInterval = 100 * time.Millisecond
 // New starts an engine with no keys and no files.
 func New(options Options) *Engine {
 	e := newEngine(options)
-	e.Every(tickInterval, e.Tick)
+	e.startChores()
 	return e
 }
 
@@ -69,6 +66,7 @@ func newEngine(options Options) *Engine {
 	e := &Engine{
 		Settings:    options.Settings,
 		Started:     time.Now(),
+		RunID:       newRunID(),
 		clock:       options.Clock,
 		logger:      cmp.Or(options.Logger, slog.New(slog.DiscardHandler)),
 		whileSaving: options.WhileSaving,
@@ -81,6 +79,21 @@ func newEngine(options Options) *Engine {
 	e.Tunables.setDefaults()
 	e.Tunables.LogLevel = options.LogLevel
 	return e
+}
+
+// newRunID returns 40 hexadecimal digits, which Redis's tools expect.
+func newRunID() string {
+	var id [20]byte
+	_, _ = rand.Read(id[:]) // never fails
+	return hex.EncodeToString(id[:])
+}
+
+func (e *Engine) startChores() {
+	e.Every(tickInterval, e.Tick)
+	e.Every(sampleInterval, func() {
+		e.Stats.sample(time.Now())
+		e.Stats.MeasureMemory()
+	})
 }
 
 // Every runs work in the background at an interval, until the engine closes.
@@ -150,5 +163,5 @@ func (e *Engine) Tick() {
 	e.snapshotIfDue()
 }
 
-// Activity returns a count that rises with every command and every expired key.
+// Activity returns a count that changes with every command and every expired key.
 func (e *Engine) Activity() int64 { return e.Stats.Commands.Load() + e.NewTx().Census().Expired }

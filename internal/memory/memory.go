@@ -63,7 +63,7 @@ type Keeper struct {
 }
 
 // Tend sets the pace of collection, and returns free memory to the system when
-// that is due. activity is any count that rises when data may have been freed.
+// that is due. activity is any count that changes when data may have been freed.
 // limit is what a [Guard] is given, or 0.
 func (k *Keeper) Tend(activity int64, limit uint64) {
 	if os.Getenv("GOGC") == "" {

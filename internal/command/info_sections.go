@@ -1,0 +1,104 @@
+package command
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"time"
+
+	"github.com/rankd/rankd/internal/engine"
+	"github.com/rankd/rankd/internal/session"
+)
+
+func reportServer(c *Client, r *report) {
+	uptime := time.Since(c.engine.Started)
+	r.add("redis_version", RedisVersion)
+	r.add("server_name", "rankd")
+	r.add("rankd_version", engine.Version())
+	r.add("redis_mode", "standalone")
+	r.add("os", runtime.GOOS+" "+runtime.GOARCH)
+	r.add("arch_bits", strconv.IntSize)
+	r.add("go_version", runtime.Version())
+	r.add("process_id", os.Getpid())
+	r.add("run_id", c.engine.RunID)
+	r.add("tcp_port", cmp.Or(c.engine.Settings["tls-port"], c.engine.Settings["port"]))
+	r.add("server_time_usec", c.engine.Now().UnixMicro())
+	r.add("uptime_in_seconds", int64(uptime.Seconds()))
+	r.add("uptime_in_days", int64(uptime.Hours()/24))
+	r.add("goroutines", runtime.NumGoroutine())
+}
+
+func reportClients(c *Client, r *report) {
+	census := r.clients()
+	r.add("connected_clients", census.Clients)
+	r.add("maxclients", c.engine.Tunables.MaxClients.Load())
+	r.add("blocked_clients", census.Blocked)
+	r.add("tracking_clients", census.Tracking)
+	r.add("pubsub_clients", census.Subscribed)
+	r.add("watching_clients", census.Watching)
+}
+
+func reportMemory(c *Client, r *report) {
+	usage, peak := c.engine.Stats.MeasureMemory()
+	r.addSize("used_memory", usage.Heap)
+	r.addSize("used_memory_live", usage.Live)
+	r.addSize("used_memory_peak", peak)
+	if resident, err := engine.ResidentMemory(); err == nil {
+		r.addSize("used_memory_rss", resident)
+		r.add("mem_fragmentation_ratio", fmt.Sprintf("%.2f", float64(resident)/float64(usage.Heap)))
+	}
+	r.addSize("maxmemory", uint64(c.engine.Tunables.MaxMemory.Load()))
+	r.add("maxmemory_policy", "noeviction")
+	r.add("mem_clients_normal", r.clients().BufferBytes)
+	r.add("mem_allocator", "go")
+}
+
+func reportStats(c *Client, r *report) {
+	stats, census := &c.engine.Stats, r.clients()
+	r.add("total_connections_received", census.Connections)
+	r.add("total_commands_processed", stats.Commands.Load())
+	r.add("instantaneous_ops_per_sec", stats.CommandsPerSecond())
+	r.add("total_net_input_bytes", census.Received)
+	r.add("total_net_output_bytes", census.Sent)
+	r.add("rejected_connections", census.Rejected)
+	r.add("expired_keys", stats.ExpiredSinceReset(r.keys().Expired))
+	r.add("evicted_keys", 0)
+	r.add("pubsub_channels", census.Topics[session.Channel])
+	r.add("pubsub_patterns", census.Topics[session.Pattern])
+	r.add("pubsubshard_channels", census.Topics[session.ShardChannel])
+	r.add("tracking_total_items", census.TrackedKeys)
+	r.add("tracking_total_prefixes", census.TrackedPrefixes)
+	r.add("clients_cut_off", census.CutOff)
+	r.add("acl_access_denied_auth", census.AuthFailures)
+}
+
+func reportReplication(_ *Client, r *report) {
+	r.add("role", "master")
+	r.add("connected_slaves", 0)
+}
+
+func reportCPU(_ *Client, r *report) {
+	if user, system, err := engine.ProcessorTime(); err == nil {
+		r.add("used_cpu_sys", fmt.Sprintf("%.6f", system))
+		r.add("used_cpu_user", fmt.Sprintf("%.6f", user))
+	}
+}
+
+func reportCommands(c *Client, r *report) {
+	for _, stat := range c.server.CommandStats() {
+		perCall := float64(stat.Time) / float64(time.Microsecond) / float64(max(stat.Calls, 1))
+		r.add("cmdstat_"+stat.Name, fmt.Sprintf("calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
+			stat.Calls, stat.Time.Microseconds(), perCall, stat.Rejected, stat.Failed))
+	}
+}
+
+func reportKeyspace(_ *Client, r *report) {
+	census := r.keys()
+	for db, keys := range census.Keys {
+		if keys > 0 { // to Redis's tools, an avg_ttl of 0 means no estimate
+			r.add(fmt.Sprint("db", db), fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0", keys, census.Expiring[db]))
+		}
+	}
+}
