@@ -13,6 +13,8 @@
 // # Invariants
 //
 //   - Replies leave in order, and only after the Handler has settled them.
+//   - A message that another goroutine pushes goes between two replies, and whoever
+//     pushes it never waits for the client.
 //   - Input takes memory in proportion to the bytes received, never to a length
 //     that the client announced, and framing resumes where it stopped.
 //   - A connection that waits, for a blocking command or for a slow client, goes

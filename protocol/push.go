@@ -58,7 +58,7 @@ func (c *Conn) Push(size int, write func(*Writer)) bool {
 	m := &c.mailbox
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.closed {
+	if m.closed || c.socket.isAborted.Load() {
 		return false
 	}
 	if m.size += size + overhead; m.size > c.limits.PendingPushes {

@@ -23,6 +23,7 @@ type spool struct {
 	stallTime time.Duration
 
 	received, sent atomic.Int64 // bytes so far
+	isAborted      atomic.Bool
 
 	mu      sync.Mutex
 	queue   [][]byte
@@ -159,6 +160,7 @@ func (s *spool) abort(cause error) {
 		s.err, s.cause = net.ErrClosed, cause
 	}
 	s.mu.Unlock()
+	s.isAborted.Store(true)
 	_ = s.Conn.Close() // which may have been done before
 }
 

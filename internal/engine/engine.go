@@ -96,15 +96,18 @@ func (e *Engine) startChores() {
 	})
 }
 
-// Every runs work in the background at an interval, until the engine closes.
+// Every runs work in the background at each multiple of an interval on the system's
+// clock, until the engine closes. A period thus rolls over on the stroke.
 func (e *Engine) Every(interval time.Duration, work func()) {
+	untilNext := func() time.Duration { return time.Until(time.Now().Truncate(interval).Add(interval)) }
 	e.background.Go(func() {
-		ticker := time.NewTicker(interval)
-		defer ticker.Stop()
+		timer := time.NewTimer(untilNext())
+		defer timer.Stop()
 		for {
 			select {
-			case <-ticker.C:
+			case <-timer.C:
 				work()
+				timer.Reset(untilNext())
 			case <-e.stop:
 				return
 			}
