@@ -33,4 +33,4 @@
 package persist
 
 // Version is the format of the files that this package writes.
-const Version = 1
+const Version = 2

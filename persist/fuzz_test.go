@@ -14,7 +14,7 @@ func sealed(body []byte) []byte { return le.AppendUint32(slices.Clip(body), chec
 
 func FuzzManifest(f *testing.F) {
 	for _, bounds := range [][]int64{nil, {0}, {1, minSegment + 1}, {minSegment, 0}, {-1}} {
-		data := manifest{7, bounds}.encode()
+		data := manifest{history: 7, bounds: bounds}.encode()
 		f.Add(data[:len(data)-4])
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
@@ -55,7 +55,7 @@ func FuzzLog(f *testing.F) {
 	f.Add(int64(0), int64(1<<62), []byte{}, append(make([]byte, sectorSize), 1))
 	f.Add(int64(-1), int64(-5), []byte("\x00"), []byte{endMark})
 	f.Fuzz(func(t *testing.T, synced, sizeError int64, records, rest []byte) {
-		m := manifest{7, []int64{0, minSegment}}
+		m := manifest{history: 7, bounds: []int64{0, minSegment}}
 		var stream []byte
 		add := func(synced, sizeError int64, records []byte) {
 			frame := slices.Concat(zeros[:frameHeaderSize], records, []byte{endMark})

@@ -16,6 +16,8 @@ type manifest struct {
 	history uint64
 	// Segment i holds the positions from bounds[i] up to bounds[i+1].
 	bounds []int64
+	// outdated is whether it was read from a file of an earlier format.
+	outdated bool
 }
 
 // newHistory draws an odd one. It is then never 0, which stands for none, and nor is
@@ -75,6 +77,7 @@ func decodeManifest(path string, data []byte) (m manifest, err error) {
 	if err := checkVersion(path, le.Uint32(body)); err != nil {
 		return m, err
 	}
+	m.outdated = le.Uint32(body) < Version
 	if body = body[4:]; len(body) < 16 || len(body)%8 != 0 {
 		return m, damaged(path, "its length is wrong")
 	}

@@ -95,7 +95,7 @@ func (s *segments) add(size int64) (int64, error) {
 		return 0, err
 	}
 	list := &segmentList{
-		manifest{old.history, append(slices.Clone(old.bounds), old.end()+size)},
+		manifest{history: old.history, bounds: append(slices.Clone(old.bounds), old.end()+size)},
 		append(slices.Clone(old.files), file),
 	}
 	if err = s.syncDir(); err == nil {
@@ -114,7 +114,7 @@ func (s *segments) dropBefore(position int64) error {
 	s.changing.Lock()
 	old := s.current.Load()
 	n := old.segmentAt(position)
-	list := &segmentList{manifest{old.history, old.bounds[n:]}, old.files[n:]}
+	list := &segmentList{manifest{history: old.history, bounds: old.bounds[n:]}, old.files[n:]}
 	var err error
 	if n > 0 {
 		if err = s.writeManifest(list.manifest); err == nil {

@@ -70,7 +70,8 @@ func makeDir(dir string) error {
 func (r *recovery) resume(lazy bool) (*Log, error) {
 	// The last process may have died between a rename and its sync.
 	err := errors.Join(r.syncDir(), r.remove(SnapshotName+draftSuffix))
-	if replaced := r.log.segmentAt(r.end - r.LogSize); replaced > 0 || !r.hasManifest {
+	// An earlier rankd must learn of the new format before the log holds any of it.
+	if replaced := r.log.segmentAt(r.end - r.LogSize); replaced > 0 || !r.hasManifest || r.log.outdated {
 		r.strays, r.log.bounds = append(r.strays, r.log.bounds[:replaced]...), r.log.bounds[replaced:]
 		err = errors.Join(err, r.writeManifest(r.log))
 	}

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"bytes"
 	"math"
 
 	"github.com/rankd/rankd/internal/keyspace"
@@ -59,15 +58,19 @@ func (t timeScale) origin(c *Client) int64 {
 	return 0
 }
 
-// parse returns the deadline that arg spells for the named command.
-func (t timeScale) parse(c *Client, name, arg []byte) (int64, error) {
+// parse returns the deadline that arg spells.
+func (t timeScale) parse(c *Client, arg []byte) (int64, error) {
 	n, err := parseInt(arg)
 	if origin := t.origin(c); err != nil {
 		return 0, err
 	} else if n >= math.MinInt64/t.unit && n <= (math.MaxInt64-max(origin, 0))/t.unit {
 		return origin + n*t.unit, nil
 	}
-	return 0, errorf("ERR invalid expire time in '%s' command", bytes.ToLower(name))
+	return 0, c.invalidExpiry()
+}
+
+func (c *Client) invalidExpiry() error {
+	return errorf("ERR invalid expire time in '%s' command", c.spec.name)
 }
 
 type expiryCondition struct{ ifNone, ifAny, ifLater, ifSooner bool }
@@ -109,21 +112,28 @@ func (t timeScale) expire(c *Client, args [][]byte) error {
 	if err := condition.parse(args[3:]); err != nil {
 		return err
 	}
-	deadline, err := t.parse(c, args[0], args[2])
+	deadline, err := t.parse(c, args[2])
 	if err != nil {
 		return err
 	}
-	switch old, found := c.Tx.Deadline(key); {
-	case !found || !condition.allows(old, deadline):
+	if old, found := c.Tx.Deadline(key); !found || !condition.allows(old, deadline) {
 		return c.answer(0)
-	case deadline <= max(c.Tx.Now(), keyspace.Never):
-		c.recordAs("DEL", args[1:2])
+	}
+	c.expireAt(key, deadline)
+	return c.answer(1)
+}
+
+func (c *Client) hasPassed(deadline int64) bool { return deadline <= max(c.Tx.Now(), keyspace.Never) }
+
+// expireAt gives a key a deadline, or removes the key if that has passed.
+func (c *Client) expireAt(key []byte, deadline int64) {
+	if c.hasPassed(deadline) {
+		c.recordAs("DEL", [][]byte{key})
 		c.Tx.Delete(key)
-	default:
-		c.recordAs("PEXPIREAT", args[1:2], deadline)
+	} else {
+		c.recordAs("PEXPIREAT", [][]byte{key}, deadline)
 		c.Tx.SetDeadline(key, deadline)
 	}
-	return c.answer(1)
 }
 
 func (t timeScale) tell(c *Client, args [][]byte) error {
@@ -141,10 +151,13 @@ func (t timeScale) tell(c *Client, args [][]byte) error {
 	return nil
 }
 
-func persist(c *Client, args [][]byte) error {
-	deadline, _ := c.Tx.Deadline(args[1])
+func persist(c *Client, args [][]byte) error { return c.answerBool(c.clearDeadline(args[1])) }
+
+// clearDeadline reports whether the key had one.
+func (c *Client) clearDeadline(key []byte) bool {
+	deadline, _ := c.Tx.Deadline(key)
 	if deadline != keyspace.Never {
-		c.Tx.SetDeadline(args[1], keyspace.Never)
+		c.Tx.SetDeadline(key, keyspace.Never)
 	}
-	return c.answerBool(deadline != keyspace.Never)
+	return deadline != keyspace.Never
 }

@@ -160,7 +160,7 @@ func (s *spec) writeInfo(w *protocol.Writer) {
 	writeWords(w, s.flagNames())
 	w.Int(int64(s.keys.first))
 	w.Int(int64(s.keys.last))
-	w.Int(int64(min(s.keys.first, 1))) // the step between keys
+	w.Int(int64(min(s.keys.first, 1) * s.keys.step()))
 	writeWords(w, s.categories())
 	w.Set(0) // tips and key specifications, which serve cluster clients
 	w.Set(0)

@@ -2,11 +2,12 @@ package command
 
 import "github.com/rankd/rankd/protocol"
 
-// A keySpec says which arguments are keys. They are always adjacent, except that
-// a count may stand between the first and the rest.
+// A keySpec says which arguments are keys. They are adjacent or paired, except
+// that a count may stand between the first and the rest.
 type keySpec struct {
-	first, last int // 0 for none; a negative last counts from the end
-	countAt     int // the position of a count of keys that follow it, or 0
+	first, last int  // 0 for none; a negative last counts from the end
+	countAt     int  // the position of a count of keys that follow it, or 0
+	paired      bool // whether a value follows each key
 }
 
 var (
@@ -15,7 +16,24 @@ var (
 	onlyKeys     = keySpec{first: 1, last: -1}
 	countedKeys  = keySpec{countAt: 1}
 	storeCounted = keySpec{first: 1, last: 1, countAt: 2}
+	pairedKeys   = keySpec{first: 1, last: -1, paired: true}
+	countedPairs = keySpec{countAt: 1, paired: true}
 )
+
+// step returns the distance from one key to the next.
+func (k keySpec) step() int { return 1 + one(k.paired) }
+
+// among returns the keys of a list that starts with one.
+func (k keySpec) among(list [][]byte) [][]byte {
+	if !k.paired {
+		return list
+	}
+	keys := make([][]byte, (len(list)+1)/2)
+	for i := range keys {
+		keys[i] = list[2*i]
+	}
+	return keys
+}
 
 // extract returns the keys among args. A count that is out of range gives ok
 // false and no counted keys; the handler refuses it before it touches any.
@@ -25,12 +43,12 @@ func (k keySpec) extract(args [][]byte) (keys [][]byte, ok bool) {
 		if k.last < 0 {
 			end += len(args)
 		}
-		keys = args[k.first:end:end]
+		keys = k.among(args[k.first:end:end])
 	}
 	if k.countAt == 0 {
 		return keys, true
 	}
-	counted := args[k.countAt+1:]
+	counted := k.among(args[k.countAt+1:])
 	n, isInt := protocol.ParseInt(args[k.countAt])
 	switch {
 	case !isInt || n < 1 || n > int64(len(counted)):

@@ -10,7 +10,7 @@ import (
 	"github.com/rankd/rankd/protocol"
 )
 
-// A sample is a listing of random members of a set or a sorted set.
+// A sample is a listing of random members of a set, a sorted set or a hash.
 type sample struct {
 	count  int64
 	chosen []int // their numbers; if nil, each is drawn afresh and may repeat
@@ -20,19 +20,23 @@ type sample struct {
 func (s sample) writePage(w *protocol.Writer, value keyspace.Value, next int64) int64 {
 	var p page
 	for size, room := value.Len(), true; room && next < s.count; next++ {
-		var member []byte
-		var score float64
 		i := rand.IntN(size)
 		if s.chosen != nil {
 			i = s.chosen[next]
 		}
-		if z, isSorted := value.(*sortedSet); isSorted {
-			member, score = z.At(i)
-		} else {
-			member = value.(*plainSet).At(i)
+		switch value := value.(type) {
+		case *sortedSet:
+			member, score := value.At(i)
+			s.shape.write(w, member, score)
+			room = p.add(member)
+		case *plainSet:
+			member := value.At(i)
+			w.Bulk(member)
+			room = p.add(member)
+		case *hashValue:
+			field, text := value.At(i)
+			room = s.shape.writeEntry(w, &p, field, text)
 		}
-		s.shape.write(w, member, score)
-		room = p.add(member)
 	}
 	return next
 }
@@ -83,19 +87,43 @@ func (c *Client) answerSample(from collection, count int64, shape shape) error {
 
 func parseSampleSize(arg []byte) (int64, error) { return parseBetween(arg, -math.MaxInt, math.MaxInt) }
 
-func zrandmember(c *Client, args [][]byte) (err error) {
-	var count int64
-	if len(args) > 2 {
-		if count, err = parseSampleSize(args[2]); err != nil {
-			return err
+// parseSample parses what follows the key: a count, and a word that asks for pairs.
+func parseSample(args [][]byte, word string) (count int64, pairs bool, err error) {
+	if len(args) > 0 {
+		if count, err = parseSampleSize(args[0]); err != nil {
+			return 0, false, err
 		}
 	}
-	withScores := len(args) == 4 && is(args[3], "withscores")
+	switch pairs = len(args) == 2 && is(args[1], word); {
+	case len(args) > 1 && !pairs:
+		err = errSyntax
+	case pairs && max(count, -count) > math.MaxInt/2:
+		err = replyError("ERR value is out of range")
+	}
+	return count, pairs, err
+}
+
+func hrandfield(c *Client, args [][]byte) error {
+	count, withValues, err := parseSample(args[2:], "withvalues")
+	if err != nil {
+		return err
+	}
+	h, err := c.readHash(args[1])
 	switch {
-	case len(args) > 3 && !withScores:
-		return errSyntax
-	case withScores && max(count, -count) > math.MaxInt/2:
-		return replyError("ERR value is out of range")
+	case err != nil:
+		return err
+	case len(args) == 2:
+		return c.answerOneAtRandom(h)
+	case count >= int64(h.Len()):
+		return entryListing{shape: scored(c.reply, withValues)}.answer(c, h, nil)
+	}
+	return c.answerSample(h, count, scored(c.reply, withValues))
+}
+
+func zrandmember(c *Client, args [][]byte) error {
+	count, withScores, err := parseSample(args[2:], "withscores")
+	if err != nil {
+		return err
 	}
 	z, err := c.readSorted(args[1])
 	switch {

@@ -12,12 +12,14 @@ import (
 	"github.com/rankd/rankd/protocol"
 )
 
-// A scanQuery is a call to SCAN, SSCAN or ZSCAN, and the page that it fills.
+// A scanQuery is a call to SCAN or its kin, and the page that it fills.
 type scanQuery struct {
 	cursor   uint64
 	count    int
 	pattern  []byte // nil matches everything
 	typeName []byte // nil matches every type
+
+	ofHash, noValues bool
 
 	page     *protocol.Writer
 	elements int
@@ -38,8 +40,11 @@ func (q *scanQuery) parseCursor(arg []byte) (err error) {
 }
 
 func (q *scanQuery) parseOptions(options [][]byte, ofKeys bool) error {
-	for q.count = 10; len(options) > 0; options = options[2:] {
+	for q.count = 10; len(options) > 0; {
+		taken := 2
 		switch option := options[0]; {
+		case is(option, "novalues") && q.ofHash:
+			q.noValues, taken = true, 1
 		case is(option, "novalues"):
 			return replyError("ERR NOVALUES option can only be used in HSCAN")
 		case len(options) < 2:
@@ -60,6 +65,7 @@ func (q *scanQuery) parseOptions(options [][]byte, ofKeys bool) error {
 		default:
 			return errSyntax
 		}
+		options = options[taken:]
 	}
 	return nil
 }
@@ -105,7 +111,7 @@ func scan(c *Client, args [][]byte) error {
 	})
 }
 
-// scanMembers runs SSCAN or ZSCAN on a value that was looked up with lookupErr.
+// scanMembers runs SSCAN, HSCAN or ZSCAN on a value that was looked up with lookupErr.
 func (c *Client) scanMembers(q *scanQuery, args [][]byte, value collection, lookupErr error, fill func(uint32) uint32) error {
 	if err := cmp.Or(q.parseCursor(args[2]), lookupErr); err != nil {
 		return err
@@ -123,6 +129,19 @@ func sscan(c *Client, args [][]byte) error {
 	s, err := c.readSet(args[1])
 	return c.scanMembers(&q, args, s, err, func(cursor uint32) uint32 {
 		return s.Scan(cursor, q.count, func(member []byte) { q.add(member) })
+	})
+}
+
+func hscan(c *Client, args [][]byte) error {
+	q := scanQuery{ofHash: true}
+	h, err := c.readHash(args[1])
+	return c.scanMembers(&q, args, h, err, func(cursor uint32) uint32 {
+		return h.Scan(cursor, q.count, func(field, value []byte) {
+			if q.add(field) && !q.noValues {
+				q.page.Bulk(value)
+				q.elements++
+			}
+		})
 	})
 }
 

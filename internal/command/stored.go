@@ -18,6 +18,8 @@ const (
 	storedSortedSet = 1
 	storedPlainSet  = 2
 	storedBoard     = 3
+	storedString    = 4
+	storedHash      = 5
 )
 
 // Encode writes the members in order, which is how they load fastest.
@@ -84,9 +86,58 @@ func decodeBoard(d *codec.Decoder) (keyspace.Value, error) {
 	return &boardValue{b}, err
 }
 
+// Encode writes the string in pieces, so that a long one spans chunks.
+func (s *stringValue) Encode(e *codec.Encoder) {
+	e.Uint(storedString)
+	e.Uint(uint64(s.text.Len()))
+	for piece := range s.text.Pieces(0, s.text.Len()) {
+		if !e.Break() {
+			return
+		}
+		e.Bytes(piece)
+	}
+}
+
+// decodeString keeps no part of a string that is cut short: that would be another value.
+func decodeString(d *codec.Decoder) (keyspace.Value, error) {
+	s, size := new(stringValue), d.Below(math.MaxInt32)
+	for s.text.Len() < size && d.Err == nil {
+		s.text.WriteAt(d.Bytes(), s.text.Len())
+	}
+	if d.Err != nil || s.text.Len() != size {
+		return nil, codec.ErrMalformed
+	}
+	return s, nil
+}
+
+func (h *hashValue) Encode(e *codec.Encoder) {
+	e.Uint(storedHash)
+	e.Uint(uint64(h.Len()))
+	for field, value := range h.From(0) {
+		if !e.Break() {
+			return
+		}
+		e.Bytes(field)
+		e.Bytes(value)
+	}
+}
+
+func decodeHash(d *codec.Decoder, n int) collection {
+	h := new(hashValue)
+	for range n {
+		field, value := d.Bytes(), d.Bytes()
+		if d.Err != nil {
+			break
+		}
+		h.Set(field, value)
+	}
+	return h
+}
+
 var decoders = map[uint64]func(*codec.Decoder, int) collection{
 	storedSortedSet: decodeSortedSet,
 	storedPlainSet:  decodePlainSet,
+	storedHash:      decodeHash,
 }
 
 // Interpreter gives stored values and records their meaning, for [engine.Open].
@@ -95,8 +146,11 @@ type Interpreter struct{}
 // DecodeValue reads a value. One that is cut short comes with its error.
 func (Interpreter) DecodeValue(d *codec.Decoder) (keyspace.Value, error) {
 	kind := d.Uint()
-	if kind == storedBoard {
+	switch kind {
+	case storedBoard:
 		return decodeBoard(d)
+	case storedString:
+		return decodeString(d)
 	}
 	decode, n := decoders[kind], d.Below(math.MaxInt32)
 	if decode == nil || n == 0 {

@@ -23,6 +23,8 @@ func (s *plainSet) Clone() keyspace.Value { return &plainSet{*s.Set.Clone()} }
 var (
 	noSortedSet = new(sortedSet)
 	noPlainSet  = new(plainSet)
+	noString    = new(stringValue)
+	noHash      = new(hashValue)
 )
 
 func as[T keyspace.Value](value keyspace.Value, missing T) (T, error) {
@@ -45,13 +47,16 @@ func (c *Client) readSorted(key []byte) (*sortedSet, error) {
 	return as(value, noSortedSet)
 }
 
-func (c *Client) readSet(key []byte) (*plainSet, error) {
+// readAs returns a key's value for reading, as a type that no view has.
+func readAs[T keyspace.Value](c *Client, key []byte, missing T) (T, error) {
 	value := c.Tx.Get(key)
 	if value == nil && c.isView(key) {
-		return noPlainSet, errWrongType
+		return missing, errWrongType
 	}
-	return as(value, noPlainSet)
+	return as(value, missing)
 }
+
+func (c *Client) readSet(key []byte) (*plainSet, error) { return readAs(c, key, noPlainSet) }
 
 // editSorted returns a key's value for writing; pass it to save afterwards. For a
 // missing key that is a new, empty value, and for a board it is errBoardWrite.
@@ -66,14 +71,19 @@ func (c *Client) editSorted(key []byte) (*sortedSet, error) {
 	return z, err
 }
 
-// editSet is editSorted for a plain set.
-func (c *Client) editSet(key []byte) (*plainSet, error) {
-	s, err := as[*plainSet](c.Tx.Edit(key), nil)
-	if s == nil {
-		s = new(plainSet)
+// editAs is editSorted for a type that no board has.
+func editAs[T any, P interface {
+	*T
+	keyspace.Value
+}](c *Client, key []byte) (P, error) {
+	value, err := as[P](c.Tx.Edit(key), nil)
+	if value == nil {
+		value = new(T)
 	}
-	return s, err
+	return value, err
 }
+
+func (c *Client) editSet(key []byte) (*plainSet, error) { return editAs[plainSet](c, key) }
 
 // save completes a change to a collection: it creates the key if the collection
 // is new, and deletes it if the collection is empty.

@@ -62,12 +62,17 @@ func (c *Client) warmKey(key []byte, batch []protocol.Command, specs []*spec, wh
 	case *boardValue:
 		value.Warm(probes[:n])
 	case *plainSet:
-		var members [window][]byte
-		for i := range n {
-			members[i] = probes[i].Member
-		}
-		value.Warm(members[:n])
+		value.Warm(membersOf(probes[:n], new([window][]byte)))
+	case *hashValue:
+		value.Warm(membersOf(probes[:n], new([window][]byte)))
 	}
+}
+
+func membersOf(probes []zset.Probe, room *[window][]byte) [][]byte {
+	for i := range probes {
+		room[i] = probes[i].Member
+	}
+	return room[:len(probes)]
 }
 
 // viewToWarm returns the view that a key names, if it can be read with no work.

@@ -35,6 +35,12 @@ var readers = map[string]func(c *resptest.Client, key string) []string{
 		}
 		return lines(c.Do("ZRANGE", key, "0", "-1", "WITHSCORES").Strings(), 2)
 	},
+	"string": func(c *resptest.Client, key string) []string {
+		return lines([]string{c.Do("GET", key).Text}, 1)
+	},
+	"hash": func(c *resptest.Client, key string) []string {
+		return slices.Sorted(slices.Values(lines(c.Do("HGETALL", key).Strings(), 2)))
+	},
 	"set": func(c *resptest.Client, key string) []string {
 		return lines(sorted(c.Do("SMEMBERS", key)), 1)
 	},
