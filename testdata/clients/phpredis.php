@@ -68,8 +68,16 @@ if ($publisher === 0) {
     exit;
 }
 $subscriber = $connect(...array_slice($argv, 1));
-$subscriber->subscribe(['news'], function (Redis $_, string $channel, string $message) use ($results): never {
-    pcntl_wait($status);
-    echo json_encode($results + ['message' => $message], JSON_THROW_ON_ERROR), "\n";
-    exit;
-});
+try {
+    $subscriber->subscribe(['news'], function (Redis $redis, string $channel, string $message) use (&$results): void {
+        $results['message'] = $message;
+        $redis->close(); // the way out of subscribe() in phpredis 5, which then throws
+    });
+} catch (RedisException $exception) {
+    if (!isset($results['message'])) {
+        throw $exception;
+    }
+}
+pcntl_wait($status);
+
+echo json_encode($results, JSON_THROW_ON_ERROR), "\n";
