@@ -1,18 +1,40 @@
-// Package glob matches the patterns of KEYS and SCAN.
+// Package glob matches the patterns of KEYS, SCAN and PSUBSCRIBE.
 //
 // In a pattern, * stands for any bytes, ? for one, [a-z] and [^a-z] for one of a
-// class, and \ makes the next byte literal. No pattern is malformed. path.Match
-// will not do: it works on runes, stops at slashes and rejects some patterns.
+// class, and \ makes the next byte literal. An element is any of these but a star:
+// it matches exactly one byte. No pattern is malformed. path.Match will not do: it
+// works on runes, stops at slashes and rejects some patterns.
+//
+// Ordinary patterns are matched in place, by trial and error. Where the errors
+// pile up, an automaton takes over, which reads each byte of the name once.
 package glob
 
-// Match reports whether pattern matches all of name. It never backtracks past
-// the latest star, so it costs at most len(pattern) × len(name) steps.
+import "fmt"
+
+// MaxPattern is the length of the longest pattern that [Check] allows. It keeps
+// [Match] to some 64 steps for each byte of a name.
+const MaxPattern = 4096
+
+var errTooLong = fmt.Errorf("a pattern may be at most %d bytes long", MaxPattern)
+
+// Check returns an error if a client's pattern could cost too much to match.
+func Check(pattern []byte) error {
+	if len(pattern) > MaxPattern {
+		return errTooLong
+	}
+	return nil
+}
+
+// Match reports whether pattern matches all of name. It costs a few steps for each
+// byte of either, and at worst one more for each byte of name and 64 of pattern.
 func Match(pattern, name []byte) bool {
 	if len(name) == 0 { // as in Redis, where "**" does not match it
 		return len(pattern) == 0 || string(pattern) == "*"
 	}
+	// Failed trials may waste about what the automaton would take to build and run.
+	patience := 256 + 4*(len(pattern)+len(name))
 	p, n := 0, 0
-	afterStar, starEnd := -1, 0
+	afterStar, starEnd := -1, 0 // only the latest star is ever tried again
 	for n < len(name) {
 		if p < len(pattern) && pattern[p] == '*' {
 			if p++; p == len(pattern) {
@@ -21,12 +43,16 @@ func Match(pattern, name []byte) bool {
 			afterStar, starEnd = p, n
 			continue
 		}
-		if width, ok := matchByte(pattern[p:], name[n]); ok {
-			p, n = p+width, n+1
+		width, ok := matchByte(pattern[p:], name[n])
+		if p += width; ok {
+			n++
 			continue
 		}
 		if afterStar < 0 {
 			return false
+		}
+		if patience -= p - afterStar; patience < 0 {
+			return matchByAutomaton(pattern[afterStar-1:], name[starEnd:])
 		}
 		starEnd++
 		p, n = afterStar, starEnd
@@ -44,33 +70,9 @@ func matchByte(pattern []byte, b byte) (width int, ok bool) {
 		return 0, false
 	case pattern[0] == '?':
 		return 1, true
-	case pattern[0] == '[':
-		return matchClass(pattern, b)
-	case pattern[0] == '\\' && len(pattern) > 1:
-		return 2, pattern[1] == b
+	case pattern[0] == '[' || pattern[0] == '\\':
+		set, width := parseElement(pattern)
+		return width, set.has(b)
 	}
 	return 1, pattern[0] == b
-}
-
-// matchClass matches a class, which the end of the pattern also closes.
-func matchClass(pattern []byte, b byte) (width int, ok bool) {
-	i := 1
-	negated := i < len(pattern) && pattern[i] == '^'
-	if negated {
-		i++
-	}
-	for i < len(pattern) && pattern[i] != ']' {
-		switch rest := pattern[i:]; {
-		case rest[0] == '\\' && len(rest) > 1:
-			ok = ok || rest[1] == b
-			i += 2
-		case len(rest) > 2 && rest[1] == '-':
-			ok = ok || min(rest[0], rest[2]) <= b && b <= max(rest[0], rest[2])
-			i += 3
-		default:
-			ok = ok || rest[0] == b
-			i++
-		}
-	}
-	return min(i+1, len(pattern)), ok != negated
 }
