@@ -23,11 +23,13 @@ func TestHotCommandsDoNotAllocate(t *testing.T) {
 		return batch
 	}
 	c.Do(batchOf("RANK.CREATE board PERIOD all VOTEWEIGHT %d", 1, 1))
-	for _, format := range []string{"ZADD large %d m%[1]d", "SADD set m%d", "RANK.ADD board m%d %[1]d"} {
+	for _, format := range []string{"ZADD large %d m%[1]d", "SADD set m%d", "HSET hash m%d 1", "SET m%d 1", "SET text%d 0123456789", "RANK.ADD board m%d %[1]d"} {
 		c.Do(batchOf(format, 0, 20_000))
 	}
 	for _, format := range []string{
 		"ZINCRBY large 1000.25 m%d", "ZADD large XX GT 1 m%d", "ZSCORE large m%d", "ZREVRANK large m%d", "SISMEMBER set m%d",
+		"GET m%d", "INCR m%d", "SET m%d 5", "SET text%d abcdefghij EX 100", "HGET hash m%d", "HINCRBY hash m%d 7",
+		"HSET hash m%d a-value-of-some-length", "HSET profile m%d 5", "HINCRBY profile m%d 7", "HGET profile m%d",
 		"RANK.ADD board m%d 1000.25", "ZINCRBY board 1000.25 m%d", "RANK.GET board m%d",
 	} {
 		batch := batchOf(format, 5000, window)

@@ -21,7 +21,7 @@ func (d *duel) sample(command resptest.Command) {
 		return
 	}
 	width := 1
-	if slices.Contains(command, "WITHSCORES") {
+	if slices.Contains(command, "WITHSCORES") || slices.Contains(command, "WITHVALUES") {
 		width = 2
 	}
 	mayRepeat := len(command) > 2 && strings.HasPrefix(command[2], "-")
@@ -50,6 +50,8 @@ func (d *duel) population(command resptest.Command) map[string]string {
 		all = d.redis.Do("KEYS", "*")
 	case "ZRANDMEMBER":
 		all, width = d.redis.Do("ZRANGE", command[1], "0", "-1", "WITHSCORES"), 2
+	case "HRANDFIELD":
+		all, width = d.redis.Do("HGETALL", command[1]), 2
 	default:
 		all = d.redis.Do("SMEMBERS", command[1])
 	}
@@ -68,6 +70,13 @@ func (d *duel) scan(command resptest.Command) {
 		if command.Name() == "ZSCAN" {
 			// Redis spells these scores by how it happens to store the set.
 			return fmt.Sprint(failure, scoresIn(found))
+		}
+		if command.Name() == "HSCAN" && !slices.Contains(command, "NOVALUES") {
+			pairs := found
+			found = nil
+			for pair := range slices.Chunk(pairs, 2) {
+				found = append(found, resptest.Command(pair).String())
+			}
 		}
 		return fmt.Sprintf("%s%q", failure, slices.Compact(slices.Sorted(slices.Values(found))))
 	}

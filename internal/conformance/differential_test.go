@@ -142,12 +142,14 @@ func (d *duel) exchange(commands ...resptest.Command) {
 	}
 }
 
-var unorderedReplies = []string{"SMEMBERS", "SUNION", "SINTER", "SDIFF", "KEYS"}
+var unorderedReplies = []string{"SMEMBERS", "SUNION", "SINTER", "SDIFF", "KEYS", "HKEYS", "HVALS"}
 
 func (d *duel) compare(command resptest.Command, got, want resptest.Reply) {
 	show := exact
 	if slices.Contains(unorderedReplies, command.Name()) {
 		show = unordered
+	} else if command.Name() == "HGETALL" {
+		show = unorderedPairs
 	}
 	d.require(command, show(unsignedZero(got)), show(unsignedZero(want)))
 }
@@ -219,9 +221,14 @@ func contents(c *resptest.Client) map[location]string {
 	forEachKey(c, func(db int, key string) {
 		kind := c.Do("TYPE", key).Text
 		var members string
-		if kind == "set" {
+		switch kind {
+		case "string":
+			members = exact(c.Do("GET", key))
+		case "hash":
+			members = unorderedPairs(c.Do("HGETALL", key))
+		case "set":
 			members = unordered(c.Do("SMEMBERS", key))
-		} else {
+		default:
 			members = exact(unsignedZero(c.Do("ZRANGE", key, "0", "-1", "WITHSCORES")))
 		}
 		printed[location{db, key}] = fmt.Sprintf("%s, deadline %s, %s", kind, c.Do("PEXPIRETIME", key).Text, members)

@@ -1,6 +1,7 @@
 package durability
 
 import (
+	"encoding/binary"
 	"flag"
 	"fmt"
 	"os"
@@ -36,6 +37,31 @@ func TestSamplesOfEveryFormatOpen(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Or an earlier rankd would meet records that it does not know, and call them damage.
+func TestOpeningAnEarlierFormatMarksTheFolder(t *testing.T) {
+	dir := ReadFiles(t, "../../testdata/format-1/data").Write(t, t.TempDir())
+	start(t, rankd.Options{Dir: dir})
+	manifest, err := os.ReadFile(filepath.Join(dir, manifestName))
+	must(t, err)
+	if version := binary.LittleEndian.Uint32(manifest[len("rankdlog"):]); version != persist.Version {
+		t.Errorf("the manifest has version %d", version)
+	}
+}
+
+func TestLongStringsAndLargeHashesSpanChunks(t *testing.T) {
+	options := rankd.Options{Dir: t.TempDir()}
+	s := start(t, options)
+	hset := resptest.Command{"HSET", "hash"}
+	for i := range 3000 {
+		hset = append(hset, fmt.Sprint(i), strings.Repeat("v", i%400))
+	}
+	s.Pipeline(hset, resptest.Command{"SET", "long", strings.Repeat("0123456789", persist.ChunkSize/4)}, resptest.Command{"SET", "empty", ""})
+	s.Prepare("SETRANGE long 999999 end", "SAVE")
+	before := s.dump()
+	s.stop()
+	before.Expect(t, start(t, options).Addr())
 }
 
 func TestMakeSample(t *testing.T) {

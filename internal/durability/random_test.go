@@ -16,7 +16,7 @@ import (
 
 const day = 24 * time.Hour
 
-var families = append(slices.Clone(resptest.Deterministic), resptest.Sampling)
+var families = append(slices.Clone(resptest.Deterministic), resptest.Sampling, resptest.Leases)
 
 // A writer sends random commands, among them those whose effect depends on the
 // clock, on chance or on the layout of a set, which the generator avoids.
@@ -29,7 +29,9 @@ type writer struct {
 func (w *writer) pick(choices ...string) string { return choices[w.rand.IntN(len(choices))] }
 
 // key draws one of the generator's keys.
-func (w *writer) key() string { return w.pick("z0", "z1", "z2", "s0", "s1", "s2", "lex0") }
+func (w *writer) key() string {
+	return w.pick("z0", "z1", "z2", "s0", "s1", "s2", "lex0", "t0", "t1", "h0")
+}
 
 func (w *writer) next() []resptest.Command {
 	g := w.generator

@@ -78,14 +78,58 @@ var Sets = Family{
 	often(1, "SINTERCARD <sets> [LIMIT <count>]"),
 }
 
+// Strings are the string commands, less those with relative deadlines.
+var Strings = Family{
+	often(8, "SET <string> <value> [NX | XX | IFEQ <value> | IFNE <value>] [GET] [EXAT <unix-seconds> | PXAT <unix-millis> | KEEPTTL]"),
+	often(1, "SET <string> <value> (IFDEQ | IFDNE) <digest>"),
+	often(2, "(SETNX | GETSET | APPEND) <string> <value>"),
+	often(2, "(MSET | MSETNX) (<string> <value>)..."),
+	// Redis goes on counting the keys of an MSETEX whose deadline has passed.
+	intact(1, "MSETEX (1 <string> <value> | 2 <string> <value> <string> <value>) [NX | XX] [EXAT 4102444800 | PXAT 4102444800123 | KEEPTTL]"),
+	often(1, "SETRANGE <string> <offset> <value>"),
+	often(1, "GETDEL <string>"),
+	often(2, "GETEX <string> [EXAT <unix-seconds> | PXAT <unix-millis> | PERSIST]"),
+	often(1, "DELEX <string> [(IFEQ | IFNE) <value> | (IFDEQ | IFDNE) <digest>]"),
+	often(3, "(INCR | DECR) <string>"),
+	often(3, "(INCRBY | DECRBY) <string> <integer>"),
+	often(3, "INCRBYFLOAT <string> <float>"),
+	often(4, "INCREX <string> ([BYINT <integer>] [LBOUND <integer>] [UBOUND <integer>] | BYFLOAT <float> [LBOUND <float>] [UBOUND <float>])"+
+		" [SATURATE] [(EXAT <unix-seconds> | PXAT <unix-millis>) [ENX] | PERSIST]"),
+
+	often(4, "(GET | STRLEN | DIGEST) <string>"),
+	often(1, "MGET <key>..."),
+	often(2, "(GETRANGE | SUBSTR) <string> <rank> <rank>"),
+	often(2, "LCS <string> <string> [LEN | IDX [MINMATCHLEN <count>] [WITHMATCHLEN]]"),
+}
+
+// Hashes are the hash commands.
+var Hashes = Family{
+	often(10, "(HSET | HMSET) <hash> (<member> <value>)..."),
+	often(2, "HSETNX <hash> <member> <value>"),
+	often(3, "HINCRBY <hash> <member> <integer>"),
+	often(3, "HINCRBYFLOAT <hash> <member> <float>"),
+	often(3, "HDEL <hash> <member>..."),
+	often(2, "HGETDEL <hash> FIELDS <fields>"),
+	often(4, "(HGET | HEXISTS | HSTRLEN) <hash> <member>"),
+	often(2, "HMGET <hash> <member>..."),
+	often(3, "(HLEN | HGETALL | HKEYS | HVALS) <hash>"),
+}
+
+// Leases give strings deadlines that depend on the server's clock.
+var Leases = Family{
+	often(2, "(SETEX <string> <lifetime> | PSETEX <string> <lifetime>) <value>"),
+	often(6, "(SET <string> <value> | MSETEX 1 <string> <value> | GETEX <string> | INCREX <string>) (EX | PX) <lifetime>"),
+	often(1, "MSETEX 2 <string> <value> <string> <value> EXAT <unix-seconds>"),
+}
+
 // Keys are the commands that work on keys of any type. Deadlines are absolute,
 // and long past or far off, so that no reply depends on the server's clock.
 var Keys = Family{
 	often(1, "(DEL | UNLINK) <key> [<key>]"),
 	often(2, "(EXISTS | TOUCH) <key>..."),
 	often(2, "(TYPE | PERSIST | EXPIRETIME | PEXPIRETIME) <key>"),
-	often(2, "(RENAME | RENAMENX) (<zset> <zset> | <set> <set>)"),
-	often(3, "COPY (<zset> <zset> | <set> <set>) [DB <db>] [REPLACE]"),
+	often(2, "(RENAME | RENAMENX) (<zset> <zset> | <set> <set> | <string> <string> | <hash> <hash>)"),
+	often(3, "COPY (<zset> <zset> | <set> <set> | <string> <string> | <hash> <hash>) [DB <db>] [REPLACE]"),
 	often(1, "MOVE <key> <db>"),
 	often(2, "EXPIREAT <key> <unix-seconds> [NX | XX | GT | LT | XX LT]"),
 	often(2, "PEXPIREAT <key> <unix-millis> [NX | XX | GT | LT | XX GT]"),
@@ -114,15 +158,17 @@ var Sampling = Family{
 	intact(3, "SPOP <set> [<count>]"),
 	intact(3, "SRANDMEMBER <set> [<signed-count>]"),
 	intact(4, "ZRANDMEMBER <zset> [<signed-count> [WITHSCORES]]"),
+	intact(3, "HRANDFIELD <hash> [<signed-count> [WITHVALUES]]"),
 	intact(1, "RANDOMKEY"),
 }
 
 // Scans each begin an iteration, whose cursors and order are the server's own.
 var Scans = Family{
-	intact(1, "SCAN 0 [MATCH <pattern>] [COUNT <page>] [TYPE (zset | set)]"),
+	intact(1, "SCAN 0 [MATCH <pattern>] [COUNT <page>] [TYPE (zset | set | string | hash)]"),
 	intact(2, "(SSCAN <set> | ZSCAN <zset>) 0 [MATCH <pattern>] COUNT <page>"),
+	intact(1, "HSCAN <hash> 0 [NOVALUES] [MATCH <pattern>] COUNT <page>"),
 }
 
 // Deterministic lists the families that never block and whose replies and
 // effects, the order of unordered collections apart, follow from the data.
-var Deterministic = []Family{SortedSets, Merges, Lexical, Sets, Keys, Databases}
+var Deterministic = []Family{SortedSets, Merges, Lexical, Sets, Strings, Hashes, Keys, Databases}

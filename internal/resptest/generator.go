@@ -54,15 +54,20 @@ func (g *Generator) Fill() []Command {
 // add them, so a long stream needs it now and then.
 func (g *Generator) Refill() []Command { return g.fill(pick(g, filledKeys...)) }
 
-var filledKeys = slices.Concat(zsetKeys, setKeys, lexsetKeys)
+var filledKeys = slices.Concat(zsetKeys, setKeys, lexsetKeys, stringKeys, hashKeys)
 
 // IsKey reports whether arg is one of the keys that a Generator fills.
 func IsKey(arg string) bool { return slices.Contains(filledKeys, arg) }
 
 func (g *Generator) fill(key string) []Command {
 	add := Command{"ZADD", key}
-	if slices.Contains(setKeys, key) {
+	switch {
+	case slices.Contains(stringKeys, key):
+		return []Command{{"SET", key, g.value()}}
+	case slices.Contains(setKeys, key):
 		add[0] = "SADD"
+	case slices.Contains(hashKeys, key):
+		add[0] = "HSET"
 	}
 	for range g.profile.Members {
 		switch {
@@ -71,7 +76,9 @@ func (g *Generator) fill(key string) []Command {
 		case slices.Contains(lexsetKeys, key):
 			add = append(add, "0")
 		}
-		add = append(add, g.member())
+		if add = append(add, g.member()); add[0] == "HSET" {
+			add = append(add, g.value())
+		}
 	}
 	return []Command{{"DEL", key}, add}
 }
@@ -96,7 +103,7 @@ var oddArguments = []string{
 	"0", "1", "2", "-1", "-2", "-0", "01", "+1", " 1", "1 ", "1.5", "1e2", "4294967296",
 	"9223372036854775807", "9223372036854775808", "-9223372036854775807", "-9223372036854775808",
 	"NX", "XX", "GT", "LT", "CH", "INCR", "REV", "BYSCORE", "LIMIT", "WITHSCORE", "WITHSCORES",
-	"WEIGHTS", "AGGREGATE", "MIN", "COUNT", "DB", "REPLACE",
+	"WEIGHTS", "AGGREGATE", "MIN", "COUNT", "DB", "REPLACE", "KEEPTTL", "PERSIST", "ENX", "SATURATE", "LEN", "FIELDS",
 }
 
 // garble makes the slips that a caller might, one or more of them, since two

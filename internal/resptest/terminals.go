@@ -3,6 +3,7 @@ package resptest
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // The keys that commands name. Each mostly holds the type it is listed under.
@@ -10,20 +11,29 @@ var (
 	zsetKeys   = []string{"z0", "z1", "z2", "z\x00\xff"}
 	setKeys    = []string{"s0", "s1", "s2"}
 	lexsetKeys = []string{"lex0", "lex1"}
+	stringKeys = []string{"t0", "t1", "t2"}
+	hashKeys   = []string{"h0", "h1"}
 )
 
 // terminals draws the arguments that a form's syntax names in angle brackets.
 var terminals = map[string]production{
 	"zset":    one((*Generator).zset),
 	"set":     one((*Generator).set),
+	"string":  one(func(g *Generator) string { return g.mostly(stringKeys) }),
+	"hash":    one(func(g *Generator) string { return g.mostly(hashKeys) }),
 	"key":     one((*Generator).key),
 	"lexset":  one(func(g *Generator) string { return pick(g, lexsetKeys...) }),
 	"zsets":   counted((*Generator).zset),
 	"sets":    counted((*Generator).set),
-	"sources": counted((*Generator).key),
+	"sources": counted((*Generator).source),
 	"weights": weights,
 
 	"member":     one((*Generator).member),
+	"fields":     counted((*Generator).member),
+	"value":      one((*Generator).value),
+	"integer":    one((*Generator).integer),
+	"float":      one((*Generator).float),
+	"digest":     one(func(g *Generator) string { return pick(g, digestOfV, strings.ToUpper(digestOfV), "0123456789abcdef") }),
 	"score":      one((*Generator).score),
 	"min-max":    bounds((*Generator).scoreBounds, false),
 	"max-min":    bounds((*Generator).scoreBounds, true),
@@ -38,6 +48,7 @@ var terminals = map[string]production{
 	"page":         integer(func(g *Generator) int { return 1 + g.profile.Members/50 + g.size() }),
 	"db":           integer(func(g *Generator) int { return pick(g, 0, 0, 0, 1) }),
 
+	"lifetime":     integer(func(g *Generator) int { return g.rand.IntN(400_000) }),
 	"unix-seconds": deadline(1),
 	"unix-millis":  deadline(1000),
 	"pattern":      one(func(g *Generator) string { return pick(g, "*", "*1", "?1*", "[mz]*", "[^m]*[0-4]", `\m*2?`) }),
@@ -102,6 +113,14 @@ func (g *Generator) mostly(keys []string) string {
 }
 
 func (g *Generator) key() string {
+	if g.oneIn(3) {
+		return pick(g, slices.Concat(stringKeys, hashKeys)...)
+	}
+	return g.source()
+}
+
+// source is a key that a merge can take.
+func (g *Generator) source() string {
 	if g.oneIn(20) {
 		return "" // A key that is never filled, and so is often missing.
 	}
@@ -109,6 +128,34 @@ func (g *Generator) key() string {
 }
 
 func (g *Generator) member() string { return member(g.rand.IntN(g.profile.Members)) }
+
+// digestOfV is what DIGEST gives for the string "v".
+const digestOfV = "f7042be43fb80714"
+
+// value is the contents of a string or a field. A few span several pages.
+func (g *Generator) value() string {
+	switch {
+	case g.oneIn(3):
+		return g.integer()
+	case g.oneIn(max(50, g.profile.Members)):
+		return strings.Repeat(g.member(), 7000)
+	}
+	return pick(g, "v", g.float(), g.member(), g.member()+g.member()+g.member())
+}
+
+func (g *Generator) integer() string {
+	if g.oneIn(12) {
+		return pick(g, "9223372036854775807", "9223372036854775800", "-9223372036854775808")
+	}
+	return strconv.Itoa(g.rand.IntN(20) - 8)
+}
+
+func (g *Generator) float() string {
+	if g.oneIn(12) {
+		return pick(g, "1e4932", "-1e4932", "1e-4940", "0x1.8p3", ".5", "5.", "1E3", "-Infinity")
+	}
+	return formatScore(fractionalScore(g.rand))
+}
 
 // size is a number of members: mostly a few, sometimes up to more than all.
 func (g *Generator) size() int {

@@ -1,0 +1,49 @@
+package blob
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestBlobAndItsClonesFollowAModel(t *testing.T) {
+	source := rand.NewChaCha8([32]byte{})
+	r := rand.New(source)
+	size := func() int { return r.IntN([]int{3, 50, PageSize, 4 * PageSize}[r.IntN(4)]) }
+	var blobs [3]Blob
+	var models [3][]byte
+	for step := range 2000 {
+		i, text := r.IntN(len(blobs)), make([]byte, size())
+		_, _ = source.Read(text)
+		switch offset := size(); r.IntN(4) {
+		case 0:
+			blobs[i].Set(text)
+			models[i] = text
+		case 1:
+			other := (i + 1) % len(blobs)
+			blobs[i].Release()
+			blobs[i], models[i] = blobs[other].Clone(), bytes.Clone(models[other])
+		default:
+			if blobs[i].WriteAt(text, offset); len(text) > 0 {
+				models[i] = append(models[i], make([]byte, max(offset+len(text)-len(models[i]), 0))...)
+				copy(models[i][offset:], text)
+			}
+		}
+		for i, model := range models {
+			b, to := &blobs[i], r.IntN(len(model)+1)
+			from := r.IntN(to + 1)
+			part := slices.Concat(slices.Collect(b.Pieces(from, to))...)
+			if !b.Equal(model) || !bytes.Equal(b.Bytes(), model) || !bytes.Equal(part, model[from:to]) || b.Equal(text) != bytes.Equal(model, text) {
+				t.Fatalf("step %d: blob %d differs from its model", step, i)
+			}
+		}
+	}
+}
+
+func TestAGapHoldsNoPages(t *testing.T) {
+	var b Blob
+	if b.WriteAt([]byte("x"), 500<<20); b.Len() != 500<<20+1 || b.Size() > 1<<20 {
+		t.Errorf("%d bytes take %d", b.Len(), b.Size())
+	}
+}

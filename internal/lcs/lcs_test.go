@@ -1,0 +1,55 @@
+package lcs
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// textbook returns the positions that match, from the end, by the full table.
+func textbook(a, b []byte) (matches [][2]int) {
+	table := make([][]int, len(a)+1)
+	for i := range table {
+		table[i] = make([]int, len(b)+1)
+		for j := 1; i > 0 && j <= len(b); j++ {
+			if table[i][j] = max(table[i-1][j], table[i][j-1]); a[i-1] == b[j-1] {
+				table[i][j] = table[i-1][j-1] + 1
+			}
+		}
+	}
+	for i, j := len(a), len(b); i > 0 && j > 0; {
+		switch {
+		case a[i-1] == b[j-1]:
+			i, j = i-1, j-1
+			matches = append(matches, [2]int{i, j})
+		case table[i-1][j] > table[i][j-1]:
+			i--
+		default:
+			j--
+		}
+	}
+	return matches
+}
+
+func TestRunsAgreeWithTheFullTable(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	text := func() []byte {
+		text, letters := make([]byte, r.IntN(200)), 1+r.IntN(20)
+		for i := range text {
+			text[i] = 'a' + byte(r.IntN(letters))
+		}
+		return text
+	}
+	for range 500 {
+		a, b := text(), text()
+		var got [][2]int
+		for _, run := range Runs(a, b) {
+			for n := run.Len - 1; n >= 0; n-- {
+				got = append(got, [2]int{run.A + n, run.B + n})
+			}
+		}
+		if want := textbook(a, b); !slices.Equal(got, want) {
+			t.Fatalf("%q and %q match at %v, want %v", a, b, got, want)
+		}
+	}
+}
