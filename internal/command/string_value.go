@@ -65,7 +65,8 @@ const keepDeadline = math.MinInt64
 
 // putString makes a key hold text until a deadline, in place of whatever it held.
 func (c *Client) putString(key, text []byte, deadline int64) {
-	s, reused := c.Tx.Get(key).(*stringValue)
+	var s *stringValue
+	_, reused := c.Tx.Get(key).(*stringValue) // Edit would clone another type for nothing
 	if reused {
 		s = c.Tx.Edit(key).(*stringValue)
 	} else {

@@ -5,8 +5,11 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/rankd/rankd/internal/cpucache"
 )
 
 // A pair is a hash and the map that it should equal.
@@ -100,5 +103,33 @@ func TestMemoryFollowsTheContents(t *testing.T) {
 	}
 	if h.Size() > full/20 {
 		t.Errorf("100 fields keep %d of the %d bytes that all took", h.Size(), full)
+	}
+}
+
+// BenchmarkGet looks up a batch of random fields, with and without warming it.
+func BenchmarkGet(b *testing.B) {
+	const fields = 2_000_000
+	var h Hash
+	batch := make([][]byte, cpucache.Batch)
+	for i := range int64(fields) {
+		batch[0] = strconv.AppendInt(batch[0][:0], i, 10)
+		h.Set(batch[0], batch[0])
+	}
+	for _, warmed := range []bool{false, true} {
+		b.Run(fmt.Sprint("warmed=", warmed), func(b *testing.B) {
+			for b.Loop() {
+				for i := range batch {
+					batch[i] = strconv.AppendInt(batch[i][:0], rand.Int64N(fields), 10)
+				}
+				if warmed {
+					h.Warm(batch)
+				}
+				for _, field := range batch {
+					if value, _ := h.Get(field); string(value) != string(field) {
+						b.Fatalf("%s holds %s", field, value)
+					}
+				}
+			}
+		})
 	}
 }
