@@ -5,7 +5,9 @@ package clienttest
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -36,6 +38,8 @@ func TestOtherLanguages(t *testing.T) {
 			interpreter := client.interpreter(t)
 			_, err := output(command(t, interpreter, client.probe...))
 			peertest.Require(t, err)
+			// Go's cache of test results notices only the files that Go itself looks at.
+			must(os.Stat(filepath.Join(programDir, client.program)))(t)
 
 			checkScenario(t, func(t *testing.T, server endpoint) []byte {
 				args := []string{client.program, server.url()}
