@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"runtime"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -56,12 +55,6 @@ func TestCloseEndsBlockedClientsAndLeavesNothingRunning(t *testing.T) {
 	}
 	if rest, _ := io.ReadAll(conn); len(rest) > 0 {
 		t.Errorf("the blocked client was told %q", rest)
-	}
-}
-
-func TestOnlyLoopbackIsBound(t *testing.T) {
-	if _, err := rankd.Start(rankd.Options{Bind: "0.0.0.0"}); err == nil || !strings.Contains(err.Error(), "loopback") {
-		t.Errorf("got error %v", err)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 )
 
 type logFlags struct {
-	Loglevel  string `env:"RANKD_LOGLEVEL" default:"notice" enum:"${loglevels}" help:"How much to log: ${enum}."`
+	Loglevel  string `env:"RANKD_LOGLEVEL" default:"notice" enum:"${loglevels}" help:"How much to log: debug, verbose, notice, warning or nothing."`
 	LogFormat string `env:"RANKD_LOG_FORMAT" default:"text" enum:"text,json" help:"How to write the log to standard error: text or json."`
 }
 

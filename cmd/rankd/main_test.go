@@ -75,22 +75,28 @@ type process struct {
 	addr string
 	cmd  *exec.Cmd
 	log  *bufio.Reader
+
+	startLog string // up to the line that says it is ready
 }
 
 // start runs rankd until it is ready for clients. It ends with the test, if not before.
 func start(t *testing.T, args ...string) *process {
 	t.Helper()
-	cmd := program(t.Context(), t, args...)
+	return launch(t, program(t.Context(), t, args...))
+}
+
+func launch(t *testing.T, cmd *exec.Cmd) *process {
+	t.Helper()
 	stderr, err := cmd.StderrPipe()
 	must(t, err)
 	must(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() })
 
 	p := &process{t: t, cmd: cmd, log: bufio.NewReader(stderr)}
-	for log := ""; p.addr == ""; {
+	for p.addr == "" {
 		line, err := p.log.ReadString('\n')
-		if log += line; err != nil {
-			t.Fatalf("rankd %v did not start:\n%s", args, log)
+		if p.startLog += line; err != nil {
+			t.Fatalf("rankd %v did not start:\n%s", cmd.Args[1:], p.startLog)
 		}
 		_, p.addr, _ = strings.Cut(strings.TrimSpace(line), "ready addr=")
 	}

@@ -88,3 +88,12 @@ func TestBackupAsDocumented(t *testing.T) {
 	restored.shutDown()
 	want.Expect(t, start(t, restored.cmd.Args[1:]...).addr)
 }
+
+func TestMaxClientsFitsTheDescriptorLimit(t *testing.T) {
+	cmd := program(t.Context(), t, "--ephemeral")
+	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", `ulimit -n 100 && exec "$@"`, "sh"}, cmd.Args...)
+	p := launch(t, cmd)
+	expectMention(t, p.startLog, "lowered maxclients")
+	p.Check("CONFIG GET maxclients", `["maxclients" "68"]`)
+	expectMention(t, p.Do("CONFIG", "SET", "maxclients", "69").Text, "try with 68")
+}

@@ -53,6 +53,7 @@ func reportMemory(c *Client, r *report) {
 	r.add("maxmemory_policy", "noeviction")
 	r.add("mem_clients_normal", r.clients().BufferBytes)
 	r.add("mem_allocator", "go")
+	r.add("gc_cycles", usage.Collections)
 }
 
 func reportStats(c *Client, r *report) {

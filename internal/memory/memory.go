@@ -16,12 +16,13 @@ import (
 	"time"
 )
 
-// Usage is the memory of the whole process, in bytes.
+// Usage is the memory of the whole process. Sizes are in bytes.
 type Usage struct {
 	Heap      uint64 // in objects, including garbage that awaits collection
 	Live      uint64 // in objects that the latest collection kept
 	Scannable uint64 // in objects with pointers, which is what a collection reads
-	Held      uint64 // taken from the system and not given back
+
+	Collections uint64 // so far
 }
 
 // Measure reads the runtime's counters, without stopping the world.
@@ -30,12 +31,11 @@ func Measure() Usage {
 		{Name: "/memory/classes/heap/objects:bytes"},
 		{Name: "/gc/heap/live:bytes"},
 		{Name: "/gc/scan/heap:bytes"},
-		{Name: "/memory/classes/total:bytes"},
-		{Name: "/memory/classes/heap/released:bytes"},
+		{Name: "/gc/cycles/total:gc-cycles"},
 	}
 	metrics.Read(samples)
 	value := func(i int) uint64 { return samples[i].Value.Uint64() }
-	return Usage{Heap: value(0), Live: value(1), Scannable: value(2), Held: value(3) - value(4)}
+	return Usage{Heap: value(0), Live: value(1), Scannable: value(2), Collections: value(3)}
 }
 
 // Interval is how often [Keeper.Tend] should be called.

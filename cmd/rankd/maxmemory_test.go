@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rankd/rankd/internal/resptest"
+)
+
+const (
+	memoryLimit = 32 << 20
+	outOfMemory = "-OOM command not allowed when used memory > 'maxmemory'."
+)
+
+var padding = strings.Repeat("x", 1000)
+
+// flood pipelines so many bytes of new members into a key, and counts the refusals.
+func (p *process) flood(key string, bytes int) (refused int) {
+	p.t.Helper()
+	commands := make([]resptest.Command, bytes/len(padding))
+	for i := range commands {
+		commands[i] = resptest.Command{"ZADD", key, "1", fmt.Sprint(i, padding)}
+	}
+	for batch := range slices.Chunk(commands, 2000) {
+		for _, reply := range p.Pipeline(batch...) {
+			if reply.String() == outOfMemory {
+				refused++
+			}
+		}
+	}
+	return refused
+}
+
+func TestFullServerRefusesOnlyGrowth(t *testing.T) {
+	p := start(t, "--ephemeral", "--maxmemory", "32mb")
+	p.Prepare("SADD first ann")
+	refused := p.flood("large", 2*memoryLimit)
+	if live := p.Figure("used_memory_live"); refused == 0 || live < 0.95*memoryLimit || live > 1.06*memoryLimit {
+		t.Fatalf("%d writes were refused, and %.0f bytes are live", refused, live)
+	}
+	p.Check("ZCARD large", fmt.Sprint(":", 2*memoryLimit/len(padding)-refused))
+
+	p.Prepare("CONFIG SET maxmemory 24mb") // clear of the limit, whatever buffers come and go
+	before := p.Figure("gc_cycles")
+	refused = p.flood("other", memoryLimit/4)
+	if cycles := p.Figure("gc_cycles") - before; cycles > float64(refused)/50 {
+		t.Errorf("%d refusals took %.0f collections", refused, cycles)
+	}
+	p.Check("SADD first bob", outOfMemory)
+	p.Check("SMEMBERS first", `["ann"]`)
+	p.Prepare("ZPOPMIN large", "EXPIRE first 1000", "DEL large")
+	for deadline := time.Now().Add(resptest.Patience); p.Do("SADD", "first", "bob").String() == outOfMemory; {
+		if time.Now().After(deadline) {
+			t.Fatal("writes are still refused after the data has been deleted")
+		}
+	}
+}
+
+func TestGarbageIsNoReasonToRefuse(t *testing.T) {
+	p := start(t, "--ephemeral", "--maxmemory", strconv.Itoa(memoryLimit))
+	p.flood("kept", memoryLimit/2)
+	for range 12 {
+		if refused := p.flood("passing", memoryLimit/5); refused > 0 {
+			t.Fatalf("%d writes were refused", refused)
+		}
+		p.Prepare("DEL passing")
+	}
+}
+
+func TestDataLargerThanTheLimitLoads(t *testing.T) {
+	dir := t.TempDir()
+	p := start(t, "--dir", dir, "--appendfsync", "everysec")
+	p.flood("saved", 4e6)
+	p.Prepare("SAVE")
+	p.flood("logged", 4e6)
+	p.shutDown()
+
+	p = start(t, "--dir", dir, "--maxmemory", "2mb")
+	p.Check("ZCARD saved", ":4000")
+	p.Check("ZCARD logged", ":4000")
+	p.Check("SADD more ann", outOfMemory)
+	p.Prepare("CONFIG SET maxmemory 1gb", "SADD more ann")
+}

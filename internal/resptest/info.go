@@ -1,0 +1,28 @@
+package resptest
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Info returns every field of INFO, by name.
+func (c *Client) Info() map[string]string {
+	c.tb.Helper()
+	fields := map[string]string{}
+	for line := range strings.SplitSeq(c.Do("INFO", "everything").Text, "\r\n") {
+		if name, value, isField := strings.Cut(line, ":"); isField {
+			fields[name] = value
+		}
+	}
+	return fields
+}
+
+// Figure returns a field of INFO, which must be a number.
+func (c *Client) Figure(name string) float64 {
+	c.tb.Helper()
+	n, err := strconv.ParseFloat(c.Info()[name], 64)
+	if err != nil {
+		c.tb.Fatalf("%s in INFO: %v", name, err)
+	}
+	return n
+}
