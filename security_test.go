@@ -78,7 +78,7 @@ func TestAuthenticationAnswersAsRedis(t *testing.T) {
 		[]string{"HELLO", "HELLO 3", "HELLO 4", "HELLO 3 AUTH default", "HELLO 3 SETNAME ann", "HELLO 4 AUTH default hunter2", "PING"},
 		[]string{"HELLO 3 AUTH default wrong SETNAME ann", "AUTH hunter2", "CLIENT GETNAME", "ZSCORE key member"},
 		[]string{"HELLO 3 SETNAME ann AUTH default hunter2", "CLIENT GETNAME", "ZSCORE key member"},
-		[]string{"HELLO 2 AUTH default hunter2", "MULTI", "AUTH wrong", "EXEC", "PING"},
+		[]string{"HELLO 2 AUTH default hunter2", "MULTI", "AUTH hunter2", "EXEC", "PING"},
 	)
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"crypto/tls"
 	"os"
 	"path/filepath"
@@ -79,8 +80,9 @@ func TestUnsafeFlagsAreRefused(t *testing.T) {
 		"at least 1":                      {"--maxclients", "0"},
 	} {
 		t.Run(says, func(t *testing.T) {
-			cmd := program(t.Context(), t, append([]string{"--ephemeral"}, args...)...)
-			output, err := cmd.CombinedOutput()
+			ctx, cancel := context.WithTimeout(t.Context(), resptest.Patience)
+			defer cancel()
+			output, err := program(ctx, t, append([]string{"--ephemeral"}, args...)...).CombinedOutput()
 			if err == nil {
 				t.Error("rankd has exited with success")
 			}

@@ -64,17 +64,20 @@ func (g *Guard) judge(limit uint64) (isOver bool) {
 	if u.Heap <= limit || u.Live <= limit && u.Heap <= u.Live+slack(limit) {
 		return false
 	}
-	start := time.Since(epoch)
-	if g.isOver.Load() && g.limit.Load() == limit && u.Live > limit && start < g.recheck {
-		return true
+	if !g.isOver.Load() || g.limit.Load() != limit {
+		// Pooled buffers survive one collection, and are no reason to start refusing.
+		if g.collect() <= limit {
+			return false
+		}
+		return g.collect() > limit
 	}
-	isOver = collect() > limit && collect() > limit // pooled buffers survive one collection
-	end := time.Since(epoch)
-	g.recheck = end + max(minRecheck, recheckPatience*(end-start))
-	return isOver
+	isTooSoon := u.Live > limit && time.Since(epoch) < g.recheck
+	return isTooSoon || g.collect() > limit
 }
 
-func collect() (live uint64) {
+func (g *Guard) collect() (live uint64) {
+	start := time.Now()
 	runtime.GC()
+	g.recheck = time.Since(epoch) + max(minRecheck, recheckPatience*time.Since(start))
 	return Measure().Live
 }
