@@ -121,6 +121,9 @@ func (s *Server) Addr() string { return s.addr }
 // PID returns the server's process id.
 func (s *Server) PID() int { return s.cmd.Process.Pid }
 
+// Output returns what the server has printed. Call it only after Stop.
+func (s *Server) Output() string { return s.output.String() }
+
 // Restart kills the server and runs it again, with the same directory and port.
 // It returns the time from the start of the new process to its first answer.
 func (s *Server) Restart() (time.Duration, error) {
