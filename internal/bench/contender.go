@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,10 +14,7 @@ import (
 	"github.com/rankd/rankd/internal/peer"
 )
 
-const (
-	rankd        = "rankd"
-	rankdPackage = "github.com/rankd/rankd/cmd/rankd"
-)
+const rankd = "rankd"
 
 var displayNames = map[string]string{rankd: "rankd", string(peer.Redis): "Redis", string(peer.Valkey): "Valkey"}
 
@@ -53,12 +49,11 @@ func findContenders(ctx context.Context, opts options, buildDir string) (contend
 }
 
 // findRankd builds rankd in buildDir, unless it is given a binary.
-func findRankd(ctx context.Context, binary, buildDir string) (contender, error) {
+func findRankd(ctx context.Context, binary, buildDir string) (_ contender, err error) {
 	if binary == "" {
 		log.Print("building rankd")
-		binary = filepath.Join(buildDir, rankd)
-		if out, err := exec.CommandContext(ctx, "go", "build", "-o", binary, rankdPackage).CombinedOutput(); err != nil {
-			return contender{}, fmt.Errorf("build rankd: %w\n%s", err, out)
+		if binary, err = peer.BuildRankd(ctx, buildDir); err != nil {
+			return contender{}, err
 		}
 	}
 	version := "of unknown version" // a wrapper script, perhaps for a profiler

@@ -20,8 +20,9 @@ type script func(i int) []string
 
 // A batch is one pipeline of commands, ready to write.
 type batch struct {
-	wire     []byte
-	commands int
+	wire      []byte
+	commands  int
+	tolerance tolerance
 }
 
 func (b *batch) add(command []string) {
@@ -45,35 +46,70 @@ func encode(n, pipeline int, commands script) []batch {
 // Each connection writes the next batch, reads all its replies, and repeats.
 // The sample has the commands per second and the p99 of those round trips.
 func generate(ctx context.Context, addr string, connections int, batches []batch) (sample, error) {
-	group, ctx := errgroup.WithContext(ctx)
-	conns := make([]net.Conn, connections)
-	for i := range conns {
+	p, err := dial(addr, connections)
+	if err != nil {
+		return sample{}, err
+	}
+	defer p.close()
+	return p.generate(ctx, batches)
+}
+
+// A pool is some open connections to one server.
+type pool []connection
+
+type connection struct {
+	net.Conn
+	replies *bufio.Reader
+}
+
+func dial(addr string, connections int) (p pool, err error) {
+	for range connections {
 		conn, err := net.Dial("tcp", addr)
 		if err != nil {
-			return sample{}, err
+			p.close()
+			return nil, err
 		}
-		defer conn.Close()
-		context.AfterFunc(ctx, func() { conn.Close() }) // unblocks its reader
-		conns[i] = conn
+		p = append(p, connection{conn, bufio.NewReaderSize(conn, readBuffers/max(connections, 64))})
 	}
+	return p, nil
+}
+
+// readBuffers is the most bytes that a pool's buffers take together.
+const readBuffers = 4 << 20
+
+func (p pool) close() {
+	for _, conn := range p {
+		conn.Close()
+	}
+}
+
+// ask sends a batch and reads its replies.
+func (c connection) ask(b batch) error {
+	if _, err := c.Write(b.wire); err != nil {
+		return err
+	}
+	return skipValues(c.replies, b.commands, b.tolerance)
+}
+
+// generate leaves the connections open, unless it fails.
+func (p pool) generate(ctx context.Context, batches []batch) (sample, error) {
+	defer context.AfterFunc(ctx, p.close)() // unblocks the readers
+	var group errgroup.Group
 	var taken, answered atomic.Int64
 	waits := make([]float64, len(batches))
 	runtime.GC() // collect what encoding left, now rather than on the clock
 
 	start := time.Now()
-	for _, conn := range conns {
+	for _, conn := range p {
 		group.Go(func() error {
-			replies := bufio.NewReaderSize(conn, 64<<10)
 			for {
 				i := int(taken.Add(1)) - 1
 				if i >= len(batches) {
 					return nil
 				}
 				sent := time.Now()
-				if _, err := conn.Write(batches[i].wire); err != nil {
-					return err
-				}
-				if err := skipReplies(replies, batches[i].commands); err != nil {
+				if err := conn.ask(batches[i]); err != nil {
+					taken.Store(int64(len(batches))) // stops the others
 					return err
 				}
 				waits[i] = time.Since(sent).Seconds()
@@ -90,12 +126,21 @@ func generate(ctx context.Context, addr string, connections int, batches []batch
 
 var errMiss = errors.New("a command found nothing")
 
+// A tolerance says which empty replies are not misses.
+type tolerance int
+
+const (
+	noBlanks tolerance = iota
+	nulls
+	allBlanks
+)
+
 // skipReplies reads past n RESP2 replies without allocating. An error, a null
 // or an empty array fails it: each is cheaper than the work being measured.
 // Within an array, a null is only a field without a value.
-func skipReplies(r *bufio.Reader, n int) error { return skipValues(r, n, false) }
+func skipReplies(r *bufio.Reader, n int) error { return skipValues(r, n, noBlanks) }
 
-func skipValues(r *bufio.Reader, n int, nested bool) error {
+func skipValues(r *bufio.Reader, n int, t tolerance) error {
 	for range n {
 		line, err := r.ReadSlice('\n')
 		if err != nil {
@@ -113,14 +158,14 @@ func skipValues(r *bufio.Reader, n int, nested bool) error {
 			case err != nil:
 				return fmt.Errorf("malformed reply %q", line)
 			case kind == '*' && size > 0:
-				if err := skipValues(r, size, true); err != nil {
+				if err := skipValues(r, size, max(t, nulls)); err != nil {
 					return err
 				}
 			case kind == '$' && size >= 0:
 				if _, err := r.Discard(size + len("\r\n")); err != nil {
 					return err
 				}
-			case size == 0 || !nested:
+			case t == noBlanks, t == nulls && size == 0:
 				return errMiss
 			}
 		default:

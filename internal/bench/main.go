@@ -12,7 +12,8 @@
 // duration would leave a faster server with different data. A row checks that
 // its commands did what its title says, and fails the run if they did not.
 //
-// To add a row, add an entry to the table in rows.go.
+// To add a row, add an entry to the table in rows.go. Row 18 is made of drills,
+// one for each command: see drill.go.
 package main
 
 import (
@@ -23,6 +24,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"slices"
 
 	"github.com/alecthomas/kong"
 )
@@ -31,11 +33,13 @@ import (
 const minMembers = 10_000
 
 type options struct {
-	Rows    []string `help:"Rows to measure, by number or name (default: all but growth)." placeholder:"1,3,growth"`
-	Rounds  int      `help:"Rounds to take the median of." default:"3"`
-	Members int      `help:"Members in a large set; all other sizes and counts scale with it." default:"1000000"`
-	Servers []string `help:"Servers to measure: ${enum}." enum:"rankd,redis,valkey" default:"rankd,redis,valkey"`
-	Binary  string   `help:"A rankd binary to run instead of building ./cmd/rankd." type:"existingfile" placeholder:"PATH"`
+	Rows     []string `help:"Rows to measure, by number or name (default: all but growth)." placeholder:"1,3,growth"`
+	Commands []string `help:"Commands or groups of row 18 to measure. Without --rows, no other row runs." placeholder:"zrem,client|id,hash"`
+	Sizes    []int    `help:"Sizes to measure row 18 at (default: 10, 1000 and --members). Without --rows, no other row runs." placeholder:"10,1000"`
+	Rounds   int      `help:"Rounds to take the median of." default:"3"`
+	Members  int      `help:"Members in a large set; all other sizes and counts scale with it." default:"1000000"`
+	Servers  []string `help:"Servers to measure: ${enum}." enum:"rankd,redis,valkey" default:"rankd,redis,valkey"`
+	Binary   string   `help:"A rankd binary to run instead of building ./cmd/rankd." type:"existingfile" placeholder:"PATH"`
 }
 
 // Validate is called by kong.
@@ -46,7 +50,25 @@ func (o options) Validate() error {
 	if o.Members < minMembers {
 		return fmt.Errorf("--members must be at least %d", minMembers)
 	}
+	if len(o.Sizes) > 0 && slices.Min(o.Sizes) < minDrillSize {
+		return fmt.Errorf("--sizes must be at least %d", minDrillSize)
+	}
 	return nil
+}
+
+// rows returns the rows that the options pick.
+func (o options) rows() ([]row, error) {
+	if o.Rows == nil && (o.Commands != nil || o.Sizes != nil) {
+		o.Rows = []string{drillRow}
+	}
+	if o.Sizes == nil {
+		o.Sizes = []int{10, 1000, o.Members}
+	}
+	drilled, err := drillRows(o.Commands, o.Sizes)
+	if err != nil {
+		return nil, err
+	}
+	return pick(slices.Concat(allRows, drilled), o.Rows)
 }
 
 func main() {
@@ -63,7 +85,7 @@ func run(opts options) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
 
-	rows, err := pick(allRows, opts.Rows)
+	rows, err := opts.rows()
 	if err != nil {
 		return err
 	}
@@ -96,7 +118,7 @@ func run(opts options) error {
 			return err
 		}
 	}
-	_, err = fmt.Print(preamble(contenders, hardware, opts), "\n", table(results, opts.Servers))
+	_, err = fmt.Print(preamble(contenders, hardware, opts), report(results, opts.Servers))
 	return err
 }
 
@@ -110,7 +132,7 @@ func runRound(ctx context.Context, results []result, contenders []contender, cor
 	}
 	for _, res := range results {
 		for _, r := range rigs {
-			if res.rankdOnly && r.name != rankd {
+			if res.rankdOnly && r.name != rankd || res.without == r.name {
 				continue
 			}
 			s, err := res.measure(ctx, r)

@@ -53,6 +53,30 @@ func memoryUpdated(ctx context.Context, r *rig) (sample, error) {
 	return s.bytesPer(ctx, r.members)
 }
 
+// nothing is the dataset of an empty server.
+var nothing = dataset{name: "nothing", load: func(context.Context, *server, int) error { return nil }}
+
+// memoryPerConnection opens as many as every contender allows by default, so it
+// must not use the server's own client.
+func memoryPerConnection(ctx context.Context, r *rig) (sample, error) {
+	s, err := r.serve(ctx, weighed(nothing), writing)
+	if err != nil {
+		return sample{}, err
+	}
+	p, err := dial(s.Addr(), min(r.scaled(10_000), 10_000))
+	if err != nil {
+		return sample{}, err
+	}
+	defer p.close()
+	increment := encode(1, 1, func(int) []string { return []string{"ZINCRBY", largeKey, "1", member(0)} })[0]
+	for _, conn := range p {
+		if err := conn.ask(increment); err != nil {
+			return sample{}, err
+		}
+	}
+	return s.bytesPer(ctx, len(p))
+}
+
 const likesPerPost = 5
 
 func postKey(post int) string { return "blog:like:" + strconv.Itoa(post) }

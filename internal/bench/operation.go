@@ -6,16 +6,24 @@ import "context"
 // counting an event or filling a screen. Every task takes as many commands.
 type operation func() [][]string
 
-// repeat does n tasks through the generator, so many to a pipeline. The
-// sample's rate and CPU are per task.
-func (s *server) repeat(ctx context.Context, n, pipeline int, next operation) (result sample, err error) {
+// encodeTasks encodes n tasks, so many to a pipeline.
+func encodeTasks(n, pipeline int, next operation) []batch {
 	batches := make([]batch, (n+pipeline-1)/pipeline)
-	commands := 0
 	for i := range n {
 		for _, command := range next() {
 			batches[i/pipeline].add(command)
-			commands++
 		}
+	}
+	return batches
+}
+
+// repeat does n tasks through the generator, so many to a pipeline. The
+// sample's rate and CPU are per task.
+func (s *server) repeat(ctx context.Context, n, pipeline int, next operation) (result sample, err error) {
+	batches := encodeTasks(n, pipeline, next)
+	commands := 0
+	for _, b := range batches {
+		commands += b.commands
 	}
 	cpu, err := s.cpuDuring(func() (err error) {
 		result, err = generate(ctx, s.Addr(), connections, batches)

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -25,6 +27,52 @@ func preamble(contenders []contender, hardware string, opts options) string {
 		text += fmt.Sprintf("- Scaled: %d members stand for 1M, and the targets do not apply\n", opts.Members)
 	}
 	return text
+}
+
+// report gives the drills a table of their own, since they are hundreds.
+func report(results []result, names []string) string {
+	var drilled, others []result
+	for _, res := range results {
+		if res.id == drillRow {
+			drilled = append(drilled, res)
+		} else {
+			others = append(others, res)
+		}
+	}
+	var text string
+	if others != nil {
+		text += "\n" + table(others, names)
+	}
+	if drilled != nil {
+		text += "\n" + drillTable(drilled, names)
+	}
+	return text
+}
+
+// drillTable puts the worst ratio first, under a summary of them all.
+func drillTable(results []result, names []string) string {
+	slices.SortStableFunc(results, func(a, b result) int {
+		x, _ := a.ratio()
+		y, _ := b.ratio()
+		return cmp.Compare(x.value, y.value)
+	})
+	var compared, missed int
+	var logs float64
+	for _, res := range results {
+		if r, ok := res.ratio(); ok {
+			compared, logs = compared+1, logs+math.Log(r.value)
+			if !res.target.met(r.value) {
+				missed++
+			}
+		}
+	}
+	summary := "Server CPU per command."
+	if compared > 0 {
+		mean := math.Exp(logs / float64(compared))
+		summary += fmt.Sprintf(" %d of %d ratios miss their target. The geometric mean of all is %s (target %s: %s).",
+			missed, compared, asFactor(mean), drillMean.text, drillMean.verdict(mean))
+	}
+	return summary + "\n\n" + table(results, names)
 }
 
 // table renders the medians as Markdown, with a column for each named contender.
@@ -65,14 +113,21 @@ func (res result) cells(names []string) []string {
 	if !ok {
 		return append(cells, blank, res.target.text, blank)
 	}
-	text, met := asFactor(r.value), "**no**"
+	text := asFactor(r.value)
 	if r.byCPU {
 		text += byCPU
 	}
-	if res.target.met(r.value) {
-		met = "yes"
+	return append(cells, text, res.target.text, res.target.verdict(r.value))
+}
+
+func (t target) verdict(ratio float64) string {
+	switch {
+	case t.met == nil:
+		return blank
+	case t.met(ratio):
+		return "yes"
 	}
-	return append(cells, text, res.target.text, met)
+	return "**no**"
 }
 
 // ratio returns false if a server that the comparison needs was not measured.

@@ -61,9 +61,12 @@ func newRig(c contender, cores cores, members int) *rig {
 func (r *rig) scaled(n int) int { return int(float64(n) * r.scale) }
 
 // grown returns a view of r with larger sets and the same counts of commands.
-func (r *rig) grown(times int) *rig {
+func (r *rig) grown(times int) *rig { return r.sized(r.members * times) }
+
+// sized returns a view of r whose datasets have so many members.
+func (r *rig) sized(members int) *rig {
 	view := *r
-	view.members *= times
+	view.members = members
 	return &view
 }
 

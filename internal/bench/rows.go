@@ -15,6 +15,7 @@ type row struct {
 	measure   measure
 	onRequest bool // too slow to run unless picked
 	rankdOnly bool
+	without   string // a peer that cannot do the work
 }
 
 // A measure takes one sample of the rig's contender.
@@ -108,6 +109,10 @@ var allRows = []row{
 	{
 		id: "19", title: "Row 1 in process, two cores on two keys against one core",
 		unit: asFactor, target: atLeast(1.7, ownFigure), measure: parallelSpeedup, rankdOnly: true,
+	},
+	{
+		id: "connections", title: "Resident memory per connection, of 10,000 that have each run a command",
+		unit: inBytes, target: forScale(shareOfLeast), measure: memoryPerConnection,
 	},
 	readsRow("RANK.TOP of 100, against ZREVRANGE", topScreen),
 	readsRow("RANK.AROUND of 11, against ZREVRANK and ZREVRANGE", aroundScreen),

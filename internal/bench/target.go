@@ -15,7 +15,7 @@ const (
 type target struct {
 	compare comparison
 	text    string
-	met     func(ratio float64) bool
+	met     func(ratio float64) bool // nil if there is no bound
 }
 
 func atLeast(bound float64, compare comparison) target {
@@ -29,6 +29,9 @@ func atLeast(bound float64, compare comparison) target {
 func atMost(bound float64, compare comparison) target {
 	return target{compare, "≤ " + asFactor(bound), func(ratio float64) bool { return ratio <= bound }}
 }
+
+// forScale compares, and sets no bound.
+func forScale(compare comparison) target { return target{compare: compare, text: blank} }
 
 // A comparison sets rankd's sample against the best of the peers'. It returns
 // false if it needs a peer and there is none.

@@ -8,8 +8,8 @@ import (
 	"github.com/rankd/rankd/internal/peer/peertest"
 )
 
-// A benchmark that misses its members, or changes nothing, looks fast.
-func TestWorkloadsMustDoWhatTheyClaim(t *testing.T) {
+func redisRig(t *testing.T) *rig {
+	t.Helper()
 	peertest.RequireRedis(t)
 	redis, err := findPeer(t.Context(), peer.Redis)
 	if err != nil {
@@ -20,8 +20,13 @@ func TestWorkloadsMustDoWhatTheyClaim(t *testing.T) {
 		t.Skip(err)
 	}
 	r := newRig(redis, cores, minMembers)
-	defer r.close()
+	t.Cleanup(r.close)
+	return r
+}
 
+// A benchmark that misses its members, or changes nothing, looks fast.
+func TestWorkloadsMustDoWhatTheyClaim(t *testing.T) {
+	r := redisRig(t)
 	for _, w := range []workload{incrementRandom, incrementSkewed, addNew, raiseExisting, readRank, readScore, readTop, readDeep} {
 		if s, err := w.measure(t.Context(), r); err != nil || s.cpu == 0 {
 			t.Errorf("%+v: got %+v, %v", w, s, err)
