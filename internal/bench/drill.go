@@ -17,8 +17,8 @@ const (
 	minDrillSize  = 2 // so that two sets can overlap in part
 
 	// A sample takes about drillTime, or less if maxDrillCommands do.
-	drillTime        = 120 * time.Millisecond
-	maxDrillCommands = 80_000
+	drillTime        = 100 * time.Millisecond
+	maxDrillCommands = 64_000
 )
 
 var drillMean = atLeast(1.5, ownFigure)

@@ -12,9 +12,10 @@ import (
 func TestObjectNamesEachForm(t *testing.T) {
 	c := resptest.Open(t, rankdtest.Start(t).Addr(), resptest.RESP2)
 	long := strings.Repeat("x", 65)
-	c.Prepare("ZADD z 1 a", "ZADD Z 1 "+long, "SADD s a", "SADD S "+long, "RANK.CREATE b PERIOD day", "RANK.ADD b a 1")
+	c.Prepare("ZADD z 1 a", "ZADD Z 1 "+long, "SADD s a", "SADD S "+long, "RANK.CREATE b PERIOD day", "RANK.ADD b a 1", "SET t text", "HSET h a 1")
 	for key, want := range map[string]string{
 		"z": "listpack", "Z": "skiplist", "s": "listpack", "S": "hashtable", "b": "skiplist", "b@day": "skiplist",
+		"t": "embstr", "h": "listpack",
 	} {
 		if got := c.Do("OBJECT", "ENCODING", key); got.Text != want {
 			t.Errorf("%s is %v, want %s", key, got, want)

@@ -2,9 +2,9 @@
 // unless the server is back to level afterwards. docs/benchmarks.md describes it.
 //
 // A habit is what one kind of client does on a visit: it connects, acts and leaves.
-// The load is a few clients of each habit, who pause between visits so that the
-// server uses about a third of a core. A gauge is a figure of INFO, and is level
-// when it is no more than its slack above what the idle, empty server showed.
+// The load is a few clients of each habit, who pause so that they and the server
+// use about a third of a core. A gauge is a figure of INFO, and is level when it
+// is no more than its slack above what the idle, empty server showed.
 package main
 
 import (
