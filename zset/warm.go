@@ -123,3 +123,7 @@ func (t *tree) warmRemoval(ids []dict.ID) {
 	}
 	lines.Load()
 }
+
+// Packed returns the one allocation of the compact form, or nil, so that the holder
+// of many can warm them together. Its bytes mean nothing to the caller.
+func (s *Set) Packed() []byte { return s.small.List }

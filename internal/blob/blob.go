@@ -58,6 +58,9 @@ func (b *Blob) Bytes() []byte {
 	return slices.Concat(slices.Collect(b.Pieces(0, b.Len()))...)
 }
 
+// Packed returns the contents if they are flat, or else nil.
+func (b *Blob) Packed() []byte { return b.flat }
+
 // Pieces yields the bytes [from, to) in order, in pieces that are never empty.
 func (b *Blob) Pieces(from, to int) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {

@@ -15,7 +15,7 @@ func (c *Client) admit(s *spec) error {
 		return errNoAuth
 	case c.Role == session.Reader && s.flags&(writes|admin|publishes) != 0:
 		return errorf("NOPERM the read-only password gives no permissions to run the '%s' command", s.name)
-	case s.flags&grows != 0 && c.engine.IsOutOfMemory():
+	case s.flags&grows != 0 && c.engine.IsOutOfMemory(c.Tx.Unlock):
 		return errOutOfMemory
 	case c.onlyListens() && s.flags&whileSubscribed == 0:
 		return errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", s.name)

@@ -3,6 +3,7 @@ package command
 import (
 	"math"
 
+	"github.com/rankd/rankd/internal/glob"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/protocol"
 )
@@ -75,4 +76,14 @@ func parseLimit(options [][]byte) (limit int, err error) {
 		limit = math.MaxInt
 	}
 	return limit, nil
+}
+
+// checkPatterns refuses any that could cost too much to match.
+func checkPatterns(patterns ...[]byte) error {
+	for _, pattern := range patterns {
+		if err := glob.Check(pattern); err != nil {
+			return errorf("ERR %v", err)
+		}
+	}
+	return nil
 }

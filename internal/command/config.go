@@ -24,6 +24,9 @@ var configCommands = []spec{
 }
 
 func configGet(c *Client, args [][]byte) error {
+	if err := checkPatterns(args[2:]...); err != nil {
+		return err
+	}
 	settings := settingsOf(c.engine)
 	spelling := map[string]string{}
 	for _, pattern := range args[2:] {

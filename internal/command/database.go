@@ -29,6 +29,9 @@ var databaseCommands = []spec{
 }
 
 func listKeys(c *Client, args [][]byte) error {
+	if err := checkPatterns(args[1]); err != nil {
+		return err
+	}
 	if c.Tx.Len() < longWork {
 		writeMatching(c.reply, c.Tx.Keys(), args[1], func() bool { return true })
 		return nil

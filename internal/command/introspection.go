@@ -46,7 +46,7 @@ func (s *spec) usage() string { return strings.TrimSpace(s.title() + " " + s.syn
 // askedFor returns the rows that COMMAND INFO or DOCS names, nil where unknown.
 func askedFor(args [][]byte) (specs []*spec) {
 	if len(args) <= 2 {
-		return sortedSpecs((*spec).isTopLevel)
+		return slices.Clone(topLevel)
 	}
 	for _, name := range args[2:] {
 		specs = append(specs, named(name))
@@ -54,7 +54,7 @@ func askedFor(args [][]byte) (specs []*spec) {
 	return specs
 }
 
-func commandCount(c *Client, args [][]byte) error { return c.answer(len(askedFor(args))) }
+func commandCount(c *Client, _ [][]byte) error { return c.answer(len(topLevel)) }
 
 func commandList(c *Client, args [][]byte) error {
 	keep := func(*spec) bool { return true }
@@ -68,6 +68,9 @@ func commandList(c *Client, args [][]byte) error {
 		case is(filter, "aclcat"):
 			keep = func(s *spec) bool { return slices.Contains(s.categories(), "@"+string(value)) }
 		case is(filter, "pattern"):
+			if err := checkPatterns(value); err != nil {
+				return err
+			}
 			keep = func(s *spec) bool { return glob.Match(value, []byte(s.name)) }
 		default:
 			return errSyntax

@@ -35,15 +35,20 @@ func (k keySpec) among(list [][]byte) [][]byte {
 	return keys
 }
 
+// span returns the arguments from the first key to the last.
+func (k keySpec) span(args [][]byte) [][]byte {
+	end := k.last + 1
+	if k.last < 0 {
+		end += len(args)
+	}
+	return args[k.first:end:end]
+}
+
 // extract returns the keys among args. A count that is out of range gives ok
 // false and no counted keys; the handler refuses it before it touches any.
 func (k keySpec) extract(args [][]byte) (keys [][]byte, ok bool) {
 	if k.first > 0 {
-		end := k.last + 1
-		if k.last < 0 {
-			end += len(args)
-		}
-		keys = k.among(args[k.first:end:end])
+		keys = k.among(k.span(args))
 	}
 	if k.countAt == 0 {
 		return keys, true

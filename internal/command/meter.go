@@ -18,8 +18,8 @@ type streak struct {
 // tally is a command's statistics.
 type tally struct{ calls, nanoseconds, rejected, failed atomic.Int64 }
 
-// CommandStat is how a command has been used.
-type CommandStat struct {
+// A Usage is how a command has been used.
+type Usage struct {
 	Name     string // as in "zadd" or "client|id"
 	Calls    int64
 	Time     time.Duration // including waits for locks, but not for the disk or the network
@@ -28,10 +28,10 @@ type CommandStat struct {
 }
 
 // CommandStats lists the commands that have been used, by name.
-func (s *Server) CommandStats() (stats []CommandStat) {
+func (s *Server) CommandStats() (stats []Usage) {
 	for _, row := range sortedSpecs(func(*spec) bool { return true }) {
 		t := &s.tallies[row.number]
-		stat := CommandStat{row.name, t.calls.Load(), time.Duration(t.nanoseconds.Load()), t.rejected.Load(), t.failed.Load()}
+		stat := Usage{row.name, t.calls.Load(), time.Duration(t.nanoseconds.Load()), t.rejected.Load(), t.failed.Load()}
 		if stat.Calls+stat.Rejected > 0 {
 			stats = append(stats, stat)
 		}

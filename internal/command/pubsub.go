@@ -69,6 +69,10 @@ func subscribe(kind session.TopicKind) handler {
 			return errNoConnection
 		case c.inExec && kind == session.ShardChannel:
 			return replyError("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client")
+		case kind == session.Pattern:
+			if err := checkPatterns(args[1:]...); err != nil {
+				return err
+			}
 		}
 		for _, topic := range args[1:] {
 			c.Subscribe(kind, string(topic))
@@ -130,6 +134,9 @@ func listChannels(kind session.TopicKind) handler {
 	return func(c *Client, args [][]byte) error {
 		if len(args) > 3 {
 			return wrongSubcommandArity(args)
+		}
+		if err := checkPatterns(args[2:]...); err != nil {
+			return err
 		}
 		writeStrings(c.reply, slices.DeleteFunc(c.server.hub.Topics(kind), func(channel string) bool {
 			return len(args) == 3 && !glob.Match(args[2], []byte(channel))

@@ -67,7 +67,7 @@ func (q *scanQuery) parseOptions(options [][]byte, ofKeys bool) error {
 		}
 		options = options[taken:]
 	}
-	return nil
+	return checkPatterns(q.pattern)
 }
 
 // add puts a name on the page if it matches, and reports whether it did.

@@ -18,6 +18,8 @@ func (s *stringValue) Clone() keyspace.Value { return &stringValue{s.text.Clone(
 func (s *stringValue) Release()              { s.text.Release() }
 func (s *stringValue) Size() int             { return paged.SizeOf(s) + s.text.Size() }
 
+func (s *stringValue) Packed() []byte { return s.text.Packed() }
+
 // Len counts a string as one member: its key stays even if it is empty.
 func (*stringValue) Len() int { return 1 }
 

@@ -68,6 +68,8 @@ var (
 	groups []*group
 	// table holds commands and subcommands, by name.
 	table = map[string]*spec{}
+	// topLevel lists the commands alone, by name.
+	topLevel []*spec
 )
 
 // The table is filled here because COMMAND and EXEC refer back to it.
@@ -89,6 +91,7 @@ func init() {
 			g.register(rows)
 		}
 	}
+	topLevel = sortedSpecs((*spec).isTopLevel)
 }
 
 func (g *group) register(rows []spec) {

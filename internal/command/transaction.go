@@ -63,13 +63,14 @@ func exec(c *Client, _ [][]byte) error {
 		own, _ := specs[i].keys.extract(args)
 		keys, all = append(keys, own...), all|specs[i].flags
 	}
+	isOutOfMemory := all&grows != 0 && c.engine.IsOutOfMemory(c.Tx.Unlock)
 	c.lock(keys, all&(allKeys|counts) != 0)
 	c.EachWatched(func(key []byte) { c.boardAt(keyspace.LockName(key)) }) // a roll-over that is due is a change
 	if c.EndWatch() {
 		c.reply.NullArray()
 		return nil
 	}
-	if all&grows != 0 && c.engine.IsOutOfMemory() {
+	if isOutOfMemory {
 		return execAborted(errOutOfMemory)
 	}
 	if err := c.reserve(recordSize); err != nil {

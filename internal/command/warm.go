@@ -13,6 +13,9 @@ import (
 // one key at a time. It is only a hint, so it need not foresee what the commands
 // do to each other, nor keep its locks until they run.
 func (c *Client) warm(batch []protocol.Command, specs []*spec) {
+	if c.Tx.IsLarge() {
+		c.warmLookups(batch, specs)
+	}
 	var todo uint64
 	for i, s := range specs {
 		if s != nil && s.probe != nil {
@@ -34,6 +37,31 @@ func (c *Client) warm(batch []protocol.Command, specs []*spec) {
 		}
 		c.Tx.Lock(first[1:2])
 		c.warmKey(first[1], batch, specs, sameKey)
+	}
+}
+
+// warmLookups warms the way to each key that a window names.
+func (c *Client) warmLookups(batch []protocol.Command, specs []*spec) {
+	const few, most = 3, 16 * window // fewer gain nothing, and more leave the cache again
+	pending, total := make([][]byte, 0, window), 0
+	var previous []byte
+	for i, s := range specs {
+		if s == nil || s.keys.first == 0 {
+			continue
+		}
+		keys := s.keys.span(batch[i])
+		for j := 0; j < len(keys) && total < most; j += s.keys.step() {
+			if !bytes.Equal(keys[j], previous) {
+				pending, previous, total = append(pending, keys[j]), keys[j], total+1
+			}
+			if len(pending) == window {
+				c.Tx.Warm(pending)
+				pending = pending[:0]
+			}
+		}
+	}
+	if len(pending) >= few {
+		c.Tx.Warm(pending)
 	}
 }
 

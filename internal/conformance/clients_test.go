@@ -83,7 +83,15 @@ func TestTrackedKeysAreBounded(t *testing.T) {
 		t.Errorf("invalidated %q, want three of the five", heard.Invalidated)
 	}
 	c.Prepare("CLIENT TRACKING OFF")
-	if info := c.Do("INFO", "stats").Text; !strings.Contains(info, "tracking_total_keys:0\r") {
+	if info := c.Do("INFO", "stats").Text; !strings.Contains(info, "tracking_total_items:0\r") {
 		t.Errorf("keys are still tracked:\n%s", info)
+	}
+}
+
+func TestLongPatternsAreRefused(t *testing.T) {
+	c, pattern := connect(t, startRankd(t)), strings.Repeat("*a", 2049)
+	c.Prepare("ZADD k 1 m")
+	for _, command := range []string{"KEYS", "SCAN 0 MATCH", "ZSCAN k 0 MATCH", "PSUBSCRIBE a", "PUBSUB CHANNELS", "CONFIG GET", "COMMAND LIST FILTERBY PATTERN"} {
+		c.Check(command+" "+pattern, "-ERR a pattern may be at most 4096 bytes long")
 	}
 }

@@ -16,6 +16,16 @@ func (d *Dict) Guess(names [][]byte, hashes []uint64, ids []ID) {
 	d.index.Guess(hashes[:len(names)], ids)
 }
 
+// WantHome and GuessOne are the two steps of Guess, for names of different dictionaries.
+func (d *Dict) WantHome(lines *cpucache.Lines, name []byte) (hash uint64) {
+	hash = d.hash(name)
+	d.index.WantHome(lines, hash)
+	return hash
+}
+
+// GuessOne follows WantHome, once its lines are loaded.
+func (d *Dict) GuessOne(hash uint64) ID { return d.index.GuessOne(hash) }
+
 // WantNames adds the cells of ids to lines, two lines each, passing over None.
 func (d *Dict) WantNames(lines *cpucache.Lines, ids []ID) {
 	for _, id := range ids {

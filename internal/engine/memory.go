@@ -3,8 +3,8 @@ package engine
 // IsOutOfMemory reports whether the process's live heap is over
 // [Tunables.MaxMemory], so that commands that need more must be refused. With no
 // limit it costs one atomic load. Near the limit it may wait for a garbage
-// collection, so it is best called before keys are locked.
-func (e *Engine) IsOutOfMemory() bool {
+// collection, and calls unlock first.
+func (e *Engine) IsOutOfMemory(unlock func()) bool {
 	limit := e.Tunables.MaxMemory.Load()
-	return limit > 0 && e.memory.IsOver(uint64(limit))
+	return limit > 0 && e.memory.IsOver(uint64(limit), unlock)
 }

@@ -138,3 +138,7 @@ func (h *Hash) Release() {
 	}
 	*h = Hash{}
 }
+
+// Packed returns the one allocation of the compact form, or nil, so that the holder
+// of many can warm them together. Its bytes mean nothing to the caller.
+func (h *Hash) Packed() []byte { return h.small }

@@ -22,9 +22,7 @@ func (x *Index) Guess(hashes []uint64, values []uint32) {
 	var lines cpucache.Lines
 	var homes, seconds [cpucache.Batch]*bucket
 	for i, hash := range hashes {
-		n, depth := x.locate(hash)
-		s := segment(x.segments.Page(n))
-		home := s.home(hash << depth)
+		s, home := x.homeOf(hash)
 		homes[i], seconds[i] = &s[home], &s[s.next(home)]
 		cpucache.Want(&lines, &s[home])
 	}
@@ -49,4 +47,30 @@ func (b *bucket) guess(hash uint64) uint32 {
 		return b.values[slots.first()]
 	}
 	return None
+}
+
+// WantHome and GuessOne are the two steps of Guess, for hashes of different indexes.
+func (x *Index) WantHome(lines *cpucache.Lines, hash uint64) {
+	if x.len > 0 {
+		s, home := x.homeOf(hash)
+		cpucache.Want(lines, &s[home])
+	}
+}
+
+// GuessOne follows WantHome, once its lines are loaded.
+func (x *Index) GuessOne(hash uint64) uint32 {
+	if x.len == 0 {
+		return None
+	}
+	s, home := x.homeOf(hash)
+	if value := s[home].guess(hash); value != None || s[home].passed == 0 {
+		return value
+	}
+	return s[s.next(home)].guess(hash)
+}
+
+func (x *Index) homeOf(hash uint64) (s segment, home int) {
+	n, depth := x.locate(hash)
+	s = x.segments.Page(n)
+	return s, s.home(hash << depth)
 }

@@ -44,7 +44,7 @@ import (
 // Databases is the number of databases.
 const Databases = 16
 
-// A Value is what a key holds.
+// A Value is what a key holds. It is a pointer.
 type Value interface {
 	// Type returns the name that TYPE gives.
 	Type() string
@@ -68,6 +68,7 @@ const (
 type Store struct {
 	seed      maphash.Seed
 	log       Log
+	isLarge   atomic.Bool
 	broadcast atomic.Pointer[Watcher]
 	stripes   [stripeCount]stripe
 }

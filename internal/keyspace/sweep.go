@@ -32,14 +32,17 @@ const (
 // Sweep does a bounded amount of the work that is due in each stripe, one stripe at
 // a time, and reports whether it found any. Nothing may be locked.
 func (tx *Tx) Sweep() (found bool) {
+	var census Census
 	for n := range tx.store.stripes {
 		tx.hold(1 << n)
+		census.add(&tx.store.stripes[n])
 		done, err := tx.sweep(&tx.store.stripes[n])
 		if tx.Unlock(); err != nil {
 			return false // expired keys stay, unseen, until the log can take their removal
 		}
 		found = found || done > 0
 	}
+	tx.store.isLarge.Store(census.Total() >= manyKeys)
 	return found
 }
 

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"math"
 	"math/big"
+	"math/bits"
 	"regexp"
 	"strconv"
 )
@@ -48,6 +49,9 @@ func Parse(text []byte) (x Float, ok bool) {
 	if len(text) > MaxText {
 		return x, false
 	}
+	if x, ok = parsePlain(text); ok {
+		return x, true
+	}
 	parts := decimal.FindSubmatch(text)
 	if parts == nil {
 		parts = hexadecimal.FindSubmatch(text)
@@ -73,6 +77,36 @@ func Parse(text []byte) (x Float, ok bool) {
 	return Float{f}, minExponent <= exponent && exponent <= maxExponent
 }
 
+// parsePlain takes what nearly all numbers are: a few digits, perhaps with a point.
+// Those and their power of ten are exact, so the division rounds once.
+func parsePlain(text []byte) (x Float, ok bool) {
+	const maxDigits = 19
+	unsigned, isNegative := bytes.CutPrefix(text, []byte("-"))
+	whole, fraction, _ := bytes.Cut(unsigned, []byte("."))
+	if len(whole)+len(fraction) > maxDigits {
+		return x, false
+	}
+	n, err := strconv.ParseUint(string(whole)+string(fraction), 10, 64)
+	if err != nil {
+		return x, false
+	}
+	f := newFloat().SetUint64(n)
+	if len(fraction) > 0 {
+		f.Quo(f, powersOfTen[len(fraction)])
+	}
+	if isNegative && n > 0 {
+		f.Neg(f)
+	}
+	return Float{f}, true
+}
+
+var powersOfTen = func() (powers [20]*big.Float) {
+	for i := range powers {
+		powers[i] = newFloat().SetFloat64(math.Pow10(i))
+	}
+	return powers
+}()
+
 // Add returns x + y. If either is infinite it returns that one, so there is no NaN.
 func (x Float) Add(y Float) Float {
 	if x.IsInf() {
@@ -96,9 +130,34 @@ func (x Float) Cmp(y Float) int { return x.f.Cmp(y.f) }
 
 // Text spells a finite x to 17 decimals, less trailing zeros.
 func (x Float) Text() []byte {
-	text := bytes.TrimSuffix(bytes.TrimRight(x.f.Append(nil, 'f', 17), "0"), []byte("."))
+	text := bytes.TrimSuffix(bytes.TrimRight(x.fixed(), "0"), []byte("."))
 	if string(text) == "-0" {
 		return text[1:]
 	}
+	return text
+}
+
+// fixed spells x to 17 decimals. From 1 to 2^63 that takes only words, not math/big.
+func (x Float) fixed() []byte {
+	const decimals, scale = 17, 1e17
+	var significand big.Float
+	exponent := x.f.MantExp(&significand)
+	if exponent < 1 || exponent >= precision {
+		return x.f.Append(nil, 'f', decimals)
+	}
+	m, _ := significand.SetMantExp(significand.Abs(&significand), precision).Uint64()
+	whole := m >> (precision - exponent)
+	fraction, rest := bits.Mul64(m<<exponent, scale)
+	if half := uint64(1) << 63; rest > half || rest == half && fraction%2 == 1 {
+		fraction++
+	}
+	text := make([]byte, 0, 40)
+	if x.f.Signbit() {
+		text = append(text, '-')
+	}
+	text = strconv.AppendUint(text, whole+fraction/scale, 10)
+	point := len(text)
+	text = strconv.AppendUint(text, scale+fraction%scale, 10) // whose 1 keeps the zeros
+	text[point] = '.'
 	return text
 }

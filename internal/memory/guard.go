@@ -40,11 +40,13 @@ type Guard struct {
 	recheck time.Duration // since epoch
 }
 
-// IsOver costs a reading of the clock, and near the limit at times a collection.
-func (g *Guard) IsOver(limit uint64) bool {
+// IsOver costs a reading of the clock, and near the limit at times a collection. It
+// calls beforeWaiting if it may come to that.
+func (g *Guard) IsOver(limit uint64, beforeWaiting func()) bool {
 	if g.isFresh(limit) {
 		return g.isOver.Load()
 	}
+	beforeWaiting()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if !g.isFresh(limit) {

@@ -213,3 +213,7 @@ func (s *Set) repack() {
 	s.Release()
 	s.small = small
 }
+
+// Packed returns the one allocation of the compact form, or nil, so that the holder
+// of many can warm them together. Its bytes mean nothing to the caller.
+func (s *Set) Packed() []byte { return s.small }
