@@ -1,6 +1,10 @@
 package keyspace
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/rankd/rankd/internal/dict"
+)
 
 // A Tended value has work to do as time passes, whether or not anyone uses it.
 type Tended interface {
@@ -52,8 +56,10 @@ func (tx *Tx) sweep(st *stripe) (done int, err error) {
 			continue
 		}
 		tx.DB = db
-		expired := st.unclaimed(t, &t.deadlines, tx.Now()-1, sweepStep-done)
-		for _, key := range append(expired, st.unclaimed(t, &t.chores, tx.Now(), choreStep)...) {
+		expired, seen := st.due(t, &t.deadlines, tx.Now()-1, sweepStep-done)
+		chores, seenChores := st.due(t, &t.chores, tx.Now(), choreStep)
+		done += seen + seenChores
+		for _, key := range append(expired, chores...) {
 			if err := tx.Reserve(RecordSize(key)); err != nil {
 				return done, err
 			}
@@ -62,21 +68,27 @@ func (tx *Tx) sweep(st *stripe) (done int, err error) {
 				tended.Tend(tx, key)
 				t.scheduleChore(tx.find(key).id)
 			}
-			done++
 		}
 	}
 	return done, nil
 }
 
-// unclaimed returns up to limit keys that are due by an instant. It copies them,
-// because removing one key moves others.
-func (st *stripe) unclaimed(t *table, s *schedule, by int64, limit int) (keys [][]byte) {
+// due looks at up to limit unclaimed keys, and returns those that are due by an
+// instant. It copies them, because removing one key moves others.
+func (st *stripe) due(t *table, s *schedule, by int64, limit int) (keys [][]byte, seen int) {
+	var putOff []dict.ID
 	for id := range s.through(by) {
-		if key := t.keys.Name(id); st.claimOf(key) == nil {
-			if keys = append(keys, bytes.Clone(key)); len(keys) == limit {
-				break
-			}
+		if key := t.keys.Name(id); s.get(id) > by {
+			putOff = append(putOff, id)
+		} else if st.claimOf(key) == nil {
+			keys = append(keys, bytes.Clone(key))
+		}
+		if seen = len(keys) + len(putOff); seen == limit {
+			break
 		}
 	}
-	return keys
+	for _, id := range putOff {
+		s.file(id, s.get(id))
+	}
+	return keys, seen
 }

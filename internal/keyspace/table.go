@@ -56,11 +56,11 @@ func (t *table) remove(id dict.ID) {
 
 // freeze returns a copy for reading keys and deadlines. It shares the values.
 func (t *table) freeze() *table {
-	return &table{keys: t.keys.Clone(), values: t.values.Clone(), deadlines: schedule{instants: t.deadlines.instants.Clone()}}
+	return &table{keys: t.keys.Clone(), values: t.values.Clone(), deadlines: schedule{entries: t.deadlines.entries.Clone()}}
 }
 
 func (t *table) release() {
 	t.keys.Release()
 	t.values.Release()
-	t.deadlines.instants.Release()
+	t.deadlines.entries.Release()
 }

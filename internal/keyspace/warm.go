@@ -50,8 +50,8 @@ func (tx *Tx) Warm(keys [][]byte) {
 			t.keys.WantNames(&lines, []dict.ID{id})
 			found = append(found, t.values.At(id))
 			cpucache.Want(&lines, found[len(found)-1])
-			if t.deadlines.instants.Has(id) {
-				cpucache.Want(&lines, t.deadlines.instants.At(id))
+			if t.deadlines.entries.Has(id) {
+				cpucache.Want(&lines, t.deadlines.entries.At(id))
 			}
 		}
 	}
