@@ -1,0 +1,98 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/maintnotifications"
+)
+
+// replyTimeout is how long a server may take over one command. A large one, or
+// a sync of a busy disk, can outlast go-redis's default of a few seconds.
+const replyTimeout = 10 * time.Minute
+
+// An Endpoint says how to reach a server. A command embeds it as flags, under a
+// prefix if it has two, and fills in the untagged fields itself.
+type Endpoint struct {
+	URL      string `kong:"-"` // redis://, rediss:// or unix://
+	Password string `kong:"-"` // used if the URL has none
+
+	CACert string `name:"cacert" placeholder:"FILE" help:"Authorities to trust for a rediss:// server instead of the system's, in PEM."`
+	Cert   string `placeholder:"FILE" help:"Client certificate for a rediss:// server, in PEM."`
+	Key    string `name:"cert-key" placeholder:"FILE" help:"Its private key, in PEM."`
+}
+
+// Connect returns a client of a server that has answered it. The client speaks
+// RESP2 and never retries a command.
+func Connect(ctx context.Context, e Endpoint) (*redis.Client, error) {
+	options, err := parseURL(e.URL)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.secure(options.TLSConfig); err != nil {
+		return nil, err
+	}
+	options.Password = cmp.Or(options.Password, e.Password)
+	options.ReadTimeout = cmp.Or(options.ReadTimeout, replyTimeout)
+	options.MaxRetries, options.DialerRetries = -1, 1
+	options.Protocol = 2
+	options.DisableIdentity = true
+	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+
+	client := redis.NewClient(options)
+	if err := client.Ping(ctx).Err(); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot use the server at %s: %w", options.Addr, err), client.Close())
+	}
+	return client, nil
+}
+
+// parseURL quotes the URL only once it is sure which part is the password.
+func parseURL(text string) (*redis.Options, error) {
+	u, err := url.Parse(text)
+	switch {
+	case err != nil, u.Scheme != "unix" && strings.Contains(u.EscapedPath()+u.RawQuery+u.EscapedFragment(), "@"):
+		return nil, errors.New("the URL is malformed: in a password, percent-encode characters such as / ? # and %")
+	case u.Opaque != "", u.Scheme != "redis" && u.Scheme != "rediss" && u.Scheme != "unix":
+		return nil, errors.New("the URL must start with redis://, rediss:// or unix://")
+	case u.Scheme != "unix" && u.Hostname() == "":
+		return nil, errors.New("the URL names no host")
+	}
+	return redis.ParseURL(text)
+}
+
+// secure adds the certificate files to config, which is nil without TLS.
+func (e Endpoint) secure(config *tls.Config) error {
+	switch {
+	case config == nil && e.CACert+e.Cert+e.Key != "":
+		return errors.New("certificates need a rediss:// URL")
+	case (e.Cert == "") != (e.Key == ""):
+		return errors.New("a client certificate and its key must be given together")
+	}
+	if e.Cert != "" {
+		certificate, err := tls.LoadX509KeyPair(e.Cert, e.Key)
+		if err != nil {
+			return fmt.Errorf("client certificate %s with key %s: %w", e.Cert, e.Key, err)
+		}
+		config.Certificates = []tls.Certificate{certificate}
+	}
+	if e.CACert != "" {
+		authorities, err := os.ReadFile(e.CACert)
+		if err != nil {
+			return err
+		}
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(authorities) {
+			return fmt.Errorf("%s holds no certificate in PEM", e.CACert)
+		}
+	}
+	return nil
+}
