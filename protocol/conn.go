@@ -161,9 +161,14 @@ func (c *Conn) Await(done <-chan struct{}) bool {
 }
 
 // serve runs the connection from start to end.
-func (c *Conn) serve(open func(*Conn) Handler) {
+func (c *Conn) serve(open func(*Conn) Handler, porch porch) {
 	c.turn.Lock()
 	c.handler = open(c)
+	onPorch := c.quitting && porch.enter()
+	isTurnedAway, isTLS := c.quitting, c.stream != c.socket
+	if isTurnedAway && !onPorch && isTLS { // a handshake would wait for the client
+		c.drop()
+	}
 	c.shakeHands()
 	c.flush()
 	c.turn.Unlock()
@@ -179,7 +184,11 @@ func (c *Conn) serve(open func(*Conn) Handler) {
 	}
 	c.mailbox.close()
 	c.handler.Close()
-	c.hangUp()
+	isWelcome := !isTurnedAway && !c.framer.untrusted
+	if onPorch = onPorch || !isWelcome && porch.enter(); onPorch {
+		defer porch.leave()
+	}
+	c.hangUp(isWelcome || onPorch)
 	c.SetTrusted(true) // which stops the timer
 }
 
@@ -318,8 +327,8 @@ func (c *Conn) drop() {
 // hangUp closes the connection without losing replies. Closing a socket that
 // has input waiting resets it, which destroys whatever the client has yet to
 // read. So hangUp ends only the output, and discards input until the client
-// closes too.
-func (c *Conn) hangUp() {
+// closes too, if it may linger.
+func (c *Conn) hangUp(mayLinger bool) {
 	if secure, isTLS := c.stream.(*tls.Conn); isTLS {
 		_ = secure.CloseWrite() // a courtesy, queued behind the replies
 	}
@@ -329,7 +338,7 @@ func (c *Conn) hangUp() {
 			<-sent
 		}
 		deadline := time.Now()
-		if half, ok := c.socket.Conn.(interface{ CloseWrite() error }); ok && half.CloseWrite() == nil {
+		if half, ok := c.socket.Conn.(interface{ CloseWrite() error }); ok && half.CloseWrite() == nil && mayLinger {
 			deadline = deadline.Add(lingerTime)
 		}
 		c.endReadsAt(deadline)

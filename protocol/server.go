@@ -39,12 +39,13 @@ func ServeTLS(l net.Listener, config *tls.Config, limits Limits, open func(*Conn
 		return l.Close()
 	})}
 	limits = limits.withDefaults()
+	porch := make(porch, porchSize)
 	s.goroutines.Go(func() {
 		for conn := accept(ctx, l); conn != nil; conn = accept(ctx, l) {
 			c := newConn(conn, config, limits)
 			s.goroutines.Go(func() {
 				defer s.closeWhenDone(ctx, c)()
-				c.serve(open)
+				c.serve(open, porch)
 			})
 		}
 	})

@@ -33,3 +33,22 @@ func (c *Conn) SetTrusted(trusted bool) {
 	}
 	c.framer.limits, c.framer.untrusted, c.input.limit = limits, !trusted, limits.UnreadInput
 }
+
+// A porch holds the connections that were turned away, or never trusted, while they
+// take their last reply. No limit on clients counts those, so without a limit of
+// their own they could take the descriptors that the server needs for its files.
+type porch chan struct{}
+
+const porchSize = 8
+
+// enter reports whether there was room. If so, leave must follow.
+func (p porch) enter() bool {
+	select {
+	case p <- struct{}{}:
+		return true
+	default:
+		return false
+	}
+}
+
+func (p porch) leave() { <-p }
