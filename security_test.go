@@ -172,3 +172,15 @@ func TestTLSPortSpeaksNothingElse(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestReaderRedirectsOnlyToReaders(t *testing.T) {
+	server := start(t, rankd.Options{Password: password, ReadOnlyPassword: readOnlyPassword})
+	writer := open(t, server, "AUTH "+password)
+	open(t, server, "AUTH "+readOnlyPassword)
+	reader := open(t, server, "AUTH "+readOnlyPassword)
+
+	expectError(t, reader, "CLIENT TRACKING ON BCAST REDIRECT 1", "NOPERM")
+	reader.Check("CLIENT GETREDIR", ":-1")
+	reader.Prepare("CLIENT TRACKING ON REDIRECT 2", "CLIENT TRACKING ON REDIRECT 3")
+	writer.Prepare("CLIENT TRACKING ON REDIRECT 2")
+}

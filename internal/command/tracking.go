@@ -58,6 +58,10 @@ func (c *Client) parseTracking(options [][]byte) (t *session.Tracking, broadcast
 			if t.Redirect = c.server.hub.Find(id); t.Redirect == nil {
 				return nil, false, replyError("ERR The client ID you want redirect to does not exist")
 			}
+			// Invalidations can cut their receiver off, which would be CLIENT KILL by other means.
+			if c.Role == session.Reader && t.Redirect != c.Session && t.Redirect.Status().Role != session.Reader {
+				return nil, false, replyError("NOPERM the read-only password can redirect only to a client that has given it too")
+			}
 		default:
 			return nil, false, errSyntax
 		}
