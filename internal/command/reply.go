@@ -60,7 +60,14 @@ func (p *page) add(member []byte) bool {
 // writeListing writes n elements. Past the first page they come from a frozen
 // view, as fast as the client takes them and with no lock held.
 func writeListing[L listing](w *protocol.Writer, value keyspace.Value, n int64, l L) {
-	if next := l.writePage(w, value, 0); next < n {
+	// Nothing leaves until a transaction ends, so its first pages would add up. For
+	// a few elements, a view would cost more than they do.
+	const few = 1024
+	var next int64
+	if n <= few || !w.Full() {
+		next = l.writePage(w, value, 0)
+	}
+	if next < n {
 		streamListing(w, value.Clone(), next, n, l)
 	}
 }

@@ -89,40 +89,50 @@ func (h *Hub) Publish(kind TopicKind, channel, message []byte) (receivers int) {
 	b := &h.broker
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if a := b.topics[kind][string(channel)]; a != nil && kind == Channel {
-		receivers += a.send([]byte("message"), channel, message)
-	} else if a != nil {
-		receivers += a.send([]byte("smessage"), channel, message)
+	// The body is encoded at most once, however many patterns match.
+	var body protocol.Writer
+	send := func(a audience, heading ...string) {
+		if len(a) == 0 {
+			return
+		}
+		if receivers == 0 {
+			const framing = 32
+			body.Grow(len(channel) + len(message) + framing)
+			body.Bulk(channel)
+			body.Bulk(message)
+		}
+		receivers += len(a)
+		a.send(slices.Clone(heading), body.Bytes())
 	}
-	if kind == Channel {
-		for pattern, a := range b.topics[Pattern] {
-			if glob.Match([]byte(pattern), channel) {
-				receivers += a.send([]byte("pmessage"), []byte(pattern), channel, message)
-			}
+	if kind == ShardChannel {
+		send(b.topics[kind][string(channel)], "smessage")
+		return receivers
+	}
+	send(b.topics[kind][string(channel)], "message")
+	for pattern, a := range b.topics[Pattern] {
+		if glob.Match([]byte(pattern), channel) {
+			send(a, "pmessage", pattern)
 		}
 	}
 	return receivers
 }
 
-// send encodes a message once for everyone.
-func (a audience) send(parts ...[]byte) int {
-	const framing = 16
-	n, size := len(parts), 0
-	for _, part := range parts {
-		size += len(part) + framing
+// send queues a heading and a body, which is a channel and a message, for everyone.
+func (a audience) send(heading []string, body []byte) {
+	size := len(body)
+	for _, word := range heading {
+		size += len(word)
 	}
-	var encoder protocol.Writer
-	encoder.Grow(size)
-	encoder.Bulks(parts)
-	body := encoder.Bytes()
 	write := func(w *protocol.Writer) {
-		w.Push(n)
+		w.Push(len(heading) + 2)
+		for _, word := range heading {
+			w.BulkString(word)
+		}
 		w.Raw(body)
 	}
 	for conn := range a {
-		conn.Push(len(body), write)
+		conn.Push(size, write)
 	}
-	return len(a)
 }
 
 // Topics returns those of one kind that have subscribers, in order.
