@@ -78,9 +78,9 @@ func (b *Blob) pieceAt(at int) []byte {
 	if b.long == nil {
 		return b.flat[at:]
 	}
-	page, offset := b.long.table.Page(at/PageSize), at%PageSize
-	if offset < len(page) {
-		return page[offset:]
+	table, n, offset := &b.long.table, at/PageSize, at%PageSize
+	if n < table.Len() && offset < len(table.Page(n)) {
+		return table.Page(n)[offset:]
 	}
 	return zeros[offset:]
 }
@@ -130,8 +130,11 @@ func (b *Blob) WriteAt(text []byte, offset int) {
 func (p *pages) writeAt(text []byte, at int) {
 	for len(text) > 0 {
 		offset := at % PageSize
-		page := p.table.Extend(at/PageSize, min(offset+len(text), PageSize), PageSize)
-		n := copy(page[offset:], text)
+		n := min(len(text), PageSize-offset)
+		// New zeros need no page, so a gap is still free once it has been saved and loaded.
+		if at < p.len || !bytes.Equal(text[:n], zeros[:n]) {
+			copy(p.table.Extend(at/PageSize, offset+n, PageSize)[offset:], text)
+		}
 		text, at = text[n:], at+n
 	}
 	p.len = max(p.len, at)

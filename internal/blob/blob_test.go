@@ -15,7 +15,9 @@ func TestBlobAndItsClonesFollowAModel(t *testing.T) {
 	var models [3][]byte
 	for step := range 2000 {
 		i, text := r.IntN(len(blobs)), make([]byte, size())
-		_, _ = source.Read(text)
+		if r.IntN(4) > 0 { // or else zeros, which may get no page
+			_, _ = source.Read(text)
+		}
 		switch offset := size(); r.IntN(4) {
 		case 0:
 			blobs[i].Set(text)
@@ -45,5 +47,16 @@ func TestAGapHoldsNoPages(t *testing.T) {
 	var b Blob
 	if b.WriteAt([]byte("x"), 500<<20); b.Len() != 500<<20+1 || b.Size() > 1<<20 {
 		t.Errorf("%d bytes take %d", b.Len(), b.Size())
+	}
+}
+
+func TestAGapStaysFreeWhenCopiedPieceByPiece(t *testing.T) {
+	var original, copied Blob
+	original.WriteAt([]byte("x"), 1000*PageSize)
+	for piece := range original.Pieces(0, original.Len()) {
+		copied.WriteAt(piece, copied.Len())
+	}
+	if !copied.Equal(original.Bytes()) || copied.Size() > 10*PageSize {
+		t.Errorf("a copy of %d bytes has %d, and takes %d", original.Len(), copied.Len(), copied.Size())
 	}
 }
