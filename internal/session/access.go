@@ -29,9 +29,9 @@ func (p Passwords) firstRole() Role {
 // ones: what it compares is digests, in full.
 func (p Passwords) RoleOf(password []byte) Role {
 	given := sha256.Sum256(password)
-	matches := func(real string) bool {
-		digest := sha256.Sum256([]byte(real))
-		return subtle.ConstantTimeCompare(given[:], digest[:]) == 1 && real != ""
+	matches := func(known string) bool {
+		digest := sha256.Sum256([]byte(known))
+		return subtle.ConstantTimeCompare(given[:], digest[:]) == 1 && known != ""
 	}
 	switch full, readOnly := matches(p.Full), matches(p.ReadOnly); {
 	case full:
