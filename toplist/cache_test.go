@@ -1,0 +1,105 @@
+package toplist_test
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"github.com/rankd/rankd/rankdtest"
+	"github.com/rankd/rankd/toplist"
+)
+
+func TestCachesRefreshOnTheSameTick(t *testing.T) {
+	onEachServer(t, func(f *fixture) {
+		f.do("ZADD", f.Key, 3, "ann", 2, "bob", 1, "cy")
+		var caches []*toplist.Cache
+		for range 3 {
+			advance(17 * time.Second)
+			cache := must(toplist.NewCache(f.List, toplist.CacheOptions{Size: 2}))
+			background(f, cache.Run)
+			caches = append(caches, cache)
+		}
+		advance(0)
+		f.update("cy", 9)
+		advance(9*time.Second - 1)
+		before := caches[0].Load()
+		advance(1)
+		for _, cache := range caches {
+			want := &toplist.Snapshot{Entries: entries{entry("cy", 9), entry("ann", 3)}, Fetched: time.Now()}
+			wantEqual(f, "the snapshot on the minute", cache.Load(), want)
+		}
+		wantEqual(f, "the snapshot from before", before.Entries, entries{entry("ann", 3), entry("bob", 2)})
+	})
+}
+
+func TestCacheKeepsItsLastGoodList(t *testing.T) {
+	onEachServer(t, func(f *fixture) {
+		cache := must(toplist.NewCache(f.List, toplist.CacheOptions{}))
+		want := func(err error, age time.Duration, list ...toplist.Entry) {
+			f.Helper()
+			wantError(f, cache.Load().Err, err)
+			wantEqual(f, "the age", cache.Load().Age(), age)
+			wantEqual(f, "the entries", cache.Load().Entries, list)
+		}
+		want(toplist.ErrNotFetched, math.MaxInt64)
+
+		f.do("ZADD", f.Key, 1, "ann")
+		background(f, cache.Run)
+		advance(time.Second)
+		want(nil, time.Second, entry("ann", 1))
+
+		f.link.down.Store(true)
+		advance(time.Hour)
+		want(errDown, time.Hour+time.Second, entry("ann", 1))
+
+		f.link.down.Store(false)
+		f.do("FLUSHALL")
+		advance(time.Minute)
+		want(toplist.ErrEmpty, time.Hour+time.Minute+time.Second, entry("ann", 1))
+
+		f.do("ZADD", f.Key, 2, "bob")
+		advance(time.Minute)
+		want(nil, time.Second, entry("bob", 2))
+	})
+}
+
+// top100 returns a full cache and its list.
+func top100(t testing.TB) (*toplist.Cache, toplist.List) {
+	list := toplist.List{Client: connect(t, rankdtest.Start(t).Addr()), Key: "top", Size: 100}
+	for i := range list.Size {
+		must(list.Client.Do(t.Context(), "ZADD", list.Key, i+1, i).Result())
+	}
+	cache := must(toplist.NewCache(list, toplist.CacheOptions{}))
+	wantError(t, cache.Refresh(t.Context()), nil)
+	return cache, list
+}
+
+func TestLoadAllocatesNothing(t *testing.T) {
+	cache, _ := top100(t)
+	var size int
+	wantEqual(t, "allocations", testing.AllocsPerRun(1000, func() { size = len(cache.Load().Entries) }), 0)
+	wantEqual(t, "the size", size, 100)
+}
+
+// BenchmarkRead compares a read of the cache with two round trips over loopback:
+// the cheapest there is, and the one that the cache saves.
+func BenchmarkRead(b *testing.B) {
+	cache, list := top100(b)
+	b.Run("cache", func(b *testing.B) {
+		for b.Loop() {
+			if cache.Load().Entries[0].Score != 100 {
+				b.Fatal("the wrong entry leads")
+			}
+		}
+	})
+	b.Run("ping", func(b *testing.B) {
+		for b.Loop() {
+			must(list.Client.Ping(b.Context()).Result())
+		}
+	})
+	b.Run("zrevrange", func(b *testing.B) {
+		for b.Loop() {
+			must(list.Client.ZRevRangeWithScores(b.Context(), list.Key, 0, 99).Result())
+		}
+	})
+}
