@@ -1,10 +1,27 @@
-// Package rowfile reads and writes rankings as files: CSV, TSV and JSON Lines. It knows no server.
+// Package rowfile reads rankings from files as people save them, and writes files that read back
+// exactly: CSV, TSV and JSON Lines. It knows no server. docs/data-files.md states the rules.
+//
+// Reading goes in layers. Bytes become lines of UTF-8. Lines become records, each a list of cells:
+// a row of a table, or the values of a JSON object. Columns say which cell plays which role: member,
+// score, time, ID or metadata. Those cells become a [Row].
+//
+// Three things hold throughout:
+//
+//   - Only blank rows, headers and the title above a header are passed over in silence.
+//   - A value with two readings is an error that names the flag to settle it, unless an earlier
+//     value of the file had only one. Values that contradict each other are errors too.
+//   - Memory follows the longest row, not the size of the file, and a clean row allocates nothing.
+//
+// The package splits tables itself, because encoding/csv allocates for each row, has no limit on
+// its size, and changes CRLF inside quotes.
 package rowfile
 
 import (
 	"fmt"
-	"time"
 )
+
+// MaxRowSize is the most bytes of UTF-8 text that a Reader takes for one row.
+const MaxRowSize = 16 << 20
 
 // A Row is one entry of a ranking, or one event. It and its bytes are valid until the next Read.
 type Row struct {
@@ -13,26 +30,6 @@ type Row struct {
 	Time     int64  // Unix milliseconds, or 0 for none
 	ID, Meta []byte // nil for none
 	Line     int    // where the row begins, counting from 1
-}
-
-// Options say what a file does not say for itself. The zero value reads most files.
-// The tags make the fields into kong flags.
-type Options struct {
-	Format    string `placeholder:"csv|tsv|jsonl" help:"The files' format. By default their content tells."`
-	Encoding  string `placeholder:"NAME" help:"The text's encoding, such as windows-1252, if it is not UTF-8 and has no byte-order mark."`
-	Separator string `placeholder:"CHAR" help:"What parts the cells. By default a comma, semicolon, tab or pipe is found."`
-	Decimal   string `placeholder:"point|comma" help:"The decimal mark, which settles a score such as 1,234."`
-	DateOrder string `placeholder:"dmy|mdy|ymd" help:"The order of day, month and year, which settles a date such as 01/02/2027."`
-
-	Member string `placeholder:"COLUMN" help:"The column of members, by name or by number from 1."`
-	Score  string `placeholder:"COLUMN" help:"The column of scores."`
-	Time   string `placeholder:"COLUMN" help:"The column of the events' times."`
-	ID     string `placeholder:"COLUMN" help:"The column of the events' IDs."`
-	Meta   string `placeholder:"COLUMN" help:"The column of metadata."`
-
-	Zone   *time.Location `kong:"-"` // of a time that has no offset; nil is UTC
-	Events bool           `kong:"-"` // whether times and IDs are read
-	Stream bool           `kong:"-"` // never wait for more input than the next row
 }
 
 // A RowError is a row that cannot be read. Reading can go on after it.
@@ -45,3 +42,24 @@ type RowError struct {
 func (e *RowError) Error() string { return fmt.Sprintf("%s:%d: %v", e.File, e.Line, e.Cause) }
 
 func (e *RowError) Unwrap() error { return e.Cause }
+
+// A fatalError is a fault of the file as a whole, after which no row can be trusted.
+type fatalError struct {
+	line  int // 0 if it has none
+	cause error
+}
+
+func (e *fatalError) Error() string { return e.cause.Error() }
+
+func fatalf(line int, format string, args ...any) error {
+	return &fatalError{line, fmt.Errorf(format, args...)}
+}
+
+// quote shows a user's text in a message: escaped, and cut short if it is long.
+func quote(text []byte) string {
+	const most = 60
+	if len(text) > most {
+		return fmt.Sprintf("%q...", text[:most])
+	}
+	return fmt.Sprintf("%q", text)
+}

@@ -1,34 +1,153 @@
 package rowfile
 
 import (
-	"encoding/csv"
+	"bufio"
+	"bytes"
+	"fmt"
 	"io"
+	"math"
 	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/rankd/rankd/protocol"
 )
 
-// A Writer writes a ranking.
+// A Writer writes a ranking that a Reader reads back exactly, one line for each entry.
 type Writer struct {
-	out     *csv.Writer
-	columns int
+	out       *bufio.Writer
+	separator byte // 0 for JSON Lines
+	withMeta  bool
+	err       error // of a format that is unknown
+
+	line, member, meta []byte // reused; the last two for their escaped forms
 }
 
-// NewWriter writes to w in a format: "csv" (or ""), "tsv" or "jsonl".
-func NewWriter(w io.Writer, _ string, withMeta bool) *Writer {
-	out := &Writer{csv.NewWriter(w), 3}
-	if withMeta {
-		out.columns++
+// An entry is a row as it is to be spelt.
+type entry struct {
+	rank         int
+	member, meta []byte
+	score        float64
+	escaped      string // the names of the cells that are
+}
+
+// NewWriter writes to w in a format: "csv" (or ""), "tsv" or "jsonl". With any other, Write and Flush fail.
+func NewWriter(w io.Writer, format string, withMeta bool) *Writer {
+	out := &Writer{out: bufio.NewWriterSize(w, bufferSize), withMeta: withMeta}
+	if format, out.err = parseFormat(format); format == formatJSONL {
+		return out
 	}
-	_ = out.out.Write([]string{"rank", "member", "score", "meta"}[:out.columns]) // Flush reports it
+	out.separator = ','
+	if format == formatTSV {
+		out.separator = '\t'
+	}
+	header := []string{"rank", roleMember.String(), roleScore.String()}
+	if withMeta {
+		header = append(header, roleMeta.String())
+	}
+	header = append(header, escapedColumn)
+	_, _ = out.out.WriteString(strings.Join(header, string(out.separator)) + "\n") // it fits the buffer
 	return out
 }
 
-// Write adds one entry.
+// Write adds an entry, and keeps none of its bytes. Empty metadata is none.
 func (w *Writer) Write(rank int, member []byte, score float64, meta []byte) error {
-	return w.out.Write([]string{strconv.Itoa(rank), string(member), strconv.FormatFloat(score, 'f', -1, 64), string(meta)}[:w.columns])
+	if w.err != nil {
+		return w.err
+	}
+	if math.IsNaN(score) {
+		return fmt.Errorf("the score of %s is not a number", quote(member))
+	}
+	e := entry{rank: rank, member: member, score: score, meta: meta}
+	if w.mustEscape(member) {
+		w.member = appendEscaped(w.member[:0], member)
+		e.member, e.escaped = w.member, roleMember.String()
+	}
+	if w.withMeta && len(meta) > 0 && w.mustEscape(meta) {
+		w.meta = appendEscaped(w.meta[:0], meta)
+		e.meta, e.escaped = w.meta, strings.TrimSpace(e.escaped+" "+roleMeta.String())
+	}
+	if w.separator == 0 {
+		w.line = w.appendObject(w.line[:0], &e)
+	} else {
+		w.line = w.appendRow(w.line[:0], &e)
+	}
+	_, err := w.out.Write(w.line)
+	return err
 }
 
-// Flush writes what is buffered.
+// Flush writes what is buffered. A table with no entries still has its header.
 func (w *Writer) Flush() error {
-	w.out.Flush()
-	return w.out.Error()
+	if w.err != nil {
+		return w.err
+	}
+	return w.out.Flush()
+}
+
+func (w *Writer) mustEscape(text []byte) bool {
+	if w.separator == 0 {
+		return !utf8.Valid(text)
+	}
+	return needsEscape(text)
+}
+
+func (w *Writer) appendRow(dst []byte, e *entry) []byte {
+	dst = append(strconv.AppendInt(dst, int64(e.rank), 10), w.separator)
+	dst = append(appendCell(dst, e.member), w.separator)
+	dst = append(protocol.AppendDouble(dst, e.score), w.separator)
+	if w.withMeta {
+		dst = append(appendCell(dst, e.meta), w.separator)
+	}
+	return append(append(dst, e.escaped...), '\n')
+}
+
+// appendCell appends text that has no control character, in quotes if any reader may need them.
+func appendCell(dst, text []byte) []byte {
+	if !bytes.ContainsAny(text, `",;`) && !bytes.HasSuffix(text, []byte(" ")) {
+		return append(dst, text...)
+	}
+	dst = append(dst, '"')
+	for _, c := range text {
+		if dst = append(dst, c); c == '"' {
+			dst = append(dst, c)
+		}
+	}
+	return append(dst, '"')
+}
+
+func (w *Writer) appendObject(dst []byte, e *entry) []byte {
+	dst = strconv.AppendInt(append(dst, `{"rank":`...), int64(e.rank), 10)
+	dst = appendString(append(dst, `,"member":`...), e.member)
+	dst = append(dst, `,"score":`...)
+	if math.IsInf(e.score, 0) { // JSON has no number for it
+		dst = append(protocol.AppendDouble(append(dst, '"'), e.score), '"')
+	} else {
+		dst = protocol.AppendDouble(dst, e.score)
+	}
+	switch {
+	case w.withMeta && len(e.meta) > 0:
+		dst = appendString(append(dst, `,"meta":`...), e.meta)
+	case w.withMeta:
+		dst = append(dst, `,"meta":null`...)
+	}
+	if e.escaped != "" {
+		dst = appendString(append(dst, `,"`+escapedColumn+`":`...), []byte(e.escaped))
+	}
+	return append(dst, "}\n"...)
+}
+
+// appendString appends UTF-8 as a JSON string. encoding/json would allocate for each.
+func appendString(dst, text []byte) []byte {
+	dst = append(dst, '"')
+	for _, c := range text {
+		switch {
+		case c == '"' || c == '\\':
+			dst = append(dst, '\\', c)
+		case c < ' ':
+			dst = fmt.Appendf(dst, `\u%04x`, c)
+		default:
+			dst = append(dst, c)
+		}
+	}
+	return append(dst, '"')
 }

@@ -1,0 +1,198 @@
+package rowfile
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// A role is what a column means.
+type role int
+
+const (
+	roleMember role = iota
+	roleScore
+	roleTime
+	roleID
+	roleMeta
+	roles // how many there are
+)
+
+// synonyms find a column if none has the role's own name. They are folded.
+var synonyms = [roles][]string{
+	roleMember: {"player", "playerid", "user", "userid", "username", "name"},
+	roleScore:  {"points", "value"},
+	roleTime:   {"timestamp", "datetime", "date", "eventtime", "createdat"},
+	roleID:     {"eventid"},
+	roleMeta:   {"metadata"},
+}
+
+// String is the role's own name, and that of its flag.
+func (r role) String() string { return [roles]string{"member", "score", "time", "id", "meta"}[r] }
+
+func (r role) required() bool { return r == roleMember || r == roleScore }
+
+// fold drops what varies between spellings of one column's name.
+func fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || strings.ContainsRune("_-#"+byteOrderMark, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, name)
+}
+
+func foldAll(cells [][]byte) []string {
+	names := make([]string, len(cells))
+	for i, cell := range cells {
+		names[i] = fold(string(cell))
+	}
+	return names
+}
+
+// noColumn is the value of a flag that leaves a role unfilled.
+const noColumn = "none"
+
+// A choice is what the user said about a role's column. The zero value is nothing.
+type choice struct {
+	name   string
+	number int // from 1
+	none   bool
+}
+
+type choices [roles]choice
+
+func parseChoices(flags [roles]string) (c choices, err error) {
+	for r := range roles {
+		switch number, err := strconv.Atoi(flags[r]); {
+		case err == nil && (number < 1 || number > maxCells):
+			return c, fmt.Errorf("--%v %d: columns are numbered from 1 to %d", r, number, maxCells)
+		case err == nil:
+			c[r].number = number
+		case flags[r] == noColumn && !r.required():
+			c[r].none = true
+		default:
+			c[r].name = flags[r]
+		}
+	}
+	return c, nil
+}
+
+// candidates lists the columns that may play a role, given their folded names.
+func (c *choices) candidates(r role, names []string) []int {
+	switch chosen := c[r]; {
+	case chosen.none || chosen.number > len(names):
+		return nil
+	case chosen.number > 0:
+		return []int{chosen.number - 1}
+	case chosen.name != "":
+		return positions(names, fold(chosen.name))
+	}
+	taken := func(i int) bool {
+		return slices.ContainsFunc(c[:], func(other choice) bool {
+			return other.number == i+1 || other.name != "" && fold(other.name) == names[i]
+		})
+	}
+	if found := slices.DeleteFunc(positions(names, r.String()), taken); len(found) > 0 {
+		return found
+	}
+	return slices.DeleteFunc(positions(names, synonyms[r]...), taken)
+}
+
+func positions(names []string, wanted ...string) (found []int) {
+	for i, name := range names {
+		if slices.Contains(wanted, name) {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// absent is the position of a column that a file lacks.
+const absent = -1
+
+// columns say where a record has what.
+type columns struct {
+	of      [roles]int
+	names   []string // folded; nil if there is no header
+	escaped int      // the column that lists a record's escaped cells
+}
+
+// find gives each role its column in a header, or among the keys of an object.
+func (c *choices) find(header [][]byte) (columns, error) {
+	names := foldAll(header)
+	cols := columns{names: names, escaped: slices.Index(names, escapedColumn)}
+	for r := range roles {
+		switch found, chosen := c.candidates(r, names), c[r]; {
+		case len(found) == 1:
+			cols.of[r] = found[0]
+		case len(found) > 1:
+			return cols, fmt.Errorf("both %s and %s could be the %v: choose with --%[3]v", quote(header[found[0]]), quote(header[found[1]]), r)
+		case chosen.number > 0:
+			return cols, fmt.Errorf("--%v %d: there are only %d columns", r, chosen.number, len(header))
+		case chosen.name != "":
+			return cols, fmt.Errorf("there is no %q for --%v among %s", chosen.name, r, list(header))
+		case r.required():
+			return cols, fmt.Errorf("there is no %v among %s: choose one with --%[1]v", r, list(header))
+		default:
+			cols.of[r] = absent
+		}
+	}
+	return cols, nil
+}
+
+// place gives each role its column in a table with no header. The user must number them,
+// unless the row has just a member and a score.
+func (c *choices) place(row [][]byte) (cols columns, ok bool) {
+	cols.escaped = absent
+	free := filled(row)
+	for r := range roles {
+		if c[r].name != "" || c[r].number > len(row) && r.required() {
+			return cols, false
+		}
+		cols.of[r] = c[r].number - 1
+		free = slices.DeleteFunc(free, func(i int) bool { return i == cols.of[r] })
+	}
+	if cols.of[roleMember] != absent && cols.of[roleScore] != absent {
+		return cols, true
+	}
+	for _, r := range []role{roleMember, roleScore} {
+		if cols.of[r] == absent {
+			if len(free) == 0 {
+				return cols, false
+			}
+			cols.of[r], free = free[0], free[1:]
+		}
+	}
+	return cols, len(free) == 0
+}
+
+// cell returns the cell that plays a role, or nil if it is empty or missing.
+func (c *columns) cell(cells [][]byte, r role) []byte { return cellAt(cells, c.of[r]) }
+
+func cellAt(cells [][]byte, i int) []byte {
+	if i == absent || i >= len(cells) || len(cells[i]) == 0 {
+		return nil
+	}
+	return cells[i]
+}
+
+// fit reports whether a record has a member and a number where these columns expect them.
+func (c *columns) fit(cells [][]byte) bool {
+	return c.cell(cells, roleMember) != nil && isNumber(c.cell(cells, roleScore))
+}
+
+// list shows cells in a message.
+func list(cells [][]byte) string {
+	const most = 12
+	var shown []string
+	for _, cell := range cells[:min(len(cells), most)] {
+		shown = append(shown, quote(cell))
+	}
+	if len(cells) > most {
+		shown = append(shown, "...")
+	}
+	return "[" + strings.Join(shown, ", ") + "]"
+}

@@ -1,0 +1,146 @@
+package rowfile
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	bufferSize    = 64 << 10
+	byteOrderMark = "\uFEFF"
+)
+
+var errTooLong = fmt.Errorf("the row is longer than %d MiB", MaxRowSize>>20)
+
+// A line is text up to and including an LF, a CRLF or a CR.
+type line struct {
+	text   []byte
+	number int
+}
+
+// content is the line without white space around it, or the mark that a joined file brings along.
+func (l line) content() []byte {
+	return bytes.TrimSpace(bytes.TrimPrefix(l.text, []byte(byteOrderMark)))
+}
+
+// lines turns a file's bytes into lines, and can look ahead.
+type lines struct {
+	scanner  *bufio.Scanner
+	encoding string // that the user named, unless it is UTF-8
+	ahead    []line // peeked at, and yet to be taken
+
+	number   int  // of the last line scanned
+	afterCR  bool // whether that line ended in a CR
+	searched int  // how many bytes of the next line are known to hold no end
+}
+
+func newLines(r io.Reader, encoding string) (*lines, error) {
+	l := new(lines)
+	var decoder transform.Transformer = transform.Nop
+	if encoding != "" {
+		named, err := htmlindex.Get(encoding)
+		if err != nil {
+			return nil, fmt.Errorf("--encoding %q is unknown: give a name such as windows-1252, utf-16le, gbk or shift_jis", encoding)
+		}
+		if named != unicode.UTF8 { // whose decoder would hide bad bytes
+			decoder, l.encoding = named.NewDecoder(), encoding
+		}
+	}
+	l.scanner = bufio.NewScanner(transform.NewReader(bufio.NewReaderSize(r, bufferSize), unicode.BOMOverride(decoder)))
+	l.scanner.Buffer(make([]byte, bufferSize), MaxRowSize)
+	l.scanner.Split(l.split)
+	return l, nil
+}
+
+// next takes a line, which is valid until the next call. Its error is io.EOF or fatal.
+func (l *lines) next() (line, error) {
+	if len(l.ahead) == 0 {
+		return l.scan()
+	}
+	first := l.ahead[0]
+	l.ahead = l.ahead[1:]
+	return first, nil
+}
+
+// peek returns the line that follows i others, and takes none.
+func (l *lines) peek(i int) (line, error) {
+	for len(l.ahead) <= i {
+		next, err := l.scan()
+		if err != nil {
+			return line{}, err
+		}
+		l.ahead = append(l.ahead, line{bytes.Clone(next.text), next.number})
+	}
+	return l.ahead[i], nil
+}
+
+// drop takes n lines that were peeked at.
+func (l *lines) drop(n int) { l.ahead = l.ahead[n:] }
+
+func (l *lines) scan() (line, error) {
+	if !l.scanner.Scan() {
+		return line{}, l.whyStopped()
+	}
+	text := l.scanner.Bytes()
+	last := text[len(text)-1]
+	if last != '\n' && last != '\r' && l.scanner.Err() != nil {
+		return line{}, l.whyStopped() // half a row may read as a whole one
+	}
+	if !l.afterCR || text[0] != '\n' {
+		l.number++
+	}
+	l.afterCR = last == '\r'
+	return line{text, l.number}, nil
+}
+
+func (l *lines) whyStopped() error {
+	switch err := l.scanner.Err(); {
+	case err == nil:
+		return io.EOF
+	case errors.Is(err, bufio.ErrTooLong):
+		return &fatalError{l.number + 1, errTooLong}
+	default:
+		return &fatalError{cause: err}
+	}
+}
+
+// split is a bufio.SplitFunc. It does not wait to see what follows a CR, so the LF of a CRLF
+// may come as a line of its own, which scan does not count.
+func (l *lines) split(data []byte, atEOF bool) (advance int, token []byte, err error) {
+	for i := l.searched; i < len(data); i++ {
+		if c := data[i]; c <= '\r' && (c == '\n' || c == '\r') {
+			if c == '\r' && i+1 < len(data) && data[i+1] == '\n' {
+				i++
+			}
+			l.searched = 0
+			return i + 1, data[:i+1], nil
+		}
+	}
+	if atEOF && len(data) > 0 {
+		l.searched = 0
+		return len(data), data, nil
+	}
+	l.searched = len(data)
+	return 0, nil, nil
+}
+
+// check refuses text that was read in the wrong encoding.
+func (l *lines) check(text []byte) error {
+	switch {
+	case !utf8.Valid(text):
+		return errors.New("the text is not UTF-8: name its encoding, as in --encoding windows-1252, or save it as UTF-8 text")
+	case bytes.IndexByte(text, 0) >= 0:
+		return errors.New("the text has a NUL byte: if it is UTF-16, give --encoding utf-16le or utf-16be, or save it as UTF-8 text")
+	case l.encoding != "" && bytes.ContainsRune(text, utf8.RuneError): // a decoder's only sign of failure
+		return fmt.Errorf("the text is not %s: check --encoding", l.encoding)
+	}
+	return nil
+}

@@ -1,0 +1,100 @@
+package rowfile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Options say what a file does not say for itself. The zero value reads most files.
+// The tags make the fields into kong flags.
+type Options struct {
+	Format    string `placeholder:"csv|tsv|jsonl" help:"The files' format. By default their content tells."`
+	Encoding  string `placeholder:"NAME" help:"The text's encoding, such as windows-1252, if it is not UTF-8 and has no byte-order mark."`
+	Separator string `placeholder:"CHAR" help:"What parts the cells. By default a comma, semicolon, tab or pipe is found."`
+	Decimal   string `placeholder:"point|comma" help:"The decimal mark, which settles a score such as 1,234."`
+	DateOrder string `placeholder:"dmy|mdy|ymd" help:"The order of day, month and year, which settles a date such as 01/02/2027."`
+	Header    bool   `help:"The first row is a header, whatever it says."`
+
+	Member string `placeholder:"COLUMN" help:"The column of members, by name or by number from 1."`
+	Score  string `placeholder:"COLUMN" help:"The column of scores."`
+	Time   string `placeholder:"COLUMN" help:"The column of the events' times, or none."`
+	ID     string `placeholder:"COLUMN" help:"The column of the events' IDs, or none."`
+	Meta   string `placeholder:"COLUMN" help:"The column of metadata, or none."`
+
+	Zone   *time.Location `kong:"-"` // of a time that has no offset; nil is UTC
+	Events bool           `kong:"-"` // whether times and IDs are read
+	Stream bool           `kong:"-"` // never wait for more input than the next row
+}
+
+// The formats.
+const (
+	formatCSV   = "csv"
+	formatTSV   = "tsv"
+	formatJSONL = "jsonl"
+)
+
+var (
+	formats      = map[string]string{"": "", formatCSV: formatCSV, formatTSV: formatTSV, formatJSONL: formatJSONL, "ndjson": formatJSONL}
+	decimalMarks = map[string]byte{"": 0, "point": '.', "dot": '.', ".": '.', "comma": ',', ",": ','}
+	dateOrders   = []string{"", dayFirst, monthFirst, yearFirst}
+
+	separatorNames = map[string]byte{"": 0, "comma": ',', "semicolon": ';', "tab": '\t', `\t`: '\t', "pipe": '|', "space": ' '}
+)
+
+// settings are Options, checked and parsed. A zero value leaves the matter to the file.
+type settings struct {
+	format         string
+	separator      byte
+	decimal        byte
+	dateOrder      string
+	choices        choices
+	header, stream bool
+}
+
+func (o Options) parse() (s settings, err error) {
+	s = settings{dateOrder: strings.ToLower(o.DateOrder), header: o.Header, stream: o.Stream}
+	if s.format, err = parseFormat(o.Format); err != nil {
+		return s, err
+	}
+	var ok bool
+	if s.separator, ok = parseSeparator(o.Separator); !ok {
+		return s, fmt.Errorf("--separator %q: give tab, or one ASCII character that is no letter, digit or quote", o.Separator)
+	}
+	if s.format == formatTSV && s.separator == 0 {
+		s.separator = '\t'
+	}
+	if s.decimal, ok = decimalMarks[strings.ToLower(o.Decimal)]; !ok {
+		return s, fmt.Errorf("--decimal %q: give point or comma", o.Decimal)
+	}
+	if !slices.Contains(dateOrders, s.dateOrder) {
+		return s, fmt.Errorf("--date-order %q: give dmy, mdy or ymd", o.DateOrder)
+	}
+	if !o.Events {
+		o.Time, o.ID = noColumn, noColumn
+	}
+	s.choices, err = parseChoices([roles]string{o.Member, o.Score, o.Time, o.ID, o.Meta})
+	return s, err
+}
+
+func parseFormat(name string) (string, error) {
+	format, ok := formats[strings.ToLower(name)]
+	if !ok {
+		return "", fmt.Errorf("--format %q: give csv, tsv or jsonl", name)
+	}
+	return format, nil
+}
+
+func parseSeparator(text string) (separator byte, ok bool) {
+	if len(text) != 1 {
+		separator, ok = separatorNames[strings.ToLower(text)]
+		return separator, ok
+	}
+	c := text[0]
+	return c, c < 0x80 && !isDigit(c) && !isLetter(c) && !strings.Contains("\"\r\n\x00", text)
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
+
+func isLetter(c byte) bool { return (c|0x20)-'a' <= 'z'-'a' }

@@ -1,0 +1,156 @@
+package rowfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// groupMarks part thousands, as does whichever of the point and the comma is not the decimal mark.
+const groupMarks = " '’\u00a0\u2009\u202f"
+
+var errNoScore = errors.New("the score is missing")
+
+// A notation is how a file writes its scores.
+type notation struct {
+	mark           byte // the decimal mark, once a flag or a score has settled it
+	pointIsDecimal bool // whether 1.234 settles it
+}
+
+// isNumber reports whether text is a score in any notation.
+func isNumber(text []byte) bool {
+	for _, mark := range []byte{'.', ','} {
+		if _, err := (&notation{mark: mark}).parse(text); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (n *notation) parse(text []byte) (float64, error) {
+	if whole, ok := parseDigits(text); ok {
+		return float64(whole), nil
+	}
+	text = bytes.TrimSpace(text)
+	if len(text) == 0 {
+		return 0, errNoScore
+	}
+	var scratch [2][32]byte
+	if n.mark != 0 {
+		if plain, ok := respell(scratch[0][:0], text, n.mark); ok {
+			return parsePlain(plain, text)
+		}
+	}
+	byPoint, pointFits := respell(scratch[0][:0], text, '.')
+	byComma, commaFits := respell(scratch[1][:0], text, ',')
+	switch {
+	case !pointFits && !commaFits:
+		return 0, fmt.Errorf("the score %s is not a number", quote(text))
+	case n.mark != 0:
+		return 0, fmt.Errorf("the score %s does not fit the decimal mark %q, which --decimal or an earlier score set", quote(text), n.mark)
+	case !pointFits:
+		n.mark = ','
+		return parsePlain(byComma, text)
+	case !commaFits, n.pointIsDecimal && bytes.ContainsRune(text, '.'):
+		n.mark = '.'
+	case !bytes.Equal(byPoint, byComma):
+		return 0, fmt.Errorf("the score %s is ambiguous: give --decimal point for %s, or --decimal comma for %s", quote(text), string(byPoint), string(byComma))
+	}
+	return parsePlain(byPoint, text)
+}
+
+// respell appends a number as strconv spells it, if text is one that has this decimal mark.
+func respell(dst, text []byte, mark byte) (plain []byte, ok bool) {
+	for _, sign := range []string{"-", "+", "−"} {
+		if rest, signed := bytes.CutPrefix(text, []byte(sign)); signed {
+			if text = rest; sign != "+" {
+				dst = append(dst, '-')
+			}
+			break
+		}
+	}
+	whole, rest := cutDigits(text)
+	if len(whole) == 0 && slices.Contains([]string{"inf", "infinity", "∞"}, strings.ToLower(string(text))) {
+		return append(dst, "inf"...), true
+	}
+	dst = append(dst, whole...)
+	if len(rest) > 0 && rest[0] != mark && len(whole) >= 1 && len(whole) <= 3 && whole[0] != '0' {
+		if dst, rest, ok = appendGroups(dst, rest); !ok {
+			return nil, false
+		}
+	}
+	var fraction []byte
+	if len(rest) > 0 && rest[0] == mark {
+		fraction, rest = cutDigits(rest[1:])
+		dst = append(append(dst, '.'), fraction...)
+	}
+	return append(dst, rest...), len(whole)+len(fraction) > 0 && (len(rest) == 0 || isExponent(rest))
+}
+
+// appendGroups appends the groups of thousands that text begins with. Each has three digits,
+// except that with commas all but the last may have two, as in India.
+func appendGroups(dst, text []byte) (plain, rest []byte, ok bool) {
+	mark, size := utf8.DecodeRune(text)
+	if !strings.ContainsRune(".,"+groupMarks, mark) {
+		return dst, text, true
+	}
+	for prefix := text[:size]; ; {
+		var group []byte
+		group, text = cutDigits(text[size:])
+		dst = append(dst, group...)
+		if !bytes.HasPrefix(text, prefix) {
+			return dst, text, len(group) == 3
+		}
+		if len(group) != 3 && (len(group) != 2 || mark != ',') {
+			return nil, nil, false
+		}
+	}
+}
+
+func isExponent(text []byte) bool {
+	if len(text) < 2 || text[0]|0x20 != 'e' {
+		return false
+	}
+	if text = text[1:]; text[0] == '+' || text[0] == '-' {
+		text = text[1:]
+	}
+	digits, rest := cutDigits(text)
+	return len(digits) > 0 && len(rest) == 0
+}
+
+// parsePlain parses a well-formed number, which the file spells as original.
+func parsePlain(plain, original []byte) (float64, error) {
+	if whole, ok := parseDigits(plain); ok {
+		return float64(whole), nil
+	}
+	score, err := strconv.ParseFloat(string(plain), 64)
+	if err != nil {
+		return 0, fmt.Errorf("the score %s is beyond ±%.1e", quote(original), math.MaxFloat64)
+	}
+	return score, nil
+}
+
+// parseDigits parses text that is all digits, and too short to overflow.
+func parseDigits(text []byte) (n uint64, ok bool) {
+	const most = 19
+	for _, c := range text {
+		if !isDigit(c) {
+			return 0, false
+		}
+		n = 10*n + uint64(c-'0')
+	}
+	return n, len(text) > 0 && len(text) <= most
+}
+
+func cutDigits(text []byte) (digits, rest []byte) {
+	n := 0
+	for n < len(text) && isDigit(text[n]) {
+		n++
+	}
+	return text[:n], text[n:]
+}
