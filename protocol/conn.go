@@ -129,7 +129,8 @@ func (c *Conn) Usage() Usage {
 }
 
 // Kill closes the connection at once, whatever is unsent. Any goroutine may call it.
-func (c *Conn) Kill() { c.socket.abort(nil) }
+// The cause, which may be nil, is for CutOff.
+func (c *Conn) Kill(cause error) { c.socket.abort(cause) }
 
 // CutOff returns the limit or the failed handshake that ended the connection, or nil.
 func (c *Conn) CutOff() error {

@@ -160,6 +160,9 @@ func (w *Writer) Stream(produce func(w *Writer, flush func() bool)) {
 	w.streams = append(w.streams, stream{len(w.buf), w.RESP3, produce})
 }
 
+// Len returns the bytes that are buffered, which streams are not.
+func (w *Writer) Len() int { return len(w.buf) }
+
 // Full reports whether it is time to flush: enough is buffered, or a stream is
 // waiting.
 func (w *Writer) Full() bool { return len(w.buf) >= flushSize || len(w.streams) > 0 }

@@ -8,13 +8,13 @@ import (
 )
 
 var pubSubCommands = []spec{
-	{name: "subscribe", arity: -2, flags: whileSubscribed, run: subscribe(session.Channel),
+	{name: "subscribe", arity: -2, flags: whileSubscribed | grows, run: subscribe(session.Channel),
 		syntax:  "channel...",
 		summary: "Listens to channels."},
-	{name: "psubscribe", arity: -2, flags: whileSubscribed, run: subscribe(session.Pattern),
+	{name: "psubscribe", arity: -2, flags: whileSubscribed | grows, run: subscribe(session.Pattern),
 		syntax:  "pattern...",
 		summary: "Listens to the channels that match patterns."},
-	{name: "ssubscribe", arity: -2, flags: whileSubscribed, run: subscribe(session.ShardChannel),
+	{name: "ssubscribe", arity: -2, flags: whileSubscribed | grows, run: subscribe(session.ShardChannel),
 		syntax:  "shardchannel...",
 		summary: "Listens to shard channels, which are a second set of names."},
 	{name: "unsubscribe", arity: -1, flags: whileSubscribed, run: unsubscribe(session.Channel),

@@ -1,6 +1,8 @@
 package command
 
 import (
+	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/rankd/rankd/internal/keyspace"
@@ -14,7 +16,7 @@ var transactionCommands = []spec{
 		summary: "Runs the queued commands as one, unless a watched key has changed."},
 	{name: "discard", arity: 1, flags: unqueued, run: discard,
 		summary: "Drops the queued commands."},
-	{name: "watch", arity: -2, flags: unqueued, keys: onlyKeys, run: watch,
+	{name: "watch", arity: -2, flags: unqueued | grows, keys: onlyKeys, run: watch,
 		syntax:  "key...",
 		summary: "Makes the next EXEC depend on keys not changing."},
 	{name: "unwatch", arity: 1, run: unwatch,
@@ -82,9 +84,23 @@ func exec(c *Client, _ [][]byte) error {
 	for i, args := range queued.Commands {
 		c.expectWork(len(args))
 		c.runMetered(specs[i], args)
+		c.limitReplies()
 	}
 	c.inExec = false
 	return nil
+}
+
+var errReplies = errors.New("the replies of its transaction were too large")
+
+// limitReplies cuts off a client whose transaction, which must run to its end all
+// the same, has piled up more replies than the server can hold.
+func (c *Client) limitReplies() {
+	const most = 512 << 20
+	if limit := min(cmp.Or(c.engine.Tunables.MaxMemory.Load(), most), most); c.Conn != nil && c.reply.Full() && int64(c.reply.Len()) > limit {
+		c.Conn.Kill(errReplies)
+		c.leave()
+		c.reply.Reset()
+	}
 }
 
 func discard(c *Client, _ [][]byte) error {

@@ -95,3 +95,24 @@ func TestLongPatternsAreRefused(t *testing.T) {
 		c.Check(command+" "+pattern, "-ERR a pattern may be at most 4096 bytes long")
 	}
 }
+
+func TestShortMemoryRefusesListeners(t *testing.T) {
+	c := resptest.Open(t, startRankd(t).Addr(), resptest.RESP3)
+	c.Prepare("CLIENT TRACKING ON", "CONFIG SET maxmemory 1")
+	if heard := sortOut(hear(t, c, "GET k")); !slices.Equal(heard.Invalidated, []string{"k"}) {
+		t.Errorf("heard %v, want k invalidated", heard)
+	}
+	for _, command := range []string{"WATCH k", "SUBSCRIBE news", "PSUBSCRIBE *"} {
+		c.Check(command, "-OOM command not allowed when used memory > 'maxmemory'.")
+	}
+}
+
+func TestTransactionWithHugeRepliesRunsWholeAndIsCutOff(t *testing.T) {
+	s := startRankd(t)
+	c, other := connect(t, s), connect(t, s)
+	c.Prepare("HSET h f "+strings.Repeat("x", 1<<20), "SET last 1", "CONFIG SET maxmemory 2mb", "MULTI", "HGET h f", "HGET h f", "HGET h f", "DEL last")
+	if replies, err := c.Conn.Pipeline(resptest.Command{"EXEC"}); err == nil {
+		t.Errorf("got %.40s", replies[0])
+	}
+	other.Check("EXISTS last", ":0")
+}

@@ -113,7 +113,7 @@ func (s *Session) letGo() {
 
 // Kill ends the session from any goroutine. It is unlisted at once.
 func (s *Session) Kill() {
-	s.Conn.Kill()
+	s.Conn.Kill(nil)
 	s.hub.remove(s)
 }
 

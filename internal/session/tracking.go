@@ -126,17 +126,21 @@ func (s *Session) Track(key []byte, marked bool) {
 }
 
 // shedTracked keeps the tracked keys within their limit, which is 0 for those that
-// nobody tracks any longer.
+// nobody tracks any longer, and while memory is short.
 func (s *Session) shedTracked() {
 	all := &s.hub.trackers
-	limit := func(isWanted bool) int64 {
-		if !isWanted {
-			return 0
-		}
-		return s.hub.Engine.Tunables.TrackedKeys.Load()
-	}
 	if s.tracker != nil {
-		s.tracker.read.shed(s.Tx, limit(s.Tracking() != nil))
+		s.shed(&s.tracker.read, s.Tracking() != nil)
 	}
-	all.views.shed(s.Tx, limit(all.broadcasting.Load() != nil))
+	s.shed(&all.views, all.broadcasting.Load() != nil)
+}
+
+func (s *Session) shed(ring *keyring, isWanted bool) {
+	switch e := s.hub.Engine; {
+	case ring.size.Load() == 0:
+	case isWanted && !e.IsOutOfMemory(s.Tx.Unlock):
+		ring.shed(s.Tx, e.Tunables.TrackedKeys.Load())
+	default:
+		ring.shed(s.Tx, 0)
+	}
 }
