@@ -2,6 +2,7 @@ package rowfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -106,7 +107,7 @@ func (s *survey) probe(i int) (probes []probe) {
 	for _, separator := range candidates {
 		end, quotes := i+1, bytes.Count(first.text, []byte{'"'})
 		more := func() (line, error) {
-			if quotes%2 == 0 { // only the wrong separator sees an open quote, and must not wait for its end
+			if s.stream || quotes%2 == 0 { // with an even count, only the wrong separator sees an open quote
 				return line{}, io.EOF
 			}
 			next, err := s.lines.peek(end)
@@ -152,7 +153,8 @@ func (s *survey) below(header probe) (source, error) {
 		return nil, &fatalError{header.line.number, err}
 	}
 	for _, p := range s.seen {
-		if p.separator == header.separator && cols.fit(p.cells) && !bytes.HasPrefix(p.line.content(), []byte("#")) {
+		isComment := bytes.HasPrefix(p.line.content(), []byte("#"))
+		if p.separator == header.separator && !isComment && (cols.fit(p.cells) || s.isRow(p)) {
 			return nil, fatalf(p.line.number, "%s reads as a row, but lies above the header on line %d: move it below, or begin it with # if it is a title",
 				quote(p.line.content()), header.line.number)
 		}
@@ -195,24 +197,26 @@ func (s *survey) rowless() (source, error) {
 		}
 	}
 	if len(s.seen) == 0 {
-		comma := probe{separator: ',', cells: make([][]byte, 2)}
-		return newTable(s.lines, s.settings, comma, columns{of: [roles]int{0, 1, absent, absent, absent}, escaped: absent}), nil
+		first := s.lines.ahead[0]
+		return nil, fatalf(first.number, "%s cannot be split into cells: check its quotes", quote(first.content()))
 	}
 	p := widest(s.seen)
 	if cols, ok := s.choices.place(p.cells); ok {
 		return newTable(s.lines, s.settings, p, cols), nil
 	}
+	if len(p.cells) == 1 {
+		return nil, fatalf(p.line.number, "%s is a single cell, but a row needs a member and a score: check --separator and --format", quote(p.cells[0]))
+	}
 	_, err := s.choices.find(p.cells)
 	if err == nil {
-		err = errors.New("the columns are not clear")
-	}
-	if width(p.cells) == 1 {
-		return nil, fatalf(p.line.number, "%s is a single cell, but a row needs a member and a score: check --separator and --format", quote(p.cells[0]))
+		return nil, fatalf(p.line.number, "%s may be a header or a row: give --header, or both --member and --score by number", list(p.cells))
 	}
 	return nil, fatalf(p.line.number, "%w; with no header, give --member and --score by number", err)
 }
 
 // widest returns the first probe with the most cells that are not empty.
 func widest(probes []probe) probe {
-	return slices.MaxFunc(probes, func(a, b probe) int { return len(filled(a.cells)) - len(filled(b.cells)) })
+	return slices.MaxFunc(probes, func(a, b probe) int {
+		return cmp.Or(len(filled(a.cells))-len(filled(b.cells)), len(a.cells)-len(b.cells))
+	})
 }

@@ -99,8 +99,7 @@ func (o *objects) findColumns() error {
 		names := foldAll(o.keys)
 		for r := range roles {
 			if !r.required() && wanted[r].name != "" && len(wanted.candidates(r, names)) == 0 {
-				wanted[r].none = true
-				wanted[r].name = ""
+				wanted[r] = choice{none: true}
 			}
 		}
 	}
@@ -120,7 +119,7 @@ func (o *objects) findColumns() error {
 }
 
 // decode checks the kinds of the values that have a role, and resolves their escapes.
-func (o *objects) decode() (err error) {
+func (o *objects) decode() error {
 	for r := range roles {
 		i := o.columns.of[r]
 		if i == absent {
@@ -136,9 +135,11 @@ func (o *objects) decode() (err error) {
 			if slices.Contains(o.columns.of[:r], i) {
 				continue // decoded for another role
 			}
-			if o.cells[i], err = unescapeJSON(o.cells[i]); err != nil {
-				return fmt.Errorf("the %v %w", r, err)
+			plain, err := unescapeJSON(o.cells[i])
+			if err != nil {
+				return fmt.Errorf("the %v %s is not text: %w", r, quote(o.cells[i]), err)
 			}
+			o.cells[i] = plain
 		default:
 			if r != roleMeta {
 				return fmt.Errorf("the %v %s is neither a string nor a number", r, quote(o.cells[i]))
@@ -151,7 +152,12 @@ func (o *objects) decode() (err error) {
 func unescapeJSON(text []byte) ([]byte, error) {
 	plain, err := jsonparser.Unescape(text, nil)
 	if err != nil {
-		return nil, errors.New(quote(text) + " has half of a surrogate pair")
+		return nil, err
+	}
+	// Unescape turns half of a surrogate pair into U+FFFD, which would merge members that differ.
+	replacement := []byte("\uFFFD")
+	if n := bytes.Count(plain, replacement); n > 0 && n > bytes.Count(text, replacement)+bytes.Count(bytes.ToLower(text), []byte(`\ufffd`)) {
+		return nil, errors.New("it has half of a surrogate pair")
 	}
 	return plain, nil
 }

@@ -3,6 +3,7 @@ package rowfile
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 )
 
@@ -15,6 +16,7 @@ type table struct {
 	width    int  // of the header, or else of the first good row
 	started  bool // whether a record has been read
 	scores   notation
+	totals   *totals // nil if no row can be one
 }
 
 // newTable reads the lines that are left, which are laid out like a model: the header or a row.
@@ -30,6 +32,11 @@ func newTable(in *lines, s settings, model probe, cols columns) *table {
 	// Spreadsheets save with semicolons and tabs where a point may group thousands.
 	exported := cols.escaped != absent
 	t.scores.pointIsDecimal = model.separator != ';' && (model.separator != '\t' || exported)
+	if s.stream { // a stray quote must not swallow the rows to come
+		t.splitter.more = func() (line, error) { return line{}, io.EOF }
+	} else if !exported {
+		t.totals = new(totals)
+	}
 	return t
 }
 
@@ -59,7 +66,7 @@ func (t *table) next(rec *record) error {
 		switch {
 		case err == nil:
 			rec.cells, rec.columns = cells, &t.columns
-			return t.checkMember(cells)
+			return t.checkMember(cells, rec.score)
 		case t.columns.names == nil:
 			return t.explainHeadless(cells, isFirst, err)
 		case !t.repeatsHeader(cells):
@@ -68,10 +75,14 @@ func (t *table) next(rec *record) error {
 	}
 }
 
-// checkMember refuses an empty cell, which in a table means a missing member. An empty member is escaped.
-func (t *table) checkMember(cells [][]byte) error {
-	if t.columns.cell(cells, roleMember) == nil && !t.columns.isEscaped(cells, t.columns.of[roleMember]) {
+// checkMember refuses a spreadsheet's total, and an empty cell. A member that is truly empty is escaped.
+func (t *table) checkMember(cells [][]byte, score float64) error {
+	member := t.columns.cell(cells, roleMember)
+	switch {
+	case member == nil && !t.columns.isEscaped(cells, t.columns.of[roleMember]):
 		return errNoMember
+	case t.totals != nil && t.totals.isTotal(member, score):
+		return fmt.Errorf("%s is the sum of the rows above: remove it, or move it to the top if it is a member", quote(member))
 	}
 	return nil
 }

@@ -130,9 +130,11 @@ func (c *calendar) orderOf(d date) (string, error) {
 	switch {
 	case d.shortYear && !c.given:
 		return "", errShortYear
-	case d.order != "" && (!d.shortYear || c.order != yearFirst):
+	case d.shortYear && c.order == yearFirst && d.order != monthFirst:
+		return yearFirst, nil
+	case d.order != "":
 		return d.order, nil
-	case c.order != "" && (d.shortYear || c.order != yearFirst):
+	case c.order == dayFirst, c.order == monthFirst:
 		return c.order, nil
 	case second > months:
 		return monthFirst, nil

@@ -1,0 +1,134 @@
+package rowfile
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+var allFormats = []string{formatCSV, formatTSV, formatJSONL}
+
+func write(t testing.TB, format string, withMeta bool, entries ...Row) []byte {
+	t.Helper()
+	var file bytes.Buffer
+	w := NewWriter(&file, format, withMeta)
+	for i, e := range entries {
+		if err := w.Write(i+1, e.Member, e.Score, e.Meta); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := w.Flush(); err != nil {
+		t.Fatal(err)
+	}
+	return file.Bytes()
+}
+
+func TestWriterSpelling(t *testing.T) {
+	entries := []Row{
+		{Member: []byte("Zoë"), Score: math.Inf(1), Meta: []byte(`{"a":1}`)},
+		{Member: []byte("=SUM(A1)"), Score: 1.234},
+		{Member: []byte("\xff5%"), Score: -2, Meta: []byte("a\n")},
+	}
+	for format, want := range map[string]string{
+		formatCSV: `rank,member,score,meta,escaped
+1,Zoë,inf,"{""a"":1}",
+2,'=SUM(A1),1.234,,member
+3,'%FF5%25,-2,'a%0A,member meta
+`,
+		formatJSONL: `{"rank":1,"member":"Zoë","score":"inf","meta":"{\"a\":1}"}
+{"rank":2,"member":"=SUM(A1)","score":1.234,"meta":null}
+{"rank":3,"member":"'%FF5%25","score":-2,"meta":"a\u000a","escaped":"member"}
+`,
+	} {
+		if got := write(t, format, true, entries...); string(got) != want {
+			t.Errorf("got\n%swant\n%s", got, want)
+		}
+	}
+	if got := write(t, formatTSV, false); string(got) != "rank\tmember\tscore\tescaped\n" {
+		t.Errorf("an empty ranking is %q", got)
+	}
+}
+
+func TestWriterRefusals(t *testing.T) {
+	if w := NewWriter(io.Discard, "xlsx", false); w.Write(1, nil, 1, nil) == nil || w.Flush() == nil {
+		t.Error("an unknown format was taken")
+	}
+	if NewWriter(io.Discard, formatCSV, false).Write(1, nil, math.NaN(), nil) == nil {
+		t.Error("NaN was taken")
+	}
+}
+
+func checkRoundTrip(t *testing.T, entries ...Row) {
+	t.Helper()
+	for _, format := range allFormats {
+		file := write(t, format, true, entries...)
+		r, err := NewReader("f", bytes.NewReader(file), Options{Events: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, want := range entries {
+			got, err := r.Read()
+			if err != nil || !bytes.Equal(got.Member, want.Member) || !bytes.Equal(got.Meta, want.Meta) || math.Float64bits(got.Score) != math.Float64bits(want.Score) {
+				t.Fatalf("%s: got %+v, %v, want %+v", format, got, err, want)
+			}
+		}
+		if _, err := r.Read(); !errors.Is(err, io.EOF) {
+			t.Fatalf("%s ends with %v", format, err)
+		}
+		if format == formatCSV {
+			checkNoFormula(t, file)
+		}
+	}
+}
+
+// checkNoFormula reads an export with encoding/csv, and as a spreadsheet that splits at semicolons.
+func checkNoFormula(t *testing.T, file []byte) {
+	t.Helper()
+	records, err := csv.NewReader(bytes.NewReader(file)).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, record := range records {
+		for cell := range strings.SplitSeq(record[1]+";"+record[3], ";") {
+			if cell = strings.TrimLeft(cell, " \t\r\n"); strings.IndexAny(cell, "=+-@") == 0 {
+				t.Fatalf("a spreadsheet would run %q", record)
+			}
+		}
+	}
+}
+
+func TestRoundTrip(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := append(strings.Split("a7'\"=+-@%,;| \t\r\n\x00\\{é＝\u00a0\u0085\uFEFF\uFFFD", ""), "\xff", "\xc3", "%41", "member", "Total", `\ud800`)
+	text := func() (b []byte) {
+		for range random.IntN(5) {
+			b = append(b, pieces[random.IntN(len(pieces))]...)
+		}
+		return b
+	}
+	scores := []float64{1.234, 0, math.Copysign(0, -1), math.Inf(1), math.Inf(-1), math.MaxFloat64, 5e-324, 1 << 53, 1 << 63, 1e19}
+	for len(scores) < 20_000 {
+		if score := math.Float64frombits(random.Uint64()); !math.IsNaN(score) {
+			scores = append(scores, score, float64(random.IntN(2e6)-1e6)/1000)
+		}
+	}
+	var entries []Row
+	for _, score := range scores {
+		entries = append(entries, Row{Member: text(), Score: score, Meta: text()})
+	}
+	checkRoundTrip(t, entries...)
+}
+
+func FuzzRoundTrip(f *testing.F) {
+	f.Add([]byte("=a\r\n"), 1.234, []byte("'\xff"))
+	f.Fuzz(func(t *testing.T, member []byte, score float64, meta []byte) {
+		if !math.IsNaN(score) {
+			checkRoundTrip(t, Row{Member: member, Score: score, Meta: meta})
+		}
+	})
+}
