@@ -12,8 +12,9 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Serve serve `cmd:"" default:"withargs" help:"Run the server. This is the default."`
-	Check check `cmd:"" help:"Verify a data folder and say what it holds."`
+	Serve   serve     `cmd:"" default:"withargs" help:"Run the server. This is the default."`
+	Check   check     `cmd:"" help:"Verify a data folder and say what it holds."`
+	Migrate migration `cmd:"" help:"Copy keys from a live Redis or Valkey, or back to one."`
 }
 
 const description = `A ranking server that speaks the Redis protocol.

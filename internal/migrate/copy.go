@@ -1,0 +1,216 @@
+package migrate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	stagingPrefix = "rankd-migrate:"
+	// stagingLease is how long a staging key outlives its latest piece.
+	stagingLease = 10 * time.Minute
+	// cleanupTime is how long a run that has failed tries to remove one.
+	cleanupTime = 5 * time.Second
+)
+
+var (
+	errFieldExpiry = errors.New("a field of the hash expires")
+	errStagingLost = errors.New("a key that was being built has gone: it was evicted or deleted, or this run was held up for too long")
+)
+
+// copyBatch settles or postpones each of the keys.
+func (m *migration) copyBatch(ctx context.Context, names []string) error {
+	entries, err := m.survey(ctx, names)
+	if err != nil {
+		return err
+	}
+	if entries, err = m.admit(ctx, entries); err != nil {
+		return err
+	}
+	for group := range groups(entries) {
+		if group[0].isLarge() {
+			err = m.copyLarge(ctx, group[0])
+		} else {
+			err = m.copySmall(ctx, group)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copySmall builds and publishes a group of keys in one transaction.
+func (m *migration) copySmall(ctx context.Context, group []*entry) error {
+	samples, err := m.sampleWhole(ctx, m.from, group)
+	if err != nil {
+		return err
+	}
+	expiring, err := m.from.expiringFields(ctx, group, samples)
+	if err != nil {
+		return err
+	}
+	tx := m.to.TxPipeline()
+	var staged []stagedKey
+	var larger []*entry // than their weight let on
+	for i, e := range group {
+		s := samples[i]
+		e.Read, e.HyperLogLog = s.reading, s.beginsHyperLogLog()
+		switch {
+		case expiring[i]:
+			m.settle(e, FieldExpiry)
+		case s.next != 0:
+			larger = append(larger, e)
+		case m.shouldPublish(e):
+			key := stagedKey{e, m.staging + strconv.Itoa(i)}
+			s.addTo(ctx, tx, key.staging)
+			staged = append(staged, key)
+		}
+	}
+	if err := m.publish(ctx, tx, staged...); err != nil {
+		return err
+	}
+	for _, e := range larger {
+		if err := m.copyLarge(ctx, e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// copyLarge builds a key piece by piece, and then publishes it.
+func (m *migration) copyLarge(ctx context.Context, e *entry) (err error) {
+	key := stagedKey{e, m.staging + "large"}
+	begun := false
+	defer func() {
+		if begun {
+			err = cmp.Or(err, m.discard(ctx, key.staging))
+		}
+	}()
+	e.Read, err = m.walk(ctx, m.from, e, func(p piece) error {
+		e.HyperLogLog = e.HyperLogLog || p.beginsHyperLogLog()
+		switch expiring, err := m.from.expiringFields(ctx, []*entry{e}, []sample{{piece: p}}); {
+		case err != nil:
+			return err
+		case expiring[0]:
+			return errFieldExpiry
+		case m.DryRun || len(p.words) == 0:
+			return nil
+		}
+		continues := begun
+		begun = true
+		return m.stage(ctx, key.staging, p, continues)
+	})
+	if errors.Is(err, errFieldExpiry) {
+		m.settle(e, FieldExpiry)
+		return nil
+	}
+	if err != nil || !m.shouldPublish(e) {
+		return err
+	}
+
+	// Elements of different ages make a usable collection, but not a usable string.
+	if e.Type == kindString && e.Read.Digest.Elements > 1 {
+		again, err := m.readLarge(ctx, m.from, e)
+		if err != nil {
+			return err
+		}
+		if again.Digest != e.Read.Digest {
+			m.settle(e, Changed)
+			return nil
+		}
+	}
+	// The destination has had time to change.
+	if admitted, err := m.admit(ctx, []*entry{e}); len(admitted) == 0 {
+		return err
+	}
+	tx := m.to.TxPipeline()
+	tx.Persist(ctx, key.staging)
+	return m.publish(ctx, tx, key)
+}
+
+// stage adds a piece to a staging key, and renews its lease.
+func (m *migration) stage(ctx context.Context, staging string, p piece, continues bool) error {
+	tx := m.to.TxPipeline()
+	found := tx.Exists(ctx, staging)
+	p.addTo(ctx, tx, staging)
+	tx.PExpire(ctx, staging, stagingLease)
+	if err := m.to.send(ctx, tx); err != nil {
+		return err
+	}
+	if continues && found.Val() == 0 {
+		return m.to.blame(errStagingLost)
+	}
+	return nil
+}
+
+// discard removes a staging key, even if the run has been interrupted.
+func (m *migration) discard(ctx context.Context, staging string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
+	defer cancel()
+	return m.to.blame(m.to.Unlink(ctx, staging).Err())
+}
+
+// shouldPublish reports whether a key that has been read is to be written, and
+// settles it if not.
+func (m *migration) shouldPublish(e *entry) bool {
+	switch {
+	case e.Read.Missing:
+		m.settle(e, Vanished)
+	case e.Read.Retyped:
+		m.settle(e, Changed)
+	case m.DryRun:
+		m.settle(e, WouldCopy)
+	default:
+		return true
+	}
+	return false
+}
+
+type stagedKey struct {
+	*entry
+	staging string
+}
+
+// publish ends a transaction by giving staged keys their deadlines and their
+// names, and then postpones them. Only a key that admit has seen is replaced: one
+// that has appeared since might be a board.
+func (m *migration) publish(ctx context.Context, tx redis.Pipeliner, staged ...stagedKey) error {
+	if len(staged) == 0 {
+		return nil
+	}
+	renames := make([]*redis.Cmd, len(staged))
+	leftovers := make([]string, len(staged))
+	for i, key := range staged {
+		if key.Read.Deadline != 0 {
+			tx.Do(ctx, "PEXPIREAT", key.staging, key.Read.Deadline)
+		}
+		rename := "RENAMENX"
+		if key.exists {
+			rename = "RENAME"
+		}
+		renames[i], leftovers[i] = tx.Do(ctx, rename, key.staging, key.Name), key.staging
+	}
+	tx.Unlink(ctx, leftovers...)
+	// A staging key is missing if its deadline has passed. Verifying sorts that out.
+	if err := m.to.send(ctx, tx, noSuchKey); err != nil {
+		return err
+	}
+	for i, key := range staged {
+		key.Written = renames[i].Val() != int64(0)
+		if err := m.postpone(key.entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p piece) beginsHyperLogLog() bool {
+	return p.kind == kindString && p.span.at == 0 && strings.HasPrefix(p.words[0], "HYLL")
+}
