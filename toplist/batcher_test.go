@@ -10,6 +10,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/rankd/rankd"
+	"github.com/rankd/rankd/internal/peer/peertest"
 	"github.com/rankd/rankd/toplist"
 )
 
@@ -109,6 +111,17 @@ func TestBatcherReportsWhatWaitingCannotCure(t *testing.T) {
 		f.Client.Close()
 		wantError(f, must(batcher.Add(f.Context(), "ann", 5)).Wait(f.Context()), redis.ErrClosed)
 	})
+}
+
+func TestBatcherReportsThatAccessIsDenied(t *testing.T) {
+	secured := must(rankd.Start(rankd.Options{Password: "sesame"}))
+	defer secured.Close()
+	for _, addr := range []string{secured.Addr(), peertest.Redis(t, "--requirepass", "sesame")} {
+		list := toplist.List{Client: connect(t, addr), Key: "top", Size: 3}
+		batcher := must(toplist.NewBatcher(list, toplist.BatchOptions{}))
+		must(batcher.Add(t.Context(), "ann", 5))
+		wantErrorText(t, batcher.Close(t.Context()), "NOAUTH")
+	}
 }
 
 func TestCloseStoresEveryUpdateThatWasTaken(t *testing.T) {

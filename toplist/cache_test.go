@@ -63,6 +63,15 @@ func TestCacheKeepsItsLastGoodList(t *testing.T) {
 	})
 }
 
+func TestCacheReadsAViewOfABoard(t *testing.T) {
+	client := connect(t, rankdtest.Start(t).Addr())
+	must(client.Do(t.Context(), "RANK.CREATE", "everyone", "PERIOD", "week").Result())
+	must(client.ZIncrBy(t.Context(), "everyone", 5, "ann").Result())
+	cache := must(toplist.NewCache(toplist.List{Client: client, Key: "everyone@week", Size: 100}, toplist.CacheOptions{}))
+	wantError(t, cache.Refresh(t.Context()), nil)
+	wantEqual(t, "the entries", cache.Load().Entries, entries{entry("ann", 5)})
+}
+
 // top100 returns a full cache and its list.
 func top100(t testing.TB) (*toplist.Cache, toplist.List) {
 	list := toplist.List{Client: connect(t, rankdtest.Start(t).Addr()), Key: "top", Size: 100}

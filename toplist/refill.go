@@ -85,6 +85,7 @@ func NewRefiller(list List, opts RefillOptions) (*Refiller, error) {
 func (r *Refiller) Run(ctx context.Context) {
 	for {
 		err := r.refill(ctx, r.isDue)
+		// ErrSuperseded is no failure here: the work is done already, or is another's.
 		if err != nil && ctx.Err() == nil && !errors.Is(err, ErrSuperseded) {
 			r.opts.OnError(err)
 		}

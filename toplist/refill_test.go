@@ -145,7 +145,7 @@ func TestOvertakenRefillChangesNothing(t *testing.T) {
 func TestNodesShareOneSchedule(t *testing.T) {
 	onEachServer(t, func(f *fixture) {
 		var queries atomic.Int64
-		counting := func(context.Context) (table, error) { return table{{"queries", queries.Add(1)}}, nil }
+		counting := database(func(context.Context) (table, error) { return table{{"queries", queries.Add(1)}}, nil })
 		startNode := func() {
 			opts := toplist.RefillOptions{OnError: func(err error) { f.Error(err) }}
 			background(f, f.refiller(opts, counting).Run)
