@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // Options say what a file does not say for itself. The zero value reads most files.
@@ -92,7 +93,7 @@ func parseSeparator(text string) (separator byte, ok bool) {
 		return separator, ok
 	}
 	c := text[0]
-	return c, c < 0x80 && !isDigit(c) && !isLetter(c) && !strings.Contains("\"\r\n\x00", text)
+	return c, c < utf8.RuneSelf && !isDigit(c) && !isLetter(c) && !strings.ContainsAny(text, "\"\r\n\x00")
 }
 
 func isDigit(c byte) bool { return c-'0' <= 9 }
