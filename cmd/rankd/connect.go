@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
@@ -16,4 +18,24 @@ func connect(ctx context.Context, endpoint transfer.Endpoint, url, passwordVaria
 	logging.Disable() // go-redis would print the errors that it also returns
 	endpoint.URL, endpoint.Password = url, os.Getenv(passwordVariable)
 	return transfer.Connect(ctx, endpoint)
+}
+
+// serverFlags name the one server of an import or an export.
+type serverFlags struct {
+	URL      string            `env:"RANKD_URL" default:"redis://127.0.0.1:6379" help:"The server, as redis://, rediss:// or unix://. A password that it lacks comes from RANKD_PASSWORD."`
+	Endpoint transfer.Endpoint `embed:""`
+}
+
+// use runs work with a client. The first signal ends its context, and a second
+// ends the process.
+func (f *serverFlags) use(work func(context.Context, *redis.Client) error) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	client, err := connect(ctx, f.Endpoint, f.URL, "RANKD_PASSWORD")
+	if err != nil {
+		return err
+	}
+	defer client.Close()
+	return work(ctx, client)
 }

@@ -12,9 +12,11 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Serve   serve     `cmd:"" default:"withargs" help:"Run the server. This is the default."`
-	Check   check     `cmd:"" help:"Verify a data folder and say what it holds."`
-	Migrate migration `cmd:"" help:"Copy keys from a live Redis or Valkey, or back to one."`
+	Serve   serve      `cmd:"" default:"withargs" help:"Run the server. This is the default."`
+	Check   check      `cmd:"" help:"Verify a data folder and say what it holds."`
+	Migrate migration  `cmd:"" help:"Copy keys from a live Redis or Valkey, or back to one."`
+	Import  importRows `cmd:"" help:"Load files or a stream into a sorted set, a board or one period."`
+	Export  exportRows `cmd:"" help:"Write a ranking as CSV, TSV or JSON Lines."`
 }
 
 const description = `A ranking server that speaks the Redis protocol.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/rankd/rankd/internal/peer"
 )
 
 // A row is one line of the table. Rows that share an id are picked together.
@@ -118,6 +120,20 @@ var allRows = []row{
 	readsRow("RANK.AROUND of 11, against ZREVRANK and ZREVRANGE", aroundScreen),
 	readsRow("RANK.AMONG of 10, against ten ZREVRANKs", amongScreen),
 	readsRow("RANK.GET, against ZREVRANK", getScreen),
+	{
+		id: "transfer", title: "rankd import of 1M rows, synced, against redis-cli --pipe with no persistence",
+		unit: inSeconds, target: atMost(0.5, shareOfLeast), measure: versus(importing.time, pipeTime), without: string(peer.Valkey),
+	},
+	{
+		id: "transfer", title: "rankd export of 1M members",
+		unit: inSeconds, target: forScale(shareOfLeast), measure: exporting.time, rankdOnly: true,
+	},
+	peakRow("import", importing),
+	peakRow("export", exporting),
+	peakRow("migrate", migrating),
+	levelRow("import", importing),
+	levelRow("export", exporting),
+	levelRow("migrate", migrating),
 	growthRow("Memory per member", growth(memoryLoaded, valueOf), atMost(1+noise, ownFigure)),
 	growthRow("CPU per ZREVRANK", costGrowth(readRank), atMost(1, shareOfLeast)),
 	growthRow("CPU per ZSCORE", costGrowth(readScore), atMost(1, shareOfLeast)),

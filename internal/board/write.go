@@ -84,6 +84,18 @@ func (b *Board) admits(member []byte, value float64, at int64) error {
 	return nil
 }
 
+// CheckTime returns why [Board.Add] would refuse any event of a time, or nil.
+func (b *Board) CheckTime(at int64) error {
+	if at != 0 && at < minTime {
+		return fmt.Errorf("%s is not a time between 1973 and 2255", formatTime(at))
+	}
+	at, _, _, err := b.when(at)
+	if err != nil {
+		return err
+	}
+	return b.admits(nil, 0, at)
+}
+
 // overflowsWindow reports whether a window over a bucket would overflow, if a
 // member's score there lost one amount and gained another.
 func (b *Board) overflowsWindow(a address, id zset.ID, lost, gained float64) bool {
@@ -150,6 +162,30 @@ func (b *Board) Set(s *Selection, members [][]byte, scores []float64) (n int, er
 		}
 	}
 	return n, nil
+}
+
+// Replace makes one bucket hold the members of a set and no others, and returns how
+// many were not banned. It is [Board.Set] and then [Board.Remove], in that order so
+// that those who stay keep their metadata and voters.
+func (b *Board) Replace(s *Selection, source *zset.Set) (n int, err error) {
+	members, scores := make([][]byte, 0, source.Len()), make([]float64, 0, source.Len())
+	for member, score := range RankingOf(source).All {
+		if math.Abs(score) > MaxScore {
+			return 0, fmt.Errorf("the score of %s is not between -2^53 and 2^53", quote(member))
+		}
+		members, scores = append(members, bytes.Clone(member)), append(scores, score+0) // not -0
+	}
+	if n, err = b.Set(s, members, scores); err != nil {
+		return 0, err
+	}
+	var others [][]byte
+	for member := range b.Read(s).All {
+		if _, found := source.Score(member); !found {
+			others = append(others, bytes.Clone(member))
+		}
+	}
+	_, err = b.Remove(s, others)
+	return n, err
 }
 
 // Remove takes members out of one bucket, and returns how many were in it.

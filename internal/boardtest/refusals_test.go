@@ -74,6 +74,11 @@ RANK.SET b@day-31 ann 1                      | KEEP
 RANK.SET b@day:2027-03-14 ann 1              | begun
 RANK.SET b@day ann 1 bob                     | score
 RANK.SET b@day ann 1 bob 1e16                | 2^53
+RANK.REPLACE b plain                         | period
+RANK.REPLACE b@3d plain                      | period
+RANK.REPLACE b@day-31 plain                  | KEEP
+RANK.REPLACE b@day missing                   | plain sorted set
+RANK.REPLACE b@day b@all                     | plain sorted set
 RANK.REM b@3d m1                             | period
 RANK.REM n m1                                | RANK.CREATE
 RANK.BAN b m1 FOREVER                        | ON or OFF

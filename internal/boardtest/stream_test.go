@@ -59,6 +59,9 @@ func (s *stream) round() {
 			steps = append(steps, s.read(s.anyView()))
 		}
 	}
+	if s.chance(8) {
+		steps = append(steps, s.replaceSteps()...)
+	}
 	if s.chance(15) {
 		steps = transaction(steps)
 	}

@@ -155,6 +155,24 @@ func (s *stream) correctStep() step {
 	return step{c, s.correct(v.buckets[0], scores)}
 }
 
+// replaceSteps replace a period with a sorted set that lasts no longer than they do.
+func (s *stream) replaceSteps() []step {
+	v, members := pick(s, s.bucketViews()...), s.someMembers(4)
+	fill := command("ZADD", "source")
+	var scores []event
+	for _, member := range members {
+		e := event{member: member, value: s.value()}
+		fill, scores = command(fill, e.value, e.member), append(scores, e)
+	}
+	set := s.correct(v.buckets[0], scores)
+	for _, e := range s.ranking(v.buckets[0]) {
+		if !slices.Contains(members, e.member) {
+			s.erase(v.buckets, e.member)
+		}
+	}
+	return []step{{fill, len(members)}, {command("RANK.REPLACE", v.key, "source"), set}, {command("DEL", "source"), 1}}
+}
+
 func (s *stream) removeStep() step {
 	members := s.someMembers(2)
 	switch s.random.IntN(4) {

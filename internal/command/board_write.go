@@ -20,6 +20,9 @@ var boardWriteCommands = []spec{
 	{name: "rank.set", arity: -4, flags: boardWrite | grows, keys: oneKey, run: rankSet,
 		syntax:  "period (member score)...",
 		summary: "Corrects or imports scores in one period."},
+	{name: "rank.replace", arity: 3, flags: boardWrite | grows, keys: twoKeys, run: rankReplace,
+		syntax:  "period source",
+		summary: "Makes one period hold just the scores of a sorted set."},
 	{name: "rank.rem", arity: -3, flags: boardWrite, keys: oneKey, run: rankRem,
 		syntax:  "(board|period) member...",
 		summary: "Erases members from one period, or from the whole board."},
@@ -172,9 +175,12 @@ func rankVote(c *Client, b *boardValue, args [][]byte) (err error) {
 	return c.answer(voters)
 }
 
+// operationSize is enough log for one operation of a journal, apart from its member.
+const operationSize = 128
+
 // expectOperations prepares for a write to many members of a board.
 func (c *Client) expectOperations(members int) error {
-	const operationSize, workPerMember = 128, 8
+	const workPerMember = 8
 	c.expectWork(members * workPerMember)
 	return c.reserveMore(members * operationSize)
 }
@@ -187,16 +193,22 @@ func (c *Client) needView(key []byte) (v view, err error) {
 	return v, err
 }
 
+// needPeriod is needView for a command that cannot take the whole board.
+func (c *Client) needPeriod(command string, key []byte) (view, error) {
+	v, err := c.needView(key)
+	if err == nil && bytes.Equal(v.name, key) {
+		err = errorf("ERR %s takes one period, as in %.64q or %.64q", command, string(key)+"@day-1", string(key)+"@all")
+	}
+	return v, err
+}
+
 func rankSet(c *Client, args [][]byte) error {
 	if len(args)%2 != 0 {
 		return replyError("ERR RANK.SET takes pairs of a member and then its score")
 	}
-	v, err := c.needView(args[1])
+	v, err := c.needPeriod("RANK.SET", args[1])
 	if err != nil {
 		return err
-	}
-	if bytes.Equal(v.name, args[1]) {
-		return errorf("ERR RANK.SET takes one period, as in %.64q or %.64q", string(v.name)+"@day-1", string(v.name)+"@all")
 	}
 	n := len(args)/2 - 1
 	if err := c.expectOperations(n); err != nil {
@@ -210,6 +222,34 @@ func rankSet(c *Client, args [][]byte) error {
 		}
 	}
 	if n, err = v.board.Set(&v.Selection, members, scores); err != nil {
+		return boardError(err)
+	}
+	v.board.save(c.Tx, v.name)
+	return c.answer(n)
+}
+
+func rankReplace(c *Client, args [][]byte) error {
+	v, err := c.needPeriod("RANK.REPLACE", args[1])
+	if err != nil {
+		return err
+	}
+	source, ok := c.Tx.Get(args[2]).(*sortedSet)
+	if !ok {
+		return errorf("ERR RANK.REPLACE takes its scores from a plain sorted set, and %.64q is not one", args[2])
+	}
+	// The journal names each member that is set or removed, and the command names none.
+	members, names := 0, 0
+	for _, r := range []board.Ranking{board.RankingOf(&source.Set), c.readInPlace(v.board, &v.Selection)} {
+		c.expectWork(r.Len())
+		for member := range r.All {
+			members, names = members+1, names+len(member)
+		}
+	}
+	if err := c.expectOperations(members + names/operationSize + 1); err != nil {
+		return err
+	}
+	n, err := v.board.Replace(&v.Selection, &source.Set)
+	if err != nil {
 		return boardError(err)
 	}
 	v.board.save(c.Tx, v.name)

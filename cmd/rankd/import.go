@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rankd/rankd/internal/transfer"
+)
+
+type importRows struct {
+	Key   string   `arg:"" help:"A sorted set, a board, or one period such as board@day-1."`
+	Files []string `arg:"" name:"file" help:"CSV, TSV or JSON Lines. - is standard input."`
+
+	Server  serverFlags            `embed:""`
+	Options transfer.ImportOptions `embed:""`
+}
+
+// Run fails if any row was bad, even one that a stream skipped.
+func (c *importRows) Run() error {
+	return c.Server.use(func(ctx context.Context, client *redis.Client) error {
+		c.Options.Stdin, c.Options.Log = os.Stdin, os.Stderr
+		imported, err := transfer.Import(ctx, client, c.Key, c.Files, c.Options)
+		if err != nil {
+			return err
+		}
+		if fmt.Println(imported); imported.Skipped > 0 {
+			return errors.New("the stream had bad rows, which are listed above")
+		}
+		return nil
+	})
+}

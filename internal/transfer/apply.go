@@ -1,0 +1,131 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// A sender writes batches to a server, one at a time, and keeps the account.
+type sender struct {
+	client *redis.Client
+	bar    *Progress // of rows
+	// skip, if set, may forgive a refusal.
+	skip func(s *step, err error) bool
+
+	applied, ignored int
+	reached          span // the last row that was sent
+}
+
+// sendAll encodes each batch while the server works on the one before. When ctx
+// ends it finishes the batch that is under way, so that the account is exact.
+func (s *sender) sendAll(ctx context.Context, source batches, encode encoder) error {
+	inFlight := make(chan error, 1)
+	inFlight <- nil
+	for b, err := range source {
+		steps := encode(b)
+		if failure := <-inFlight; failure != nil {
+			return failure
+		}
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+			return &stopped{cause: err}
+		}
+		go func() { inFlight <- s.send(ctx, steps) }()
+	}
+	return <-inFlight
+}
+
+// send runs the commands of one batch. Its error is a *stopped.
+func (s *sender) send(ctx context.Context, steps []step) error {
+	ctx = context.WithoutCancel(ctx)
+	pipeline := s.client.Pipeline()
+	for i := range steps {
+		steps[i].reply = pipeline.Do(ctx, steps[i].args...)
+	}
+	_, _ = pipeline.Exec(ctx) // each command has its own error
+
+	var failure stopped
+	for i := range steps {
+		step := &steps[i]
+		if s.bar.Add(step.rows); step.rows > 0 {
+			s.reached = span{step.file, step.last, step.last}
+		}
+		switch n, err := step.reply.Int(); {
+		case err == nil && step.countsRows:
+			s.applied, s.ignored = s.applied+n, s.ignored+step.rows-n
+		case err == nil:
+			s.applied += step.rows
+		case s.skip == nil || !s.skip(step, err):
+			failure.note(step, err, i > 0 && steps[i-1].reply.Err() != nil)
+		}
+	}
+	if failure.cause == nil {
+		return nil
+	}
+	return &failure
+}
+
+// A stopped is why sending ended early, and what became of the last batch.
+type stopped struct {
+	cause error
+	gaps  []gap
+}
+
+// A gap is rows that were sent, and are not known to be applied.
+type gap struct {
+	span
+	fate string
+}
+
+func (s *stopped) Error() string { return s.cause.Error() }
+func (s *stopped) Unwrap() error { return s.cause }
+
+// note records a failed step. adjacent says that the one before failed too.
+func (s *stopped) note(step *step, err error, adjacent bool) {
+	if s.cause == nil {
+		s.cause = fmt.Errorf("%v: %w", step.span, err)
+	}
+	fate := "refused"
+	if !isRefusal(err) {
+		fate = "unanswered, so it may or may not be applied"
+	}
+	if step.rows == 0 {
+		fate = "metadata " + fate
+	}
+	if last := len(s.gaps) - 1; adjacent && last >= 0 && s.gaps[last].fate == fate {
+		s.gaps[last].last = step.last
+	} else {
+		s.gaps = append(s.gaps, gap{step.span, fate})
+	}
+}
+
+// account adds to an error of sending exactly what was applied.
+func (s *sender) account(err error) error {
+	failure, ok := errors.AsType[*stopped](err)
+	if !ok {
+		return err
+	}
+	if s.reached.file == nil {
+		return fmt.Errorf("%w\nnothing was applied", err)
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "the server took %s: all up to %v and none after it", count(s.applied+s.ignored, "row"), s.reached)
+	if len(failure.gaps) > 0 {
+		text.WriteString(", except")
+	}
+	for _, g := range failure.gaps {
+		fmt.Fprintf(&text, "\n  %v: %s", g.span, g.fate)
+	}
+	return fmt.Errorf("%w\n%s", err, &text)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

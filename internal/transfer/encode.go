@@ -1,0 +1,99 @@
+package transfer
+
+import (
+	"fmt"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rankd/rankd/protocol"
+)
+
+// A step is one command, and the rows that it stands for.
+type step struct {
+	span
+	args []any
+	rows int // 0 for one that sets metadata
+	// countsRows says that its reply is how many of the rows were not ignored.
+	countsRows bool
+	reply      *redis.Cmd
+}
+
+// A span is a run of lines in one file.
+type span struct {
+	file        *string
+	first, last int
+}
+
+func spanOf(r *row) span { return span{r.file, r.Line, r.Line} }
+
+func (s span) String() string {
+	if s.first == s.last {
+		return fmt.Sprintf("%s:%d", *s.file, s.first)
+	}
+	return fmt.Sprintf("%s:%d-%d", *s.file, s.first, s.last)
+}
+
+// An encoder makes the commands for a batch.
+type encoder func(*batch) []step
+
+// commandRows is few enough that other clients of the key do not notice a command.
+const commandRows = 1024
+
+func (t *target) encode(b *batch) []step {
+	switch t.kind {
+	case events:
+		return t.encodeEvents(b)
+	case results:
+		return append(t.encodeScores(b), t.encodeMeta(b)...)
+	}
+	return t.encodeScores(b)
+}
+
+func (t *target) encodeScores(b *batch) (steps []step) {
+	command := "ZADD"
+	if t.kind == results {
+		command = "RANK.SET"
+	}
+	scores := make([]byte, 0, 8*b.rows)
+	for r := range b.all {
+		if len(steps) == 0 || steps[len(steps)-1].rows == commandRows {
+			args := append(make([]any, 0, 2+2*min(b.rows, commandRows)), command, t.key)
+			steps = append(steps, step{span: spanOf(&r), args: args, countsRows: t.kind == results})
+		}
+		s, start := &steps[len(steps)-1], len(scores)
+		if scores = protocol.AppendDouble(scores, r.Score); t.kind == results {
+			s.args = append(s.args, r.Member, scores[start:])
+		} else {
+			s.args = append(s.args, scores[start:], r.Member)
+		}
+		s.last, s.rows = r.Line, s.rows+1
+	}
+	return steps
+}
+
+func (t *target) encodeMeta(b *batch) (steps []step) {
+	for r := range b.all {
+		if len(r.Meta) > 0 {
+			steps = append(steps, step{span: spanOf(&r), args: []any{"RANK.META", t.boardName, r.Member, r.Meta}})
+		}
+	}
+	return steps
+}
+
+func (t *target) encodeEvents(b *batch) []step {
+	steps := make([]step, 0, b.rows)
+	for r := range b.all {
+		args := append(make([]any, 0, 10), "RANK.ADD", t.key, r.Member, protocol.AppendDouble(nil, r.Score))
+		if r.Time != 0 {
+			args = append(args, "AT", r.Time)
+		}
+		if len(r.ID) > 0 {
+			args = append(args, "ID", r.ID)
+		}
+		if len(r.Meta) > 0 {
+			args = append(args, "META", r.Meta)
+		}
+		steps = append(steps, step{span: spanOf(&r), args: args, rows: 1, countsRows: true})
+	}
+	return steps
+}

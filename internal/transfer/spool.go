@@ -1,0 +1,65 @@
+package transfer
+
+import (
+	"fmt"
+	"os"
+)
+
+// A spool keeps rows on disk between their check and their use, since standard
+// input cannot be read twice and a file may change.
+type spool struct {
+	file    *os.File
+	extents []extent
+	open    batch
+	rows    int
+}
+
+// An extent stands for a batch in the file, where each follows the one before.
+type extent struct {
+	file       *string
+	rows, size int
+}
+
+func newSpool() (*spool, error) {
+	file, err := createNameless()
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a temporary file: %w", err)
+	}
+	return &spool{file: file}, nil
+}
+
+func (s *spool) add(r *row) error {
+	if s.open.isFull() || s.open.file != r.file {
+		if err := s.flush(); err != nil {
+			return err
+		}
+	}
+	s.open.add(r)
+	s.rows++
+	return nil
+}
+
+// flush must follow the last row.
+func (s *spool) flush() error {
+	if s.open.rows == 0 {
+		return nil
+	}
+	if _, err := s.file.Write(s.open.Buffer); err != nil {
+		return fmt.Errorf("cannot keep the rows in a temporary file: %w", err)
+	}
+	s.extents = append(s.extents, extent{s.open.file, s.open.rows, len(s.open.Buffer)})
+	s.open.Buffer, s.open.rows = s.open.Buffer[:0], 0
+	return nil
+}
+
+func (s *spool) batches(yield func(*batch, error) bool) {
+	var offset int64
+	for _, e := range s.extents {
+		b := &batch{file: e.file, rows: e.rows}
+		b.Buffer = make([]byte, e.size)
+		if _, err := s.file.ReadAt(b.Buffer, offset); !yield(b, err) || err != nil {
+			return
+		}
+		offset += int64(e.size)
+	}
+}

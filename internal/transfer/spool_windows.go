@@ -1,0 +1,16 @@
+package transfer
+
+import (
+	"crypto/rand"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/windows"
+)
+
+// createNameless makes a file in the user's own folder that ends with the process,
+// however that ends.
+func createNameless() (*os.File, error) {
+	path := filepath.Join(os.TempDir(), "rankd-import-"+rand.Text())
+	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)
+}

@@ -1,0 +1,97 @@
+package transfer
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+)
+
+// A selector finds the best members when each member's last row is the one that
+// counts. A heap will not do: a later row can lower a member that had pushed
+// another out.
+//
+// A pass keeps the members whose latest row is better than a cut, and raises the cut
+// whenever they are too many. At the end it has exactly those whose last row is
+// better than the cut. Only if later rows have left too few does another pass
+// follow, over what lies at the cut and below.
+type selector struct {
+	ascending bool
+	spare     int // how many more members than are wanted a pass keeps
+}
+
+// spareMembers makes a second pass rare, and bounds the number of passes.
+const spareMembers = 1 << 15
+
+// compare puts the better row first, with ties in Redis's order.
+func (s selector) compare(a, b *row) int {
+	order := cmp.Compare(a.Score, b.Score)
+	if order == 0 {
+		order = bytes.Compare(a.Member, b.Member)
+	}
+	if s.ascending {
+		return order
+	}
+	return -order
+}
+
+// best returns the last rows of the best n members, the best first.
+func (s selector) best(ctx context.Context, source batches, n int) (best []*row, err error) {
+	var from *row
+	for len(best) < n {
+		var found []*row
+		if found, from, err = s.pass(ctx, source, from, n-len(best)+s.spare); err != nil {
+			return nil, err
+		}
+		if best = append(best, found...); from == nil {
+			break
+		}
+	}
+	return best[:min(n, len(best))], nil
+}
+
+// pass returns in order the last rows that are no better than from, and better than
+// cut. Either bound may be nil.
+func (s selector) pass(ctx context.Context, source batches, from *row, keep int) (found []*row, cut *row, err error) {
+	kept := map[string]*row{}
+	for b, err := range source {
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+			return nil, nil, err
+		}
+		for r := range b.all {
+			if from != nil && s.compare(&r, from) < 0 || cut != nil && s.compare(&r, cut) >= 0 {
+				delete(kept, string(r.Member))
+				continue
+			}
+			if kept[string(r.Member)] = new(r.clone()); len(kept) > 2*keep {
+				worse := slices.SortedFunc(maps.Values(kept), s.compare)[keep:]
+				cut = worse[0]
+				for _, r := range worse {
+					delete(kept, string(r.Member))
+				}
+			}
+		}
+	}
+	return slices.SortedFunc(maps.Values(kept), s.compare), cut, nil
+}
+
+// batchesOf packs rows in the order of their files and lines, as reports need them.
+func batchesOf(rows []*row, files []extent) batches {
+	order := map[*string]int{}
+	for i, e := range files {
+		order[e.file] = i
+	}
+	slices.SortFunc(rows, func(a, b *row) int { return cmp.Or(order[a.file]-order[b.file], a.Line-b.Line) })
+	return func(yield func(*batch, error) bool) {
+		for rest := rows; len(rest) > 0; {
+			b := &batch{file: rest[0].file}
+			for ; len(rest) > 0 && rest[0].file == b.file && !b.isFull(); rest = rest[1:] {
+				b.add(rest[0])
+			}
+			if !yield(b, nil) {
+				return
+			}
+		}
+	}
+}
