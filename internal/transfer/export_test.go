@@ -1,0 +1,113 @@
+package transfer
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/redis/go-redis/v9"
+)
+
+func TestExportReadsBackExactly(t *testing.T) {
+	onBothSites(t, func(t *testing.T, s *site) {
+		members := []string{"", "007", "=SUM(A1)", "'quoted", "a,b\t\"c\"\r\n", " padded ", "\x00\xff\xfe", "李雷", `\x41`, strings.Repeat("long", replyBuffer/3)}
+		scores := []float64{math.Inf(1), math.Inf(-1), 0.1, -1e300, 1 << 53, 1.234, 1e-7}
+		for i, member := range members {
+			s.client.ZAdd(t.Context(), "z", redis.Z{Member: member, Score: scores[i%len(scores)]})
+		}
+		s.counts(len(members), "ZCARD", "z")
+		for _, format := range []string{"csv", "tsv", "jsonl"} {
+			s.mustLoad(format, ImportOptions{}, s.export("z", ExportOptions{Format: format}))
+			all := func(key string) []string { return s.Do("ZRANGE", key, "0", "-1", "WITHSCORES").Strings() }
+			if diff := cmp.Diff(all("z"), all(format)); diff != "" {
+				t.Errorf("%s (-want +got):\n%.2000s", format, diff)
+			}
+		}
+	})
+}
+
+func TestExportOfABoardHasItsOrderAndMetadata(t *testing.T) {
+	s := rankdSite(t, "RANK.CREATE laps ORDER asc MODE best", "RANK.CREATE copy ORDER asc",
+		"RANK.ADD laps bob 61 META Bob", "RANK.ADD laps ann 61", "RANK.ADD laps cat 59")
+	const want = `{"rank":1,"member":"cat","score":59,"meta":null}
+{"rank":2,"member":"bob","score":61,"meta":"Bob"}
+{"rank":3,"member":"ann","score":61,"meta":null}
+`
+	if got := s.export("laps@day", ExportOptions{Format: "jsonl"}); got != want {
+		t.Errorf("got:\n%swant:\n%s", got, want)
+	}
+	s.mustLoad("copy@all", ImportOptions{}, s.export("laps", ExportOptions{}))
+	s.holds("copy", "bob 61 ann 61 cat 59")
+	s.Check("RANK.META copy bob", `"Bob"`)
+}
+
+func TestExportOfOtherKeys(t *testing.T) {
+	s := rankdSite(t, "RANK.CREATE b", "SADD likes ann bob", "SET text x")
+	s.mustLoad("z", ImportOptions{}, s.export("likes", ExportOptions{}))
+	s.holds("z", "bob 0 ann 0")
+	if got := s.export("b@day-1", ExportOptions{}); strings.Count(got, "\n") != 1 {
+		t.Errorf("an empty view gave %q, not a header", got)
+	}
+	for key, want := range map[string]string{"typo": "no key", "typo@day": "no key", "text": "string", "b@day-99": "KEEP", "b@7d": "no view"} {
+		var out bytes.Buffer
+		_, err := Export(t.Context(), s.client, key, &out, ExportOptions{})
+		if expectFailure(t, err, want); out.Len() > 0 {
+			t.Errorf("%s wrote %q", key, &out)
+		}
+	}
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+func TestExportIsOfOneInstant(t *testing.T) {
+	onBothSites(t, func(t *testing.T, s *site) {
+		s.mustLoad("z", ImportOptions{}, numbered(50_000))
+		want := s.export("z", ExportOptions{})
+		var got bytes.Buffer
+		_, err := Export(t.Context(), s.client, "z", writerFunc(func(p []byte) (int, error) {
+			s.Do("ZPOPMIN", "z", "1000")
+			return got.Write(p)
+		}), ExportOptions{})
+		if err != nil || got.String() != want {
+			t.Errorf("got %d bytes, %v; want the %d from before the writes", got.Len(), err, len(want))
+		}
+	})
+}
+
+func TestWriteWholeKeepsTheOldFileAfterAFailure(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "top.csv")
+	for i, failure := range []error{nil, io.ErrUnexpectedEOF} {
+		text := []string{"old", "half"}[i]
+		err := WriteWhole(path, func(w io.Writer) error {
+			_, err := io.WriteString(w, text)
+			return errors.Join(err, failure)
+		})
+		kept, _ := os.ReadFile(path)
+		if files, _ := os.ReadDir(dir); !errors.Is(err, failure) || string(kept) != "old" || len(files) != 1 {
+			t.Fatalf("after %q: %v, with %q in %v", text, err, kept, files)
+		}
+	}
+	expectFailure(t, WriteWhole(dir, nil), "not a regular file")
+}
+
+func FuzzReplyReader(f *testing.F) {
+	for _, seed := range []string{"$3\r\nann\r\n", "$-1\r\n", "\n", "$9223372036854775807\r\nx", "-ERR no\r\n"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, wire string) {
+		text, err := replyReader{bufio.NewReaderSize(strings.NewReader(wire), 32)}.bulk(nil)
+		if err == nil && !strings.Contains(wire, "\n"+string(text)) {
+			t.Errorf("read %q from %q", text, wire)
+		}
+	})
+}

@@ -1,0 +1,46 @@
+package transfer
+
+import (
+	"cmp"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/rankd/rankd/internal/rowfile"
+)
+
+// With little to spare, most cases take several passes.
+func TestTopIsTheHeadOfAWholeImport(t *testing.T) {
+	for seed := range uint64(500) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		s, n := selector{ascending: seed%2 == 0, spare: random.IntN(3)}, 1+random.IntN(8)
+		b, last := new(batch), map[string]float64{}
+		for range random.IntN(200) {
+			member, score := strconv.Itoa(random.IntN(30)), float64(random.IntN(12))
+			b.add(&row{Row: rowfile.Row{Member: []byte(member), Score: score}})
+			last[member] = score
+		}
+		want := slices.SortedFunc(maps.Keys(last), func(a, b string) int { return cmp.Or(cmp.Compare(last[a], last[b]), cmp.Compare(a, b)) })
+		if !s.ascending {
+			slices.Reverse(want)
+		}
+		want = want[:min(n, len(want))]
+
+		got, err := s.best(t.Context(), func(yield func(*batch, error) bool) { yield(b, nil) }, n)
+		if err != nil || !slices.EqualFunc(got, want, func(r *row, member string) bool { return string(r.Member) == member && r.Score == last[member] }) {
+			t.Fatalf("seed %d: got %v, %v; want %v", seed, got, err, want)
+		}
+	}
+}
+
+func TestTopSpansTheFiles(t *testing.T) {
+	onBothSites(t, func(_ *testing.T, s *site) {
+		shards := []string{"member,score\nann,9\nbob,5\n", "member,score\ncat,7\nann,1\n"}
+		s.mustLoad("high", ImportOptions{Top: new(2)}, shards...)
+		s.holds("high", "cat 7 bob 5")
+		s.mustLoad("low", ImportOptions{Top: new(2), Asc: true}, shards...)
+		s.holds("low", "bob 5 ann 1")
+	})
+}
