@@ -129,3 +129,14 @@ func TestFailedRunLeavesNoPartOfAKey(t *testing.T) {
 	expectFailure(t, from, to, errStagingLost.Error())
 	to.expectKeys()
 }
+
+func TestScanThatOmitsAMemberIsAFault(t *testing.T) {
+	from, to := startRankd(t, 0), startRankd(t, 0)
+	from.Prepare("SADD k a b c")
+	from.client.AddHook(observer(func(commands ...redis.Cmder) {
+		if commands[0].Name() == "sscan" {
+			commands[0].(*redis.ScanCmd).SetVal([]string{"a", "b"}, 0)
+		}
+	}))
+	expectRun(t, from, to, Options{}, reported{"k": Faulty})
+}

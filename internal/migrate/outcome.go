@@ -28,7 +28,7 @@ const (
 	Deleted  // from the source, after it was copied
 	Appeared // in the source, after its keys were listed
 
-	Faulty // the copy is not what was written
+	Faulty // the copy differs from a source that has not changed
 
 	outcomes
 )
@@ -47,7 +47,7 @@ var wording = [outcomes]struct{ label, meaning string }{
 	Changed:     {"changed in the source", "stop its writers, then run again with --overwrite"},
 	Deleted:     {"deleted in the source", "the destination still has the key; DEL it there"},
 	Appeared:    {"new in the source", "not copied; stop its writers, then run again"},
-	Faulty:      {"FAULTY", "the copy is missing or not what was written; does the destination evict keys, or have other writers?"},
+	Faulty:      {"FAULTY", "the source is unchanged, but the copy differs or is missing; look for eviction or other writers in the destination"},
 }
 
 func (o Outcome) String() string { return wording[o].label }

@@ -35,7 +35,7 @@ var kinds = map[kind]struct {
 	read, add, length string
 	stride            int // words to an element
 }{
-	kindString: {"GETRANGE", "APPEND", "STRLEN", 1},
+	kindString: {"GETRANGE", "APPEND", "", 1},
 	kindHash:   {"HSCAN", "HSET", "HLEN", 2},
 	kindSet:    {"SSCAN", "SADD", "SCARD", 1},
 	kindSorted: {"ZSCAN", "ZADD", "ZCARD", 2},

@@ -56,6 +56,9 @@ type reading struct {
 	Missing bool
 	Retyped bool // it is no longer of its entry's type
 	Digest  digest
+	// Length is the server's own count of a collection. It shows up a scan that
+	// omits elements, which would omit them from the copy and the digest alike.
+	Length int64
 	// Deadline is in Unix milliseconds by the destination's clock, or 0 for none.
 	// It is never late, and at most Slack milliseconds early.
 	Deadline, Slack int64
@@ -69,7 +72,7 @@ func (r reading) hasValue() bool { return !r.Missing && !r.Retyped }
 
 func (r reading) matches(other reading) bool {
 	gap := max(r.Deadline-other.Deadline, other.Deadline-r.Deadline)
-	return r.hasValue() && other.hasValue() && r.Digest == other.Digest &&
+	return r.hasValue() && other.hasValue() && r.Digest == other.Digest && r.Length == other.Length &&
 		(r.Deadline == 0) == (other.Deadline == 0) && gap <= r.Slack+other.Slack+deadlineTolerance
 }
 
@@ -91,10 +94,14 @@ func (m *migration) sample(ctx context.Context, s *server, entries []*entry, whe
 	}
 	pipe := s.Pipeline()
 	pieces := make([]func() (piece, error), len(entries))
+	lengths := make([]*redis.Cmd, len(entries))
 	lifetimes := make([]*redis.Cmd, len(entries))
 	for i, e := range entries {
 		pieces[i] = e.Type.request(ctx, pipe, e.Name, where(e))
-		// Asked second, it tells a key that has ended from one that has gone.
+		if e.Type != kindString {
+			lengths[i] = pipe.Do(ctx, kinds[e.Type].length, e.Name)
+		}
+		// Asked last, it tells a key that has ended from one that has gone.
 		lifetimes[i] = pipe.Do(ctx, "PTTL", e.Name)
 	}
 	if err := s.send(ctx, pipe, wrongType); err != nil {
@@ -113,6 +120,10 @@ func (m *migration) sample(ctx context.Context, s *server, entries []*entry, whe
 		r := reading{Missing: left == noKey, Retyped: refusal != nil, Slack: slack}
 		if left >= 0 {
 			r.Deadline = now.UnixMilli() + left
+		}
+		if lengths[i] != nil {
+			r.Length, err = lengths[i].Int64()
+			r.Retyped = r.Retyped || err != nil
 		}
 		r.Digest.add(p)
 		samples[i] = sample{p, r}
@@ -160,18 +171,10 @@ func (m *migration) walk(ctx context.Context, s *server, e *entry, visit func(pi
 func (m *migration) readLarge(ctx context.Context, s *server, e *entry) (reading, error) {
 	discard := func(piece) error { return nil }
 	r, err := m.walk(ctx, s, e, discard)
-	if err != nil || !r.hasValue() || e.Type == kindString {
-		return r, err
-	}
-	pipe := s.Pipeline()
-	length := pipe.Do(ctx, kinds[e.Type].length, e.Name)
-	if err := s.send(ctx, pipe, wrongType); err != nil {
-		return r, err
-	}
-	if n, _ := length.Int64(); r.Digest.Elements > n {
+	if err == nil && r.hasValue() && e.Type != kindString && r.Digest.Elements > r.Length {
 		return m.walk(ctx, s, e, discard)
 	}
-	return r, nil
+	return r, err
 }
 
 // read takes a reading of each key of a group.
