@@ -112,10 +112,11 @@ func (m *migration) run(ctx context.Context) error {
 func (m *migration) list(ctx context.Context, names *roster) (n int64, err error) {
 	m.meter.restart("Listing keys", 0)
 	scan := m.from.Scan(ctx, 0, m.Match, batchKeys).Iterator()
-	for ; scan.Next(ctx); n++ {
-		if err := names.add(scan.Val()); err != nil {
+	for name := range scan.Vals(ctx) {
+		if err := names.add(name); err != nil {
 			return n, err
 		}
+		n++
 		m.meter.add(1)
 	}
 	return n, m.from.blame(scan.Err())
