@@ -170,7 +170,7 @@ func (x *Index) Scan(from uint32, values []uint32, keys Keys) (_ []uint32, next 
 	// that bucket's chain is read too.
 	lastOffset, _ := bits.Div64(uint64(home), ^uint64(0), uint64(len(s)))
 	last := uint32((hash&^(^uint64(0)>>depth) | lastOffset>>depth) >> 32)
-	lastHome := s.home((uint64(last)<<32 | 1<<32 - 1) << depth)
+	lastHome := s.home((uint64(last)<<32 | (1<<32 - 1)) << depth)
 
 	work := getScratch()
 	defer work.release()
