@@ -27,7 +27,10 @@ func (s *sender) sendAll(ctx context.Context, source batches, encode encoder) er
 	inFlight := make(chan error, 1)
 	inFlight <- nil
 	for b, err := range source {
-		steps := encode(b)
+		var steps []step
+		if err == nil {
+			steps = encode(b)
+		}
 		if failure := <-inFlight; failure != nil {
 			return failure
 		}
@@ -110,7 +113,7 @@ func (s *sender) account(err error) error {
 		return err
 	}
 	if s.reached.file == nil {
-		return fmt.Errorf("%w\nnothing was applied", err)
+		return unapplied(err)
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "the server took %s: all up to %v and none after it", count(s.applied+s.ignored, "row"), s.reached)

@@ -1,6 +1,11 @@
 // Package transfer moves data into and out of a running server, as one of its
-// clients: rows from files (import), rows to files (export), and keys from one
-// server to another (migrate). The server may be rankd, Redis or Valkey.
+// clients: rows from files (import) and rows to files (export). The server may be
+// rankd, Redis or Valkey.
+//
+// An import's target is a sorted set, one period or a board. Rows are checked and
+// packed into batches, which wait in a spool on disk until the last is known to be
+// good. A sender then applies them, each batch as a pipeline of steps, and keeps the
+// account. A stage is a temporary key that is filled first and then swapped in.
 //
 // Invariants:
 //

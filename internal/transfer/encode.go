@@ -36,8 +36,9 @@ func (s span) String() string {
 // An encoder makes the commands for a batch.
 type encoder func(*batch) []step
 
-// commandRows is few enough that other clients of the key do not notice a command.
-const commandRows = 1024
+// commandRows is a compromise: rankd syncs about once for each command of this size,
+// and the key's other clients wait some milliseconds for it.
+const commandRows = 8192
 
 func (t *target) encode(b *batch) []step {
 	switch t.kind {

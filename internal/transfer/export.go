@@ -62,7 +62,7 @@ func Export(ctx context.Context, client *redis.Client, key string, w io.Writer, 
 
 	bar := NewProgress(o.Log, "Exporting", int64(total))
 	defer bar.Close()
-	page := make([]rowfile.Row, commandRows)
+	page := make([]rowfile.Row, pageRows)
 	for ; rows < total; rows += len(page) {
 		page = page[:min(len(page), total-rows)]
 		if err := l.read(reply, page); err != nil {
@@ -154,7 +154,10 @@ func (l *listing) addMeta(ctx context.Context, client *redis.Client, page []rowf
 	return nil
 }
 
-const replyBuffer = 64 << 10
+const (
+	replyBuffer = 64 << 10
+	pageRows    = 1024 // whose metadata is one round trip
+)
 
 // A replyReader takes apart a reply whose framing go-redis has checked.
 type replyReader struct{ *bufio.Reader }

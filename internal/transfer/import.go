@@ -68,51 +68,44 @@ func Import(ctx context.Context, client *redis.Client, key string, paths []strin
 	return Imported{t.key, s.applied, s.ignored, skipped}, err
 }
 
+// overlapFrom is the size of input, in bytes, whose check is long enough to be worth
+// overlapping with the server's work.
+const overlapFrom = 1 << 20
+
 func importWhole(ctx context.Context, in *input, s *sender, o *ImportOptions) error {
-	checked, err := newSpool()
+	t := in.target
+	// No one sees a stage, so rows can go there before the last has been checked. A
+	// stream is too slow for that, and could not be read again.
+	if t.kind == members && (o.Replace || t.isNew) && o.Top == nil && in.size() >= overlapFrom {
+		err := s.stage(ctx, t, in.checked(ctx, "Importing", o), o.Replace)
+		if !errors.Is(err, errUnstaged) {
+			return err
+		}
+		*s = sender{client: s.client}
+	}
+
+	kept, err := newSpool()
 	if err != nil {
 		return err
 	}
-	defer checked.file.Close()
-	if err := checkAll(ctx, in, checked, o.Log); err != nil {
-		return fmt.Errorf("%w\nnothing was applied", err)
+	defer kept.file.Close()
+	if err := kept.fill(in.checked(ctx, "Checking", o)); err != nil {
+		return unapplied(err)
 	}
-	if o.Replace && checked.rows == 0 {
-		return errors.New("the input has no rows, so nothing was replaced")
-	}
-
-	source, rows := batches(checked.batches), checked.rows
+	source, rows := batches(kept.batches), kept.rows
 	if o.Top != nil {
-		best, err := selector{in.target.ascending, spareMembers}.best(ctx, source, min(*o.Top, rows))
+		best, err := selector{t.ascending, spareMembers}.best(ctx, source, min(*o.Top, rows))
 		if err != nil {
-			return fmt.Errorf("%w\nnothing was applied", err)
+			return unapplied(err)
 		}
-		source, rows = batchesOf(best, checked.extents), len(best)
+		source, rows = batchesOf(best, kept.extents), len(best)
 	}
 	s.bar = NewProgress(o.Log, "Applying", int64(rows))
 	defer s.bar.Close()
 	if o.Replace {
-		return s.replace(ctx, in.target, source)
+		return s.stage(ctx, t, source, true)
 	}
-	return s.account(s.sendAll(ctx, source, in.target.encode))
+	return s.account(s.sendAll(ctx, source, t.encode))
 }
 
-// shownRows is how many bad rows an error lists.
-const shownRows = 10
-
-// checkAll reads the whole input into a spool, and fails if any row is bad.
-func checkAll(ctx context.Context, in *input, checked *spool, log io.Writer) error {
-	in.bar = NewProgress(log, "Checking", in.size())
-	defer in.bar.Close()
-	var problems []error
-	bad := 0
-	err := in.read(ctx, in.target.check, checked.add, func(err error) {
-		if bad++; bad <= shownRows {
-			problems = append(problems, err)
-		}
-	})
-	if bad > shownRows {
-		problems = append(problems, fmt.Errorf("and %s", count(bad-shownRows, "more bad row")))
-	}
-	return errors.Join(append(problems, err, checked.flush())...)
-}
+func unapplied(err error) error { return fmt.Errorf("%w\nnothing was applied", err) }

@@ -46,7 +46,7 @@ func TestImportRefuses(t *testing.T) {
 		{"typo@day", scores, ImportOptions{}, `no board "typo"`},
 		{"typo", timed, ImportOptions{}, `no board "typo"`},
 		{"typo", "member,score,id\nann,1,e1\n", ImportOptions{}, `no board "typo"`},
-		{"z", "member,score\n", ImportOptions{Replace: true}, "nothing was replaced"},
+		{"z", "member,score\n", ImportOptions{Replace: true}, "replaces nothing"},
 		{"z", scores, ImportOptions{Top: new(0)}, "from 1 up"},
 		{"z", scores, ImportOptions{Follow: true, Replace: true}, "--follow"},
 		{"b", scores, ImportOptions{Replace: true}, "whole board"},
@@ -159,9 +159,29 @@ func TestReplaceNoticesThatItsStageExpired(t *testing.T) {
 	s := rankdSite(t, "ZADD z 1 old")
 	s.client.AddHook(beforeBatch{"zadd", func() { s.clock.Advance(stageLife * 2 / 3) }})
 	_, err := s.load("z", ImportOptions{Replace: true}, numbered(1), numbered(2))
-	expectFailure(t, err, "nothing was replaced")
+	expectFailure(t, err, "nothing was applied")
 	s.holds("z", "old 1")
 	s.counts(1, "DBSIZE")
+}
+
+func TestALargeFileIsStagedWhileItIsChecked(t *testing.T) {
+	const rows = overlapFrom / 10
+	onBothSites(t, func(t *testing.T, s *site) {
+		_, err := s.load("z", ImportOptions{}, numbered(rows), "member,score\nbob,many\n")
+		expectFailure(t, err, "2.csv:2", "nothing was applied")
+		s.counts(0, "DBSIZE")
+
+		s.mustLoad("z", ImportOptions{}, numbered(rows))
+		s.counts(rows, "ZCARD", "z")
+		s.counts(-1, "TTL", "z")
+
+		s.client.AddHook(beforeBatch{"zadd", func() { s.client.ZAdd(t.Context(), "raced", redis.Z{Member: "rival"}) }})
+		if got := s.mustLoad("raced", ImportOptions{}, numbered(rows)); got.Applied != rows {
+			t.Errorf("got %+v", got)
+		}
+		s.counts(rows+1, "ZCARD", "raced")
+		s.counts(2, "DBSIZE")
+	})
 }
 
 func TestReplaceOfAPeriod(t *testing.T) {
@@ -176,7 +196,7 @@ func TestReplaceOfAPeriod(t *testing.T) {
 
 	s.Prepare("RANK.SET b@day cat 9e15", "ZADD endless inf ann")
 	_, err := s.load("b@day-1", ImportOptions{Replace: true}, "member,score\ncat,9e15\n")
-	expectFailure(t, err, "2^53", "nothing was replaced")
+	expectFailure(t, err, "2^53", "nothing was applied")
 	expectFailure(t, s.client.Do(t.Context(), "RANK.REPLACE", "b@day-1", "endless").Err(), "2^53")
 	s.holds("b@day-1", "bob 4 ann 2")
 	s.counts(2, "DBSIZE")

@@ -61,8 +61,7 @@ func (b *batch) all(yield func(row) bool) {
 	}
 }
 
-// batches yields batches that the receiver may keep, and ends at an error. It can
-// be run more than once.
+// batches yields batches that the receiver may keep, and ends at an error.
 type batches = iter.Seq2[*batch, error]
 
 // An input is the files of an import.

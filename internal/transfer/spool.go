@@ -10,7 +10,6 @@ import (
 type spool struct {
 	file    *os.File
 	extents []extent
-	open    batch
 	rows    int
 }
 
@@ -28,27 +27,16 @@ func newSpool() (*spool, error) {
 	return &spool{file: file}, nil
 }
 
-func (s *spool) add(r *row) error {
-	if s.open.isFull() || s.open.file != r.file {
-		if err := s.flush(); err != nil {
+func (s *spool) fill(source batches) error {
+	for b, err := range source {
+		if err != nil {
 			return err
 		}
+		if _, err := s.file.Write(b.Buffer); err != nil {
+			return fmt.Errorf("cannot keep the rows in a temporary file: %w", err)
+		}
+		s.extents, s.rows = append(s.extents, extent{b.file, b.rows, len(b.Buffer)}), s.rows+b.rows
 	}
-	s.open.add(r)
-	s.rows++
-	return nil
-}
-
-// flush must follow the last row.
-func (s *spool) flush() error {
-	if s.open.rows == 0 {
-		return nil
-	}
-	if _, err := s.file.Write(s.open.Buffer); err != nil {
-		return fmt.Errorf("cannot keep the rows in a temporary file: %w", err)
-	}
-	s.extents = append(s.extents, extent{s.open.file, s.open.rows, len(s.open.Buffer)})
-	s.open.Buffer, s.open.rows = s.open.Buffer[:0], 0
 	return nil
 }
 

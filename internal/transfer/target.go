@@ -27,7 +27,8 @@ type target struct {
 	kind      kind
 	key       string
 	ascending bool
-	// inDoubt marks a sorted set that does not exist yet, where a board may be meant.
+	isNew     bool // a sorted set that does not exist yet
+	// inDoubt marks a new one where a board may be meant.
 	inDoubt bool
 
 	// For results and events:
@@ -69,7 +70,7 @@ func findTarget(ctx context.Context, client *redis.Client, key string, o *Import
 
 func findSortedSet(ctx context.Context, client *redis.Client, key string, o *ImportOptions) (*target, error) {
 	holds, err := client.Type(ctx, key).Result()
-	t := &target{kind: members, key: key, ascending: o.Asc, inDoubt: holds == "none" && !o.Plain}
+	t := &target{kind: members, key: key, ascending: o.Asc, isNew: holds == "none", inDoubt: holds == "none" && !o.Plain}
 	switch name, _, isView := strings.Cut(key, "@"); {
 	case err != nil:
 		return nil, err

@@ -13,11 +13,15 @@ import (
 // stageLife is how long the key of an import that has died stays on the server.
 const stageLife = time.Hour
 
-// replace fills a stage, which is a temporary sorted set, and then swaps it in.
+// errUnstaged means that nothing has changed, and rows must go straight to their key.
+var errUnstaged = errors.New("the rows cannot be staged")
+
+// stage fills a temporary sorted set, the stage, and then swaps it in: in place of
+// what the target holds, or else only if there is no such key.
 //
 // The stage starts with one member, its own name. That lets it have an expiry from
 // its first instant, and proves at the end that it was never expired or evicted.
-func (s *sender) replace(ctx context.Context, t *target, source batches) error {
+func (s *sender) stage(ctx context.Context, t *target, source batches, replace bool) error {
 	stage := &target{kind: members, key: "rankd-import:" + rand.Text()}
 	defer s.client.Unlink(context.WithoutCancel(ctx), stage.key) // or else it expires
 
@@ -28,17 +32,21 @@ func (s *sender) replace(ctx context.Context, t *target, source batches) error {
 	})
 	if err == nil {
 		err = s.sendAll(ctx, source, stage.encode)
+	} else if isRefusal(err) && !replace { // the user may be confined to certain keys
+		return errUnstaged
 	}
 	if err != nil {
-		return fmt.Errorf("%w\nnothing was replaced", err)
+		return unapplied(err)
 	}
 
 	ctx = context.WithoutCancel(ctx)
-	switch err := s.swap(ctx, t, stage.key); {
+	switch err := s.swap(ctx, t, stage.key, replace); {
+	case errors.Is(err, errUnstaged):
+		return err
 	case errors.Is(err, redis.Nil), errors.Is(err, redis.TxFailedErr):
-		return errors.New("the temporary key was removed or changed on the server\nnothing was replaced")
+		return unapplied(errors.New("the temporary key was removed or changed on the server"))
 	case isRefusal(err):
-		return fmt.Errorf("%w\nnothing was replaced", err)
+		return unapplied(err)
 	case err != nil:
 		return fmt.Errorf("%w\nthe swap was not answered: %q is wholly old or wholly new", err, t.key)
 	}
@@ -50,20 +58,29 @@ func (s *sender) replace(ctx context.Context, t *target, source batches) error {
 	return nil
 }
 
-func (s *sender) swap(ctx context.Context, t *target, stage string) error {
+func (s *sender) swap(ctx context.Context, t *target, stage string, replace bool) error {
 	return s.client.Watch(ctx, func(conn *redis.Tx) error {
 		if err := conn.ZScore(ctx, stage, stage).Err(); err != nil {
 			return err
 		}
+		var created *redis.BoolCmd
 		_, err := conn.TxPipelined(ctx, func(tx redis.Pipeliner) error {
-			if tx.ZRem(ctx, stage, stage); t.kind == results {
+			tx.ZRem(ctx, stage, stage)
+			switch {
+			case t.kind == results:
 				tx.Do(ctx, "RANK.REPLACE", t.key, stage)
-			} else {
+			case replace:
 				tx.Persist(ctx, stage)
 				tx.Rename(ctx, stage, t.key)
+			default:
+				tx.Persist(ctx, stage)
+				created = tx.RenameNX(ctx, stage, t.key)
 			}
 			return nil
 		})
+		if !replace && (isRefusal(err) || err == nil && !created.Val()) {
+			return errUnstaged
+		}
 		return err
 	}, stage)
 }
