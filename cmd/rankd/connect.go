@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
@@ -26,12 +27,12 @@ type serverFlags struct {
 	Endpoint transfer.Endpoint `embed:""`
 }
 
-// use runs work with a client. The first signal ends its context, and a second
-// ends the process.
+// use runs work with a client. The first signal ends its context, and a later one
+// ends the process. That waits a moment, because timeout(1) sends each signal twice.
 func (f *serverFlags) use(work func(context.Context, *redis.Client) error) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
 	client, err := connect(ctx, f.Endpoint, f.URL, "RANKD_PASSWORD")
 	if err != nil {
 		return err

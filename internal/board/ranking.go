@@ -87,15 +87,3 @@ func (r Ranking) After(cursor []byte) (int, error) {
 	}
 	return r.Len() - below, nil
 }
-
-// All yields every member and its score, in order. A member's bytes last for one turn.
-func (r Ranking) All(yield func(member []byte, score float64) bool) {
-	r.Walk(0, r.Len(), func(members [][]byte, scores []float64) bool {
-		for i, member := range members {
-			if !yield(member, scores[i]) {
-				return false
-			}
-		}
-		return true
-	})
-}

@@ -169,7 +169,7 @@ func (b *Board) Set(s *Selection, members [][]byte, scores []float64) (n int, er
 // that those who stay keep their metadata and voters.
 func (b *Board) Replace(s *Selection, source *zset.Set) (n int, err error) {
 	members, scores := make([][]byte, 0, source.Len()), make([]float64, 0, source.Len())
-	for member, score := range RankingOf(source).All {
+	for member, score := range source.All() {
 		if math.Abs(score) > MaxScore {
 			return 0, fmt.Errorf("the score of %s is not between -2^53 and 2^53", quote(member))
 		}
@@ -179,7 +179,7 @@ func (b *Board) Replace(s *Selection, source *zset.Set) (n int, err error) {
 		return 0, err
 	}
 	var others [][]byte
-	for member := range b.Read(s).All {
+	for member := range b.Read(s).All() {
 		if _, found := source.Score(member); !found {
 			others = append(others, bytes.Clone(member))
 		}

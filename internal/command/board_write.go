@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rankd/rankd/internal/board"
+	"github.com/rankd/rankd/zset"
 )
 
 const boardWrite = writes | takesViews
@@ -239,9 +240,9 @@ func rankReplace(c *Client, args [][]byte) error {
 	}
 	// The journal names each member that is set or removed, and the command names none.
 	members, names := 0, 0
-	for _, r := range []board.Ranking{board.RankingOf(&source.Set), c.readInPlace(v.board, &v.Selection)} {
+	for _, r := range []*zset.Set{&source.Set, c.readInPlace(v.board, &v.Selection).Set} {
 		c.expectWork(r.Len())
-		for member := range r.All {
+		for member := range r.All() {
 			members, names = members+1, names+len(member)
 		}
 	}
