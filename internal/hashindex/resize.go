@@ -14,7 +14,7 @@ const (
 	// Values per bucket of 12. A segment is rebuilt to freshLoad when it leaves
 	// the range from minLoad to maxLoad. Past 10, one bucket in five overflows.
 	minLoad   = 3
-	freshLoad = 9
+	freshLoad = 8
 	maxLoad   = 10
 )
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -38,6 +39,7 @@ func (s *sender) sendAll(ctx context.Context, source batches, encode encoder) er
 			return &stopped{cause: err}
 		}
 		go func() { inFlight <- s.send(ctx, steps) }()
+		runtime.Gosched() // or on one core, the batch would not leave until the next is read
 	}
 	return <-inFlight
 }
