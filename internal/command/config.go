@@ -27,7 +27,7 @@ func configGet(c *Client, args [][]byte) error {
 	if err := checkPatterns(args[2:]...); err != nil {
 		return err
 	}
-	settings := settingsOf(c.engine)
+	settings := c.server.settings
 	spelling := map[string]string{}
 	for _, pattern := range args[2:] {
 		folded := bytes.ToLower(pattern)
@@ -43,7 +43,7 @@ func configGet(c *Client, args [][]byte) error {
 	}
 	c.reply.Map(len(spelling))
 	for _, name := range slices.Sorted(maps.Keys(spelling)) {
-		writeField(c.reply, spelling[name], settings[name].value)
+		writeField(c.reply, spelling[name], settings[name].value())
 	}
 	return nil
 }
@@ -57,7 +57,7 @@ func configSet(c *Client, args [][]byte) error {
 	}
 
 	// Redis faults a name before any value.
-	settings := settingsOf(c.engine)
+	settings := c.server.settings
 	var names []string
 	for pair := range slices.Chunk(args[2:], 2) {
 		name := strings.ToLower(string(pair[0]))

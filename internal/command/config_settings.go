@@ -16,14 +16,13 @@ import (
 
 // A setting is what CONFIG knows by a name. No password is one.
 type setting struct {
-	value string
+	value func() string
 	// prepare checks a new value, and changes nothing until apply is called.
 	prepare func(value []byte) (apply func(), err error)
 }
 
 var errImmutable = errors.New("can't set immutable config")
 
-// settingsOf returns the settings as they are now.
 func settingsOf(e *engine.Engine) map[string]setting {
 	t := &e.Tunables
 	settings := map[string]setting{
@@ -44,7 +43,7 @@ func settingsOf(e *engine.Engine) map[string]setting {
 
 // fixedSetting accepts only the value that it has, for scripts that make sure of it.
 func fixedSetting(value string) setting {
-	return setting{value, func(wanted []byte) (func(), error) {
+	return setting{func() string { return value }, func(wanted []byte) (func(), error) {
 		if string(wanted) != value && !is(wanted, value) {
 			return nil, errImmutable
 		}
@@ -53,14 +52,14 @@ func fixedSetting(value string) setting {
 }
 
 func numberSetting(variable *atomic.Int64, parse func([]byte) (int64, error)) setting {
-	return setting{strconv.FormatInt(variable.Load(), 10), func(value []byte) (func(), error) {
+	return setting{func() string { return strconv.FormatInt(variable.Load(), 10) }, func(value []byte) (func(), error) {
 		n, err := parse(value)
 		return func() { variable.Store(n) }, err
 	}}
 }
 
 func levelSetting(variable *slog.LevelVar) setting {
-	return setting{engine.LogLevelName(variable.Level()), func(value []byte) (func(), error) {
+	return setting{func() string { return engine.LogLevelName(variable.Level()) }, func(value []byte) (func(), error) {
 		level, ok := engine.ParseLogLevel(strings.ToLower(string(value)))
 		if !ok {
 			return nil, fmt.Errorf("argument(s) must be one of the following: %s", strings.Join(engine.LogLevels, ", "))

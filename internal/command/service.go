@@ -7,14 +7,15 @@ import (
 
 // A Server is what the clients of one rankd have in common.
 type Server struct {
-	hub     *session.Hub
-	tallies []tally // by a row's number
-	slowLog slowLog
+	hub      *session.Hub
+	tallies  []tally // by a row's number
+	slowLog  slowLog
+	settings map[string]setting
 }
 
 // NewServer returns a server with no clients.
 func NewServer(hub *session.Hub) *Server {
-	return &Server{hub: hub, tallies: make([]tally, len(table))}
+	return &Server{hub: hub, settings: settingsOf(hub.Engine), tallies: make([]tally, len(table))}
 }
 
 // NewClient returns the handler for a new connection, which it may turn away.

@@ -26,7 +26,7 @@ var setMergeCommands = []spec{
 		summary: "Counts the members that are in all of the sets."},
 }
 
-var setOperations = [...]func([]*set.Set) *set.Set{
+var setOperations = [...]func([]*set.Set) set.Merge{
 	union:        set.Union,
 	intersection: set.Intersection,
 	difference:   set.Difference,
@@ -50,7 +50,9 @@ func (c *Client) withSets(op operation, keys, destinations [][]byte, use func([]
 func smerge(op operation) handler {
 	return func(c *Client, args [][]byte) error {
 		return c.withSets(op, args[1:], nil, func(sets []*set.Set) error {
-			writeMembers(c.reply, &plainSet{*setOperations[op](sets)})
+			members := setOperations[op](sets).Members()
+			c.reply.Set(len(members))
+			c.reply.Bulks(members)
 			return nil
 		})
 	}
@@ -59,7 +61,7 @@ func smerge(op operation) handler {
 func smergestore(op operation) handler {
 	return func(c *Client, args [][]byte) error {
 		return c.withSets(op, args[2:], args[1:2], func(sets []*set.Set) error {
-			return c.store(args[1], &plainSet{*setOperations[op](sets)})
+			return c.store(args[1], &plainSet{*setOperations[op](sets).Set()})
 		})
 	}
 }

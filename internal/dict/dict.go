@@ -94,12 +94,13 @@ func (d *Dict) Remove(id ID) (last ID) {
 // cursor. Scanning from 0 until it returns 0 visits each name that stays in the
 // dictionary exactly once. The visitor must not change the dictionary.
 func (d *Dict) Scan(cursor uint32, count int, visit func(ID)) uint32 {
+	const nearEnough = 4 // half of what another step would bring
 	for ids := make([]ID, 0, 32); ; {
 		ids, cursor = d.index.Scan(cursor, ids[:0], (*indexKeys)(d))
 		for _, id := range ids {
 			visit(id)
 		}
-		if count -= len(ids); count <= 0 || cursor == 0 {
+		if count -= len(ids); count <= nearEnough || cursor == 0 {
 			return cursor
 		}
 	}

@@ -57,6 +57,10 @@ func (x *Index) locate(hash uint64) (n int, depth uint) {
 	return segmentOf(node), depth & 63
 }
 
+// offsetOf places a hash within its range, as a fraction of 2^64. It goes by the bits
+// that a cursor has, so that all the hashes of one cursor have one home.
+func offsetOf(hash uint64, depth uint) uint64 { return hash >> 32 << 32 << depth }
+
 // segmentOf undoes the left turns that led to node, then the last right turn.
 func segmentOf(node uint64) int { return int(node >> (bits.TrailingZeros64(node) & 63) >> 1) }
 
@@ -67,7 +71,7 @@ func (x *Index) Find(hash uint64, matches func(value uint32) bool) (uint32, bool
 	}
 	n, depth := x.locate(hash)
 	s := segment(x.segments.Page(n))
-	i := s.home(hash << depth)
+	i := s.home(offsetOf(hash, depth))
 	for range s {
 		b := &s[i]
 		for slots := b.match(tagOf(hash)); slots != 0; slots = slots.rest() {
@@ -92,7 +96,7 @@ func (x *Index) Insert(hash uint64, value uint32, keys Keys) {
 	if int(x.sizes[n]) >= len(x.segments.Page(n))*maxLoad {
 		x.resize(n, depth, keys)
 	}
-	segment(x.segments.Edit(n)).insert(hash<<depth, tagOf(hash), value)
+	segment(x.segments.Edit(n)).insert(offsetOf(hash, depth), tagOf(hash), value)
 	x.sizes[n]++
 	x.len++
 }
@@ -111,7 +115,7 @@ func (x *Index) Vacancy(hash uint64) (v Vacancy, ok bool) {
 	}
 	n, depth := x.locate(hash)
 	s := segment(x.segments.Edit(n))
-	b := &s[s.home(hash<<depth)]
+	b := &s[s.home(offsetOf(hash, depth))]
 	free := b.match(0)
 	return Vacancy{n, free.first(), b}, free != 0 && b.passed == 0 && b.match(tagOf(hash)) == 0 && int(x.sizes[n]) < len(s)*maxLoad
 }
@@ -127,7 +131,7 @@ func (x *Index) Fill(v Vacancy, hash uint64, value uint32) {
 func (x *Index) Replace(hash uint64, old, value uint32) {
 	n, depth := x.locate(hash)
 	s := segment(x.segments.Edit(n))
-	i, slot := s.seek(hash<<depth, tagOf(hash), old)
+	i, slot := s.seek(offsetOf(hash, depth), tagOf(hash), old)
 	s[i].values[slot] = value
 }
 
@@ -135,9 +139,9 @@ func (x *Index) Replace(hash uint64, old, value uint32) {
 func (x *Index) Remove(hash uint64, value uint32, keys Keys) {
 	n, depth := x.locate(hash)
 	s := segment(x.segments.Edit(n))
-	found, slot := s.seek(hash<<depth, tagOf(hash), value)
+	found, slot := s.seek(offsetOf(hash, depth), tagOf(hash), value)
 	s[found].tags[slot] = 0
-	for i := s.home(hash << depth); i != found; i = s.next(i) {
+	for i := s.home(offsetOf(hash, depth)); i != found; i = s.next(i) {
 		s[i].passed--
 	}
 	x.sizes[n]--
@@ -149,43 +153,6 @@ func (x *Index) Remove(hash uint64, value uint32, keys Keys) {
 	if x.len < (len(x.sizes)-1)*segmentValues/2 {
 		x.join(keys)
 	}
-}
-
-// Scan appends the values whose hashes lie in [from, next), where next ends the
-// bucket that holds from, and is 0 after the last bucket. Scanning from 0 until
-// next is 0 again yields each value that stays in the index exactly once,
-// whatever happens in between.
-//
-// Cursors count the high 32 bits of a hash, since clients keep them in doubles.
-func (x *Index) Scan(from uint32, values []uint32, keys Keys) (_ []uint32, next uint32) {
-	if x.len == 0 {
-		return values, 0
-	}
-	hash := uint64(from) << 32
-	n, depth := x.locate(hash)
-	s := segment(x.segments.Page(n))
-	home := s.home(hash << depth)
-
-	// The last cursor of this bucket shares its hashes with the next bucket, so
-	// that bucket's chain is read too.
-	lastOffset, _ := bits.Div64(uint64(home), ^uint64(0), uint64(len(s)))
-	last := uint32((hash&^(^uint64(0)>>depth) | lastOffset>>depth) >> 32)
-	lastHome := s.home((uint64(last)<<32 | (1<<32 - 1)) << depth)
-
-	work := getScratch()
-	defer work.release()
-	for i, step := home, 0; step < len(s); i, step = s.next(i), step+1 {
-		work.values = s[i].appendValues(work.values)
-		if home+step >= lastHome && s[i].passed == 0 {
-			break
-		}
-	}
-	for i, h := range work.hash(keys) {
-		if cursor := uint32(h >> 32); from <= cursor && cursor <= last {
-			values = append(values, work.values[i])
-		}
-	}
-	return values, last + 1
 }
 
 // Clone returns an independent copy that shares pages; see [paged.Table.Clone].

@@ -61,7 +61,7 @@ func newSegment(values int) segment {
 func (x *Index) build(n int, depth uint, values []uint32, hashes []uint64) {
 	s := newSegment(len(values))
 	for i, hash := range hashes {
-		s.insert(hash<<depth, tagOf(hash), values[i])
+		s.insert(offsetOf(hash, depth), tagOf(hash), values[i])
 	}
 	x.segments.Set(n, s)
 	x.sizes[n] = int32(len(values))

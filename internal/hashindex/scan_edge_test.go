@@ -1,6 +1,10 @@
 package hashindex
 
-import "testing"
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
 
 // listedHashes gives each value the hash at its index.
 type listedHashes []uint64
@@ -11,7 +15,7 @@ func (l listedHashes) HashAll(values []uint32, hashes []uint64) {
 	}
 }
 
-// A bucket's last cursor also covers the first hashes of the next bucket.
+// A cursor stands for many hashes, and the edge of a bucket must not split them.
 func TestScanFindsValuesAtTheStartOfABucket(t *testing.T) {
 	var x Index
 	x.Reserve(700) // a number of buckets that is no power of two
@@ -27,5 +31,34 @@ func TestScanFindsValuesAtTheStartOfABucket(t *testing.T) {
 	}
 	if len(found) != len(keys) {
 		t.Fatalf("the scan found %d of %d values", len(found), len(keys))
+	}
+}
+
+func TestScanYieldsEachValueOnceWhileTheIndexChanges(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, lasting := range []int{1, 11, 30, 1000, 200_000} {
+		var x Index
+		keys := make(listedHashes, 0, 2*lasting)
+		for len(keys) < lasting {
+			keys = append(keys, random.Uint64())
+			x.Insert(keys[len(keys)-1], uint32(len(keys)-1), keys)
+		}
+		found, cursor := x.Scan(0, nil, keys)
+		for cursor != 0 {
+			for range random.IntN(8) {
+				keys = append(keys, random.Uint64())
+				x.Insert(keys[len(keys)-1], uint32(len(keys)-1), keys)
+			}
+			if last := len(keys) - 1; last >= lasting {
+				x.Remove(keys[last], uint32(last), keys)
+				keys = keys[:last]
+			}
+			found, cursor = x.Scan(cursor, found, keys)
+		}
+		found = slices.DeleteFunc(found, func(value uint32) bool { return int(value) >= lasting })
+		slices.Sort(found)
+		if n := len(found); n != lasting || len(slices.Compact(found)) != n {
+			t.Errorf("found %d values, want each of %d once", n, lasting)
+		}
 	}
 }

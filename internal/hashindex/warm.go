@@ -72,5 +72,5 @@ func (x *Index) GuessOne(hash uint64) uint32 {
 func (x *Index) homeOf(hash uint64) (s segment, home int) {
 	n, depth := x.locate(hash)
 	s = x.segments.Page(n)
-	return s, s.home(hash << depth)
+	return s, s.home(offsetOf(hash, depth))
 }

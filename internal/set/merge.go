@@ -8,17 +8,74 @@ import (
 	"github.com/rankd/rankd/internal/cpucache"
 )
 
-// Union returns the members that are in any of sets.
-func Union(sets []*Set) *Set {
-	union := new(Set)
-	for _, s := range sets {
-		union.addAll(s.batches)
-	}
-	return union
+// A Merge is the result of merging sets, worked out as it is read. They must not
+// change meanwhile.
+type Merge struct {
+	whole *Set               // is in the result, if it is not nil
+	rest  iter.Seq[[][]byte] // the other members, each once
 }
 
-// Intersection returns the members that are in all of sets.
-func Intersection(sets []*Set) *Set { return new(Set).addAll(intersect(sets)) }
+// Members lists the result. They point into the merged sets.
+func (m Merge) Members() (members [][]byte) {
+	if m.whole != nil {
+		members = slices.AppendSeq(make([][]byte, 0, m.whole.Len()), m.whole.From(0))
+	}
+	for batch := range m.rest {
+		if len(members)+len(batch) > cap(members) {
+			members = slices.Grow(members, len(members)+len(batch)) // append would do so in small steps
+		}
+		members = append(members, batch...)
+	}
+	return members
+}
+
+// Set returns the result as a set, which may share pages with a merged one.
+func (m Merge) Set() *Set {
+	s := new(Set)
+	// A clone costs nothing, but its index would be rebuilt often if it grew by much.
+	rest := Merge{rest: m.rest}.Members()
+	if m.whole != nil && len(rest) <= m.whole.Len()/4 {
+		s = m.whole.Clone()
+	} else if m.whole != nil {
+		s.Grow(m.whole.Len() + len(rest))
+		s.addAll(m.whole.batches)
+	} else {
+		s.Grow(len(rest))
+	}
+	s.Add(rest...)
+	return s
+}
+
+// Union is the members that are in any of sets.
+func Union(sets []*Set) Merge {
+	sets = bySize(sets)
+	slices.Reverse(sets)
+	// A few sets can be looked up in each other. More would make that quadratic.
+	const few = 3
+	if len(sets) > few {
+		others := new(Set)
+		for _, s := range sets[1:] {
+			others.addAll(s.batches)
+		}
+		sets = []*Set{sets[0], others}
+	}
+	return Merge{sets[0], func(yield func([][]byte) bool) {
+		for i := 1; i < len(sets); i++ {
+			for batch := range sift(sets[i], sets[:i], false) {
+				if !yield(batch) {
+					return
+				}
+			}
+		}
+	}}
+}
+
+func bySize(sets []*Set) []*Set {
+	return slices.SortedStableFunc(slices.Values(sets), func(a, b *Set) int { return a.Len() - b.Len() })
+}
+
+// Intersection is the members that are in all of sets.
+func Intersection(sets []*Set) Merge { return Merge{rest: intersect(sets)} }
 
 // IntersectionLen counts the members that are in all of sets, up to limit.
 func IntersectionLen(limit int, sets []*Set) (n int) {
@@ -31,22 +88,21 @@ func IntersectionLen(limit int, sets []*Set) (n int) {
 }
 
 func intersect(sets []*Set) iter.Seq[[][]byte] {
-	sets = slices.Clone(sets)
-	slices.SortFunc(sets, func(a, b *Set) int { return a.Len() - b.Len() })
+	sets = bySize(sets)
 	return sift(sets[0], sets[1:], true)
 }
 
-// Difference returns the members of the first set that are in none of the others.
-func Difference(sets []*Set) *Set {
+// Difference is the members of the first set that are in none of the others.
+func Difference(sets []*Set) Merge {
 	first, others, total := sets[0], sets[1:], 0
 	for _, other := range others {
 		total += other.Len()
 	}
 	// Looking each member up in many small sets would be quadratic.
 	if len(others) > 2 && total < first.Len()*len(others)/4 {
-		others = []*Set{Union(others)}
+		others = []*Set{Union(others).Set()}
 	}
-	return new(Set).addAll(sift(first, others, false))
+	return Merge{rest: sift(first, others, false)}
 }
 
 // sift yields the members of first that all of others have, or that none has.
@@ -83,11 +139,10 @@ func (s *Set) batches(yield func([][]byte) bool) {
 	yield(batch)
 }
 
-func (s *Set) addAll(batches iter.Seq[[][]byte]) *Set {
+func (s *Set) addAll(batches iter.Seq[[][]byte]) {
 	for batch := range batches {
 		s.Add(batch...)
 	}
-	return s
 }
 
 // Scored is a set as the input of a sorted-set merge: every score is 1.

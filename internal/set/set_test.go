@@ -77,9 +77,9 @@ func TestMergesMatchMaps(t *testing.T) {
 				only[member] = true
 			}
 		}
-		expect(t, Union(sets), all)
-		expect(t, Intersection(sets), common)
-		expect(t, Difference(sets), only)
+		expect(t, Union(sets).Set(), all)
+		expect(t, Intersection(sets).Set(), common)
+		expect(t, Difference(sets).Set(), only)
 		if got := IntersectionLen(50, sets); got != min(len(common), 50) {
 			t.Fatalf("IntersectionLen is %d of %d", got, len(common))
 		}
