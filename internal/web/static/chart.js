@@ -1,0 +1,111 @@
+// A line chart in SVG. Positions are percentages, so it fits any width without being measured.
+
+import { h, svg } from "./dom.js";
+
+/**
+ * @typedef {object} Chart
+ * @property {string} description What it shows, for those who cannot see it.
+ * @property {string[]} labels One for each point, oldest first.
+ * @property {(number | null)[][]} series One or two lines. A null is a gap.
+ * @property {(value: number) => string} format
+ * @property {boolean} [ranks] The values are ranks, so 1 is at the top.
+ * @property {boolean} [binary] The values are bytes, so round numbers are powers of two.
+ * @property {boolean} [dots] Draw each point.
+ * @property {number} [marked] The point to single out.
+ */
+
+/** @typedef {{x: number, y: number}} Point */
+
+/** @param {Chart} chart */
+export function lineChart(chart) {
+  const { labels, series, format, ranks } = chart;
+  const ticks = axis(series.flat().filter((value) => value !== null), chart);
+  const [low, high] = [ticks[0], ticks[ticks.length - 1]];
+  const x = (/** @type {number} */ i) => (labels.length > 1 ? (100 * i) / (labels.length - 1) : 50);
+  const y = (/** @type {number} */ value) => (100 * (ranks ? value - low : high - value)) / (high - low);
+  const lines = series.map((values) => values.map((value, i) => (value === null ? null : { x: x(i), y: y(value) })));
+
+  const grid = ticks.flatMap((tick) => [
+    svg("line", { class: "rule", x2: "100%", y1: percent(y(tick)), y2: percent(y(tick)) }),
+    svg("text", { x: -10, y: percent(y(tick)), dy: "0.35em", "text-anchor": "end" }, format(tick)),
+  ]);
+  const ends = [
+    svg("text", { y: "100%", dy: 20 }, labels[0]),
+    labels.length > 1 && svg("text", { x: "100%", y: "100%", dy: 20, "text-anchor": "end" }, labels.at(-1)),
+  ];
+  const paths = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
+    lines.map((line, i) => svg("g", { class: `series-${i}` }, runs(line).flatMap((run) => trace(run, i === 0 && !ranks)))),
+  );
+  const dots = (chart.dots ? lines[0] : []).map((point, i) => {
+    const r = i === chart.marked ? 4.5 : 2;
+    return point && svg("circle", { class: i === chart.marked ? "dot marked" : "dot", cx: percent(point.x), cy: percent(point.y), r });
+  });
+  const readouts = labels.map((label, i) => {
+    const values = series.map((line) => line[i]).map((value) => (value === null ? "–" : format(value)));
+    return readout(x(i), 100 / Math.max(labels.length - 1, 1), `${label}  ·  ${values.join(" / ")}`);
+  });
+  return h("div", { class: "chart", role: "img", "aria-label": chart.description },
+    svg("svg", { "aria-hidden": "true" }, grid, ends, paths, dots, readouts),
+  );
+}
+
+/**
+ * Returns round values that enclose the given ones and zero, or rank 1.
+ * @param {number[]} values
+ * @param {Chart} chart
+ */
+function axis(values, { ranks, binary }) {
+  const low = Math.min(0, ...values);
+  const high = Math.max(ranks ? 4 : 0, ...values);
+  const rough = (high - low || 3) / 3;
+  const decade = 10 ** Math.floor(Math.log10(rough));
+  const step = binary
+    ? 2 ** Math.ceil(Math.log2(rough))
+    : decade * ([1, 2, 5].find((factor) => factor * decade >= rough) ?? 10);
+  const first = Math.floor(low / step);
+  const length = Math.max(Math.ceil(high / step) - first, 1) + 1;
+  return Array.from({ length }, (_, i) => (first + i) * step || (ranks ? 1 : 0));
+}
+
+/**
+ * Splits a line at its gaps.
+ * @param {(Point | null)[]} line
+ */
+function runs(line) {
+  /** @type {Point[][]} */
+  const all = [[]];
+  for (const point of line) {
+    if (point) all[all.length - 1].push(point);
+    else all.push([]);
+  }
+  return all.filter((run) => run.length > 0);
+}
+
+/**
+ * @param {Point[]} run
+ * @param {boolean} filled
+ */
+function trace(run, filled) {
+  const d = `M${run.map(({ x, y }) => `${x.toFixed(2)} ${y.toFixed(2)}`).join("L")}h0`;
+  return [filled && svg("path", { class: "area", d: `${d}V100H${run[0].x}Z` }), svg("path", { class: "line", d })];
+}
+
+/**
+ * A column of the chart that shows its values under the pointer.
+ * @param {number} x
+ * @param {number} width
+ * @param {string} text
+ */
+function readout(x, width, text) {
+  const [left, right] = [Math.max(x - width / 2, 0), Math.min(x + width / 2, 100)];
+  return svg("g", { class: "readout" },
+    svg("rect", { x: percent(left), width: percent(right - left), height: "100%" }),
+    svg("line", { x1: percent(x), x2: percent(x), y2: "100%" }),
+    svg("text", { x: "100%", y: -8, "text-anchor": "end" }, text),
+  );
+}
+
+/** @param {number} value */
+function percent(value) {
+  return `${value.toFixed(2)}%`;
+}
