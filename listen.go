@@ -43,6 +43,18 @@ func (o *Options) listen() ([]endpoint, error) {
 	return []endpoint{port, {Listener: socket}}, nil
 }
 
+// listenHTTP opens the dashboard's port. It returns nil if none is wanted.
+func (o *Options) listenHTTP() (net.Listener, error) {
+	if !o.HTTP && o.HTTPPort == 0 {
+		return nil, nil
+	}
+	port, err := o.listenTCP(o.HTTPPort)
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the HTTP port: %w", err)
+	}
+	return port.Listener, nil
+}
+
 // listenTCP opens a port under the rules that all of a server's ports share.
 func (o *Options) listenTCP(port int) (endpoint, error) {
 	addr, err := o.bindAddress(port)

@@ -23,6 +23,13 @@ type Options struct {
 	// the process's user may connect. One that a dead server has left is replaced.
 	UnixSocket string
 
+	// HTTP serves the dashboard, its API and the metrics on a port of their own, with
+	// the same Bind, TLS and passwords.
+	HTTP bool
+	// HTTPPort is that port, and implies HTTP. The default is any free one; see
+	// [Server.HTTPAddr].
+	HTTPPort int
+
 	// Password, if set, is what clients must give to AUTH or HELLO.
 	Password string
 	// ReadOnlyPassword admits clients that can change nothing. It needs a

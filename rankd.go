@@ -18,16 +18,17 @@ import (
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/memory"
 	"github.com/rankd/rankd/internal/session"
+	"github.com/rankd/rankd/internal/web"
 	"github.com/rankd/rankd/persist"
-	"github.com/rankd/rankd/protocol"
 )
 
 // A Server is a running rankd.
 type Server struct {
-	addr   string
-	engine *engine.Engine
-	done   chan struct{}
-	err    error // set before done is closed
+	addr     string
+	httpAddr string
+	engine   *engine.Engine
+	done     chan struct{}
+	err      error // set before done is closed
 }
 
 // Start starts a server, which has loaded its data and is ready for clients when
@@ -41,24 +42,42 @@ func Start(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	addr := endpoints[0].Addr().(*net.TCPAddr)
-	e, err := startEngine(options, addr)
+	httpListener, err := options.listenHTTP()
 	if err != nil {
 		return nil, errors.Join(err, closeAll(endpoints))
 	}
-	limit(e, options) // only now, so that data larger than MaxMemory still loads
+	addr := endpoints[0].Addr().(*net.TCPAddr)
+	e, err := startEngine(options, addr)
+	if err != nil {
+		if httpListener != nil {
+			err = errors.Join(err, httpListener.Close())
+		}
+		return nil, errors.Join(err, closeAll(endpoints))
+	}
+	var httpClients int64
+	if httpListener != nil {
+		httpClients = min(web.MaxConnections, engine.ClientCapacity()/4+1)
+	}
+	limit(e, options, httpClients) // only now, so that data larger than MaxMemory still loads
 	if options.OwnsProcess {
 		var keeper memory.Keeper
 		e.Every(memory.Interval, func() { keeper.Tend(e.Activity(), uint64(e.Tunables.MaxMemory.Load())) })
 	}
 
-	commands := command.NewServer(session.NewHub(e, session.Passwords{Full: options.Password, ReadOnly: options.ReadOnlyPassword}))
-	var servers []*protocol.Server
+	hub := session.NewHub(e, session.Passwords{Full: options.Password, ReadOnly: options.ReadOnlyPassword})
+	commands := command.NewServer(hub)
+	var servers []io.Closer
 	for _, endpoint := range endpoints {
 		servers = append(servers, endpoint.serve(commands.NewClient))
 	}
 
 	s := &Server{addr: addr.String(), engine: e, done: make(chan struct{})}
+	if httpListener != nil {
+		s.httpAddr = httpListener.Addr().String()
+		servers = append(servers, web.Serve(httpListener, web.Options{
+			Hub: hub, Commands: commands, TLS: options.TLS, Host: options.Bind, Connections: int(httpClients),
+		}))
+	}
 	go func() {
 		<-e.Stopped()
 		s.err = errors.Join(closeAll(servers), e.Close())
@@ -74,10 +93,10 @@ func closeAll[C io.Closer](closers []C) (err error) {
 	return err
 }
 
-func limit(e *engine.Engine, options Options) {
+func limit(e *engine.Engine, options Options, httpClients int64) {
 	e.Tunables.MaxMemory.Store(options.MaxMemory)
 	wanted := cmp.Or(int64(options.MaxClients), e.Tunables.MaxClients.Load())
-	granted := min(wanted, engine.ClientCapacity())
+	granted := min(wanted, max(engine.ClientCapacity()-httpClients, 1))
 	e.Tunables.MaxClients.Store(granted)
 	if granted < wanted {
 		e.Logger().Warn("lowered maxclients for want of file descriptors; raise ulimit -n", "wanted", wanted, "maxclients", granted)
@@ -134,6 +153,9 @@ func lendProcessor() (takeBack func()) {
 
 // Addr returns the host and port that clients connect to.
 func (s *Server) Addr() string { return s.addr }
+
+// HTTPAddr returns the host and port of the dashboard, or "" if there is none.
+func (s *Server) HTTPAddr() string { return s.httpAddr }
 
 // Tick does at once what the clock has made due, such as freeing expired keys.
 // The server does that by itself ten times a second; Tick is for a test that has

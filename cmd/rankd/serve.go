@@ -16,6 +16,7 @@ import (
 
 type serve struct {
 	Port       int    `group:"Network" env:"RANKD_PORT" default:"6379" help:"TCP port to listen on; 0 is any free one."`
+	HTTPPort   *int   `group:"Network" name:"http-port" env:"RANKD_HTTP_PORT" placeholder:"PORT" help:"Port for the dashboard, its API and metrics; 0 is any free one. By default there is none."`
 	Bind       string `group:"Network" env:"RANKD_BIND" default:"127.0.0.1" help:"Address to listen on. Any but loopback needs a password."`
 	Unixsocket string `group:"Network" env:"RANKD_UNIXSOCKET" placeholder:"PATH" help:"Unix socket to listen on as well, for this user alone."`
 
@@ -59,6 +60,9 @@ func (s *serve) Run() error {
 	}
 
 	signalled, stopListening := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	if addr := server.HTTPAddr(); addr != "" {
+		log.Info("serving the dashboard", "http", addr)
+	}
 	log.Info("ready", "addr", server.Addr())
 	select {
 	case <-signalled.Done():
@@ -90,6 +94,9 @@ func (s *serve) options() (o rankd.Options, err error) {
 		o.Dir = ""
 	case s.Dir == "":
 		return o, errors.New("--dir is empty: name a folder, or use --ephemeral to keep no files")
+	}
+	if s.HTTPPort != nil {
+		o.HTTP, o.HTTPPort = true, *s.HTTPPort
 	}
 	o.Logger, o.LogLevel = s.Log.logger()
 	if o.Password, err = password("--requirepass", s.Security.Requirepass, s.Security.RequirepassFile); err != nil {

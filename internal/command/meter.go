@@ -47,6 +47,9 @@ func (s *Server) ResetStats() {
 			n.Store(0)
 		}
 	}
+	for i := range s.latencies {
+		s.latencies[i].Store(0)
+	}
 	s.hub.ResetTotals()
 }
 
@@ -78,7 +81,8 @@ func (c *Client) runMetered(s *spec, args [][]byte) {
 
 func (c *Client) endStreak() {
 	st := &c.streak
-	if st.calls == 0 {
+	if st.calls == 0 || c.server.isObserver {
+		st.args, st.calls = nil, 0
 		return
 	}
 	began := c.ActiveAt
@@ -90,9 +94,11 @@ func (c *Client) endStreak() {
 	t.nanoseconds.Add(int64(took))
 	c.engine.Stats.Commands.Add(int64(st.calls))
 	c.Commands += int64(st.calls)
+	mean := took / time.Duration(st.calls)
+	c.server.latencies.add(st.calls, mean)
 
 	if !st.alone {
-		took /= time.Duration(st.calls)
+		took = mean
 	}
 	if limit := c.engine.Tunables.SlowerThan.Load(); limit >= 0 && took.Microseconds() >= limit {
 		c.noteSlow(st.spec, st.args, took)

@@ -11,11 +11,22 @@ type Server struct {
 	tallies  []tally // by a row's number
 	slowLog  slowLog
 	settings map[string]setting
+
+	isObserver bool
+	latencies  histogram
 }
 
 // NewServer returns a server with no clients.
 func NewServer(hub *session.Hub) *Server {
 	return &Server{hub: hub, settings: settingsOf(hub.Engine), tallies: make([]tally, len(table))}
+}
+
+// NewObserver returns a server whose local clients can only read, and whose commands
+// show in no statistics and no slow log.
+func NewObserver(hub *session.Hub) *Server {
+	s := NewServer(hub)
+	s.isObserver = true
+	return s
 }
 
 // NewClient returns the handler for a new connection, which it may turn away.

@@ -1,0 +1,150 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"mime"
+	"net/http"
+	"regexp"
+	"time"
+
+	"github.com/tidwall/redcon"
+
+	"github.com/rankd/rankd/internal/rowfile"
+	"github.com/rankd/rankd/protocol"
+)
+
+// A download keeps the pages of its ranking frozen, so writers have to copy them.
+const (
+	maxDownloads = 4
+	downloadTime = 10 * time.Minute
+)
+
+var unsafeInFileName = regexp.MustCompile(`[^\pL\pN_@-]+`)
+
+func (s *Server) export(c *call, w http.ResponseWriter, r *http.Request) error {
+	subject, err := c.subject()
+	if err != nil {
+		return err
+	}
+	select {
+	case s.downloads <- struct{}{}:
+		defer func() { <-s.downloads }()
+	default:
+		w.Header().Set("Retry-After", "5")
+		return failf(http.StatusTooManyRequests, "%d downloads are under way: try again when one has ended", maxDownloads)
+	}
+	// To ZRANGE a single period past KEEP is merely empty.
+	if !subject.isRange() {
+		if _, err := c.do(words("RANK.TOP", subject.ranking(), "1")); err != nil {
+			return err
+		}
+	}
+	metaReader, err := s.newReader(c.db)
+	if err != nil {
+		return err
+	}
+	defer metaReader.Close()
+
+	listing := words("ZREVRANGE", subject.ranking(), "0", "-1", "WITHSCORES")
+	if subject.hasMeta() && subject.board.Ascending {
+		listing[0] = []byte("ZRANGE")
+	}
+	if r.Method == http.MethodHead {
+		listing[3] = []byte("0")
+	}
+	file := &attachment{
+		response: w, deadline: time.Now().Add(downloadTime),
+		name: unsafeInFileName.ReplaceAllString(subject.ranking(), "_") + ".csv",
+	}
+	rows := &transcriber{subject: subject, metaReader: metaReader, out: rowfile.NewWriter(file, "csv", subject.hasMeta())}
+	if err = c.Stream(listing, rows); err == nil {
+		err = rows.out.Flush()
+	}
+	if err != nil && file.hasBegun {
+		panic(http.ErrAbortHandler) // the one way to tell a client that what it has is not the whole
+	}
+	return err
+}
+
+// An attachment is a response that can still become an error until its first byte.
+type attachment struct {
+	response http.ResponseWriter
+	name     string
+	deadline time.Time
+	hasBegun bool
+}
+
+func (a *attachment) Write(p []byte) (int, error) {
+	if !a.hasBegun {
+		a.hasBegun = true
+		a.response.Header().Set("Content-Type", "text/csv; charset=utf-8")
+		a.response.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": a.name}))
+	}
+	allowed := min(writeTime, time.Until(a.deadline))
+	if err := http.NewResponseController(a.response).SetWriteDeadline(time.Now().Add(allowed)); err != nil {
+		return 0, err
+	}
+	return a.response.Write(p)
+}
+
+// A transcriber turns a reply of members and scores into rows as it arrives.
+type transcriber struct {
+	subject    subject
+	metaReader reader
+	out        *rowfile.Writer
+
+	unread []byte
+	isOpen bool // whether the array's first line has been read
+	rank   int
+}
+
+func (t *transcriber) Write(p []byte) (int, error) {
+	t.unread = append(t.unread, p...)
+	rest := t.unread
+	if !t.isOpen {
+		line, elements, isWhole := bytes.Cut(rest, []byte("\n"))
+		if !isWhole {
+			return len(p), nil
+		}
+		if line[0] == redcon.Error {
+			refusal, _ := nextReply(rest)
+			return 0, refusal.err()
+		}
+		t.isOpen, rest = true, elements
+	}
+
+	var page []rowfile.Row
+	for {
+		member, memberSize := nextReply(rest)
+		score, scoreSize := nextReply(rest[memberSize:])
+		if scoreSize == 0 {
+			break
+		}
+		page = append(page, rowfile.Row{Member: member.Data, Score: float64(score.score())})
+		rest = rest[memberSize+scoreSize:]
+	}
+	err := t.addMeta(page)
+	for _, row := range page {
+		t.rank++
+		err = cmp.Or(err, t.out.Write(t.rank, row.Member, row.Score, row.Meta))
+	}
+	t.unread = append(t.unread[:0], rest...)
+	return len(p), err
+}
+
+func (t *transcriber) addMeta(page []rowfile.Row) error {
+	if !t.subject.hasMeta() {
+		return nil
+	}
+	head := words("RANK.META", t.subject.key)
+	batch := make([]protocol.Command, len(page))
+	for i, row := range page {
+		batch[i] = protocol.Command{head[0], head[1], row.Member}
+	}
+	replies, err := t.metaReader.do(batch...)
+	for i, meta := range replies {
+		page[i].Meta = meta.Data
+	}
+	return err
+}

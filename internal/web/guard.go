@@ -1,0 +1,59 @@
+package web
+
+import (
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/rankd/rankd/internal/session"
+)
+
+var safetyHeaders = map[string]string{
+	"Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+		"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+	"X-Content-Type-Options":       "nosniff",
+	"X-Frame-Options":              "DENY",
+	"Cross-Origin-Resource-Policy": "same-origin",
+	"Referrer-Policy":              "no-referrer",
+	"Cache-Control":                "no-store",
+}
+
+// guard stands before every path.
+func (s *Server) guard(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		for header, value := range safetyHeaders {
+			w.Header().Set(header, value)
+		}
+		switch locked := s.Hub.HasPassword(); {
+		case r.Method != http.MethodGet && r.Method != http.MethodHead:
+			w.Header().Set("Allow", "GET, HEAD")
+			writeError(w, failf(http.StatusMethodNotAllowed, "this port only reads: use GET or HEAD"))
+		case !locked && !s.isOwnHost(r.Host):
+			writeError(w, failf(http.StatusForbidden, "with no password, the Host must be localhost or a loopback address, not %.64q", r.Host))
+		case locked && r.URL.Path != healthPath && !s.hasPassword(r):
+			w.Header().Set("WWW-Authenticate", `Basic realm="rankd", charset="UTF-8"`)
+			writeError(w, failf(http.StatusUnauthorized, "give either of the server's passwords by Basic authentication, with any user name"))
+		default:
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// isOwnHost keeps out a web page whose own name has been made to resolve to this
+// machine. The port may be any, as it is through a tunnel.
+func (s *Server) isOwnHost(hostAndPort string) bool {
+	host := (&url.URL{Host: hostAndPort}).Hostname()
+	if addr, err := netip.ParseAddr(host); err == nil {
+		return addr.IsLoopback()
+	}
+	return strings.EqualFold(host, "localhost") || host != "" && strings.EqualFold(host, s.Host)
+}
+
+// hasPassword judges a password as AUTH does, which counts the wrong ones.
+func (s *Server) hasPassword(r *http.Request) bool {
+	_, password, given := r.BasicAuth()
+	visitor := s.Hub.OpenLocal()
+	defer visitor.Close()
+	return given && visitor.Authenticate([]byte(session.User), []byte(password))
+}

@@ -1,0 +1,99 @@
+package web
+
+import (
+	"strings"
+
+	"github.com/rankd/rankd/internal/board"
+)
+
+type keyDescription struct {
+	listedKey
+	Now   int64             `json:"now"`
+	Board *boardDescription `json:"board"`
+}
+
+type boardDescription struct {
+	Definition []string          `json:"definition"`
+	Zone       string            `json:"zone"`
+	Order      string            `json:"order"`
+	Mode       string            `json:"mode"`
+	Members    int64             `json:"members"`
+	Views      []viewDescription `json:"views"`
+}
+
+type viewDescription struct {
+	Name    string              `json:"name"`
+	Kind    string              `json:"kind"`
+	Periods []periodDescription `json:"periods"`
+}
+
+type periodDescription struct {
+	Name string `json:"name"`
+	bounds
+	Size       int64 `json:"size"`
+	Final      bool  `json:"final"`
+	Incomplete bool  `json:"incomplete"`
+}
+
+type bounds struct {
+	Start *int64 `json:"start"`
+	End   *int64 `json:"end"`
+}
+
+func boundsOf(fields map[string]reply) bounds {
+	return bounds{fields["start"].instant(), fields["end"].instant()}
+}
+
+func describeKey(c *call) (any, error) {
+	s, err := c.subject()
+	if err != nil {
+		return nil, err
+	}
+	d := keyDescription{Now: c.now, listedKey: listedKey{Key: nameOf([]byte(s.key)), Kind: kindSortedSet}}
+	if s.board == nil {
+		replies, err := c.do(words("ZCARD", s.key))
+		if err != nil {
+			return nil, err
+		}
+		d.Size = replies[0].int()
+		return d, nil
+	}
+	replies, err := c.do(words("RANK.INFO", s.key))
+	if err != nil {
+		return nil, err
+	}
+	if d.Board, err = describeBoard(replies[0].fields()); err != nil {
+		return nil, err
+	}
+	d.Kind, d.Size = kindBoard, d.Board.Views[0].Periods[0].Size
+	return d, nil
+}
+
+// describeBoard goes by RANK.INFO alone, whose views and definition agree.
+func describeBoard(info map[string]reply) (*boardDescription, error) {
+	d := &boardDescription{Members: info["members"].int(), Order: "desc"}
+	for _, word := range info["definition"].list() {
+		d.Definition = append(d.Definition, word.text())
+	}
+	def, err := board.Parse(d.Definition)
+	if err != nil {
+		return nil, err
+	}
+	if d.Zone, d.Mode = def.Calendar.Zone.String(), def.Mode.String(); def.Ascending {
+		d.Order = "asc"
+	}
+
+	periods := map[string][]periodDescription{}
+	for _, entry := range info["views"].list() {
+		fields := entry.fields()
+		view, _, _ := strings.Cut(fields["name"].text(), ":")
+		periods[view] = append(periods[view], periodDescription{
+			Name: fields["name"].text(), bounds: boundsOf(fields), Size: fields["size"].int(),
+			Final: fields["final"].int() == 1, Incomplete: fields["incomplete"].int() == 1,
+		})
+	}
+	for _, v := range def.Views {
+		d.Views = append(d.Views, viewDescription{v.Name(), v.Kind(), periods[v.Name()]})
+	}
+	return d, nil
+}

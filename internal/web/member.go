@@ -1,0 +1,122 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/rankd/rankd/protocol"
+)
+
+const (
+	defaultNeighbours = 11
+	maxHistory        = 100 // periods
+)
+
+type memberDescription struct {
+	standing
+	Member name  `json:"member"`
+	Meta   *name `json:"meta"`
+	Found  bool  `json:"found"`
+	place
+	Percentile *score      `json:"percentile"`
+	Neighbours []entry     `json:"neighbours"`
+	Unit       *string     `json:"unit"`
+	History    []pastPlace `json:"history"`
+}
+
+// A place is nulls for a member that has none.
+type place struct {
+	Rank  *int64 `json:"rank"`
+	Score *score `json:"score"`
+}
+
+type pastPlace struct {
+	Name string `json:"name"`
+	bounds
+	Total int64 `json:"total"`
+	place
+}
+
+func readMember(c *call) (any, error) {
+	s, subjectErr := c.cheapSubject()
+	member, memberErr := c.required("member")
+	count, countErr := c.number("count", defaultNeighbours, 1, maxEntries)
+	if err := cmp.Or(memberErr, countErr, subjectErr); err != nil {
+		return nil, err
+	}
+	periods, err := historySeries(s, c.query.Get("unit"))
+	if err != nil {
+		return nil, err
+	}
+
+	batch := []protocol.Command{
+		words("RANK.TOP", s.ranking(), "1"),
+		words("RANK.GET", s.ranking(), member),
+		words("RANK.AROUND", s.ranking(), member, strconv.Itoa(count), "WITHMETA"),
+	}
+	if s.hasMeta() {
+		batch = append(batch, words("RANK.META", s.key, member))
+	}
+	replies, err := c.tryTogether(append(batch, historyCommands(s, periods, member)...)...)
+	if err != nil {
+		return nil, err
+	}
+	if err := firstError(replies[:len(batch)]); err != nil {
+		return nil, err
+	}
+
+	d := memberDescription{
+		Member:     nameOf([]byte(member)),
+		Neighbours: screenOf(replies[2]).entries,
+		History:    historyOf(periods, replies[len(batch):]),
+	}
+	if own := replies[1].fields(); len(own) > 0 {
+		d.Found, d.Percentile = true, new(own["percentile"].score())
+		d.place = place{new(own["rank"].int()), new(own["score"].score())}
+	}
+	if s.hasMeta() {
+		d.Meta = optionalName(replies[3].Data)
+	}
+	if periods != nil {
+		d.Unit = new(periods.unit.String())
+	}
+	d.standing, err = c.stand(s, screenOf(replies[0]), d.Neighbours)
+	return d, err
+}
+
+// historySeries returns the periods of a unit. With none given it chooses, or returns nil.
+func historySeries(s subject, unit string) (*series, error) {
+	if unit == "" {
+		return cmp.Or(s.series(s.view), s.series("day"), s.series("week"), s.series("month"), s.series("year"), s.series("hour")), nil
+	}
+	if periods := s.series(unit); periods != nil && periods.unit.String() == unit {
+		return periods, nil
+	}
+	return nil, failf(http.StatusBadRequest, "the key %.64q has no periods of the unit %.64q", s.key, unit)
+}
+
+func historyCommands(s subject, periods *series, member string) (batch []protocol.Command) {
+	if periods == nil {
+		return nil
+	}
+	for back := min(periods.keep, maxHistory-1); back >= 0; back-- {
+		batch = append(batch, words("RANK.AMONG", s.keyOf(fmt.Sprintf("%s-%d", periods.unit, back)), "1", member))
+	}
+	return batch
+}
+
+func historyOf(periods *series, replies []reply) []pastPlace {
+	replies = slices.DeleteFunc(replies, func(r reply) bool { return r.err() != nil }) // KEEP may reach past 1970
+	history := make([]pastPlace, len(replies))
+	for i, r := range replies {
+		past := screenOf(r)
+		history[i] = pastPlace{Name: periods.nameAt(*past.Start), bounds: past.bounds, Total: past.total}
+		if len(past.entries) > 0 {
+			history[i].place = place{&past.entries[0].Rank, &past.entries[0].Score}
+		}
+	}
+	return history
+}

@@ -1,0 +1,137 @@
+package web
+
+import (
+	"net/http"
+	"runtime"
+	"strconv"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/rankd/rankd/internal/command"
+	"github.com/rankd/rankd/internal/engine"
+	"github.com/rankd/rankd/internal/session"
+)
+
+// metrics has a registry of its own, because a program may run many servers and have
+// metrics besides. Everything is read at the scrape from what INFO reads.
+func (s *Server) metrics() http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
+		m := scrape(out)
+		m.process(s.engine)
+		m.commands(s.Commands)
+		m.clients(s.Hub)
+		m.keys(s.engine)
+		m.persistence(s.engine)
+	}))
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+}
+
+// A scrape takes metrics. The value of a label is never a user's text.
+type scrape chan<- prometheus.Metric
+
+func describe(name, help string, labels prometheus.Labels) *prometheus.Desc {
+	return prometheus.NewDesc("rankd_"+name, help, nil, labels)
+}
+
+func (m scrape) gauge(name, help string, value float64, labels prometheus.Labels) {
+	m <- prometheus.MustNewConstMetric(describe(name, help, labels), prometheus.GaugeValue, value)
+}
+
+func (m scrape) counter(name, help string, value float64, labels prometheus.Labels) {
+	m <- prometheus.MustNewConstMetric(describe(name+"_total", help, labels), prometheus.CounterValue, value)
+}
+
+func (m scrape) flag(name, help string, isSet bool) {
+	var value float64
+	if isSet {
+		value = 1
+	}
+	m.gauge(name, help, value, nil)
+}
+
+func (m scrape) process(e *engine.Engine) {
+	m.gauge("build_info", "Always 1, with the versions as labels.", 1, prometheus.Labels{"version": engine.Version(), "go_version": runtime.Version()})
+	m.gauge("start_time_seconds", "When the server started, in Unix time.", float64(e.Started.Unix()), nil)
+	usage, _ := e.Stats.MeasureMemory()
+	m.gauge("memory_heap_bytes", "The process's heap, with its garbage.", float64(usage.Heap), nil)
+	m.gauge("memory_live_bytes", "The heap that the latest collection found in use.", float64(usage.Live), nil)
+	m.gauge("memory_limit_bytes", "The setting maxmemory, or 0 for none.", float64(e.Tunables.MaxMemory.Load()), nil)
+	m.counter("gc_cycles", "Garbage collections.", float64(usage.Collections), nil)
+	if resident, err := engine.ResidentMemory(); err == nil {
+		m.gauge("memory_resident_bytes", "The process's resident memory.", float64(resident), nil)
+	}
+	if user, system, err := engine.ProcessorTime(); err == nil {
+		m.counter("cpu_seconds", "The process's processor time.", user+system, nil)
+	}
+}
+
+func (m scrape) commands(commands *command.Server) {
+	for _, usage := range commands.CommandStats() {
+		labels := prometheus.Labels{"command": usage.Name}
+		m.counter("commands", "Commands run.", float64(usage.Calls), labels)
+		m.counter("commands_failed", "Commands that ran and answered an error.", float64(usage.Failed), labels)
+		m.counter("commands_rejected", "Commands refused before they ran.", float64(usage.Rejected), labels)
+		m.counter("commands_seconds", "Time spent running commands.", usage.Time.Seconds(), labels)
+	}
+
+	latencies, buckets, within := commands.Latencies(), map[float64]uint64{}, uint64(0)
+	for i, n := range latencies.Counts[:len(latencies.Counts)-1] {
+		within += uint64(n)
+		buckets[command.LatencyBound(i).Seconds()] = within
+	}
+	m <- prometheus.MustNewConstHistogram(
+		describe("command_duration_seconds", "How long commands ran, with waits for locks but not for the disk or the network.", nil),
+		uint64(latencies.Calls()), latencies.Total.Seconds(), buckets)
+}
+
+func (m scrape) clients(hub *session.Hub) {
+	c := hub.Census()
+	m.gauge("clients", "RESP clients connected.", float64(c.Clients), nil)
+	m.gauge("clients_limit", "The setting maxclients.", float64(hub.Engine.Tunables.MaxClients.Load()), nil)
+	m.gauge("clients_blocked", "Clients waiting in a blocking command.", float64(c.Blocked), nil)
+	m.gauge("clients_buffer_bytes", "Clients' input, output and open transactions.", float64(c.BufferBytes), nil)
+	m.counter("connections", "RESP connections accepted.", float64(c.Connections), nil)
+	m.counter("connections_rejected", "Connections turned away at maxclients.", float64(c.Rejected), nil)
+	m.counter("connections_cut_off", "Connections closed for passing a limit.", float64(c.CutOff), nil)
+	m.counter("auth_failures", "Wrong passwords, over RESP and HTTP.", float64(c.AuthFailures), nil)
+	m.counter("network_received_bytes", "Bytes from RESP clients.", float64(c.Received), nil)
+	m.counter("network_sent_bytes", "Bytes to RESP clients.", float64(c.Sent), nil)
+
+	m.gauge("pubsub_clients", "Clients with a subscription.", float64(c.Subscribed), nil)
+	for kind, label := range map[session.TopicKind]string{session.Channel: "channel", session.Pattern: "pattern", session.ShardChannel: "shard_channel"} {
+		m.gauge("pubsub_topics", "Channels and patterns with a subscriber.", float64(c.Topics[kind]), prometheus.Labels{"kind": label})
+	}
+	m.gauge("tracking_clients", "Clients with tracking on.", float64(c.Tracking), nil)
+	m.gauge("tracking_keys", "Keys tracked, once for each client.", float64(c.TrackedKeys), nil)
+	m.gauge("tracking_prefixes", "Prefixes tracked, once for each client.", float64(c.TrackedPrefixes), nil)
+}
+
+func (m scrape) keys(e *engine.Engine) {
+	census := e.NewTx().Census()
+	for db, keys := range census.Keys {
+		if keys > 0 || db == 0 {
+			labels := prometheus.Labels{"db": strconv.Itoa(db)}
+			m.gauge("keys", "Keys. A board is one.", float64(keys), labels)
+			m.gauge("keys_expiring", "Keys with a deadline.", float64(census.Expiring[db]), labels)
+		}
+	}
+	m.counter("keys_expired", "Keys removed at their deadlines.", float64(e.Stats.ExpiredSinceReset(census.Expired)), nil)
+}
+
+func (m scrape) persistence(e *engine.Engine) {
+	status, keepsFiles := e.Persistence()
+	m.flag("persistence_enabled", "Whether the server keeps files.", keepsFiles)
+	if !keepsFiles {
+		return
+	}
+	m.gauge("log_bytes", "The log since the latest snapshot.", float64(status.LogSize), nil)
+	m.flag("log_full", "Whether writes are refused for want of disk.", status.IsFull)
+	m.counter("snapshots", "Snapshots written.", float64(status.Saves), nil)
+	m.flag("snapshot_in_progress", "Whether a snapshot is being written.", status.IsSaving)
+	m.flag("snapshot_failed", "Whether the latest attempt at a snapshot failed.", status.LastError != nil)
+	m.gauge("snapshot_bytes", "The size of the latest snapshot.", float64(status.SnapshotSize), nil)
+	m.gauge("snapshot_duration_seconds", "How long the latest snapshot took.", status.LastDuration.Seconds(), nil)
+	m.gauge("snapshot_time_seconds", "When the latest snapshot was taken, or else the server started, in Unix time.", float64(status.SavedAt.Unix()), nil)
+}

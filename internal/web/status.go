@@ -1,0 +1,87 @@
+package web
+
+import (
+	"cmp"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/rankd/rankd/internal/engine"
+)
+
+type serverDescription struct {
+	Now           int64       `json:"now"`
+	Version       string      `json:"version"`
+	Port          int         `json:"port"`
+	TLS           bool        `json:"tls"`
+	Password      bool        `json:"password"`
+	UptimeSeconds int64       `json:"uptimeSeconds"`
+	Commands      int64       `json:"commands"`
+	MaxClients    int64       `json:"maxClients"`
+	MaxMemory     int64       `json:"maxMemory"`
+	Persistence   persistence `json:"persistence"`
+	Samples       []sample    `json:"samples"`
+}
+
+type persistence struct {
+	Enabled      bool    `json:"enabled"`
+	Fsync        *string `json:"fsync"`
+	Saving       bool    `json:"saving"`
+	Snapshots    int     `json:"snapshots"`
+	LastSnapshot *int64  `json:"lastSnapshot"`
+	Trouble      *string `json:"trouble"`
+}
+
+func (s *Server) describeServer(c *call) (any, error) {
+	text := cmp.Or(c.query.Get("since"), "0")
+	since, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return nil, failf(http.StatusBadRequest, "since must be a time in Unix milliseconds, not %.64q", text)
+	}
+	e := s.engine
+	port, _ := strconv.Atoi(cmp.Or(e.Settings["tls-port"], e.Settings["port"]))
+	return serverDescription{
+		Now:           c.now,
+		Version:       engine.Version(),
+		Port:          port,
+		TLS:           s.TLS != nil,
+		Password:      s.Hub.HasPassword(),
+		UptimeSeconds: int64(time.Since(e.Started).Seconds()),
+		Commands:      e.Stats.Commands.Load(),
+		MaxClients:    e.Tunables.MaxClients.Load(),
+		MaxMemory:     e.Tunables.MaxMemory.Load(),
+		Persistence:   describePersistence(e),
+		Samples:       s.history.since(since),
+	}, nil
+}
+
+func describePersistence(e *engine.Engine) persistence {
+	status, keepsFiles := e.Persistence()
+	p := persistence{Enabled: keepsFiles, Saving: status.IsSaving, Snapshots: status.Saves}
+	if keepsFiles {
+		p.Fsync = new(e.Settings["appendfsync"])
+	}
+	if status.SnapshotSize > 0 {
+		p.LastSnapshot = new(status.SavedAt.UnixMilli())
+	}
+	switch {
+	case status.IsFull:
+		p.Trouble = new("the disk is full, so writes are refused")
+	case status.LastError != nil:
+		p.Trouble = new("the latest snapshot failed: " + status.LastError.Error())
+	}
+	return p
+}
+
+const healthPath = "/healthz"
+
+// tellHealth answers anyone, so it gives no reason. A disk that fails outright stops
+// the server.
+func (s *Server) tellHealth(w http.ResponseWriter, _ *http.Request) {
+	if status, _ := s.engine.Persistence(); status.IsFull {
+		http.Error(w, "unhealthy", http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = io.WriteString(w, "ok\n") // fails only if the client has gone
+}

@@ -1,0 +1,135 @@
+// Package web serves the dashboard, the JSON API beneath it, metrics and a health
+// check. docs/http-api.md gives the shapes.
+//
+// A call is one request to the API. It runs ordinary commands as a read-only client
+// inside the process. A subject is the key, and the view of it, that a call is about.
+//
+// Three things hold throughout:
+//
+//   - Nothing that arrives over HTTP can write.
+//   - Apart from a download, no call costs more for a larger ranking or more keys, and
+//     no lock is held while a client is written to.
+//   - Keys, members and metadata are bytes. They leave only as a [name], or in a CSV
+//     cell that package rowfile has escaped.
+//
+// The page polls. Pushing changes would need a watcher on the write path, which costs
+// the most on the very boards that people watch.
+package web
+
+import (
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/net/netutil"
+
+	"github.com/rankd/rankd/internal/command"
+	"github.com/rankd/rankd/internal/engine"
+	"github.com/rankd/rankd/internal/session"
+)
+
+// MaxConnections is enough for forty browsers, at six each.
+const MaxConnections = 256
+
+const (
+	readTime       = 10 * time.Second // for a TLS handshake, and for a request
+	writeTime      = 30 * time.Second // for a response, or each part of a download
+	idleTime       = 30 * time.Second
+	maxHeaderBytes = 64 << 10 // the longest password takes 22 KiB
+)
+
+// Options say what to serve.
+type Options struct {
+	Hub *session.Hub
+	// Commands is the server of the RESP clients, whose statistics are reported.
+	Commands *command.Server
+	// TLS, if set, is all that the port speaks.
+	TLS *tls.Config
+	// Host is a name that the server goes by, besides those of the loopback interface.
+	Host string
+	// Connections is how many may be open. Further ones wait to be accepted.
+	Connections int
+}
+
+// A Server serves one listener.
+type Server struct {
+	Options
+	engine    *engine.Engine
+	observer  *command.Server
+	history   history
+	downloads chan struct{} // holds one element for each that is under way
+
+	http    http.Server
+	running sync.WaitGroup // the listener, and each connection
+}
+
+// Serve serves in the background until Close, which must come before the engine's.
+func Serve(listener net.Listener, options Options) *Server {
+	s := &Server{
+		Options:   options,
+		engine:    options.Hub.Engine,
+		observer:  command.NewObserver(options.Hub),
+		downloads: make(chan struct{}, maxDownloads),
+	}
+	s.history.sampled = time.Now()
+	s.engine.Every(sampleInterval, s.sample)
+
+	s.http = http.Server{
+		Handler:        s.guard(s.routes()),
+		ReadTimeout:    readTime,
+		WriteTimeout:   writeTime,
+		IdleTimeout:    idleTime,
+		MaxHeaderBytes: maxHeaderBytes,
+		ConnState:      s.count,
+		Protocols:      new(http.Protocols),
+		ErrorLog:       slog.NewLogLogger(s.engine.Logger().Handler(), slog.LevelDebug), // any stranger can cause these
+
+		DisableGeneralOptionsHandler: true,
+	}
+	s.http.Protocols.SetHTTP1(true) // alone, so that the cap on connections caps requests
+
+	listener = netutil.LimitListener(listener, options.Connections)
+	if options.TLS != nil {
+		listener = tls.NewListener(listener, options.TLS)
+	}
+	s.running.Go(func() {
+		if err := s.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			s.engine.Logger().Error("stopped serving HTTP", "because", err)
+		}
+	})
+	return s
+}
+
+func (s *Server) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/api/keys", s.answer(s.listKeys))
+	mux.Handle("/api/key", s.answer(describeKey))
+	mux.Handle("/api/ranking", s.answer(readRanking))
+	mux.Handle("/api/member", s.answer(readMember))
+	mux.Handle("/api/server", s.answer(s.describeServer))
+	mux.Handle("/api/export", s.handle(s.export))
+	mux.Handle("/metrics", s.metrics())
+	mux.HandleFunc(healthPath, s.tellHealth)
+	mux.HandleFunc("/", servePage)
+	return mux
+}
+
+// count lets Close wait for the connections, which [http.Server.Close] does not.
+func (s *Server) count(_ net.Conn, state http.ConnState) {
+	switch state {
+	case http.StateNew:
+		s.running.Add(1)
+	case http.StateClosed:
+		s.running.Done()
+	}
+}
+
+// Close closes the listener and the connections, and waits for their requests to end.
+func (s *Server) Close() error {
+	defer s.running.Wait()
+	return s.http.Close()
+}
