@@ -13,6 +13,7 @@ type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
 	Serve   serve      `cmd:"" default:"withargs" help:"Run the server. This is the default."`
+	Demo    showDemo   `cmd:"" help:"Show generated rankings on a dashboard. Keeps no files."`
 	Check   check      `cmd:"" help:"Verify a data folder and say what it holds."`
 	Migrate migration  `cmd:"" help:"Copy keys from a live Redis or Valkey, or back to one."`
 	Import  importRows `cmd:"" help:"Load files or a stream into a sorted set, a board or one period."`
