@@ -1,6 +1,7 @@
 package command
 
 import (
+	"bytes"
 	"io"
 	"slices"
 
@@ -50,17 +51,36 @@ func (l *Local) run(batch []protocol.Command) error {
 
 // Definition returns the first field of RANK.INFO without the cost of the rest, which
 // reads every view. It returns nil if the key is not a board.
-func (l *Local) Definition(key []byte) *board.Definition {
+func (l *Local) Definition(key []byte) (def *board.Definition) {
+	l.inspect(key, func(b *boardValue) {
+		def = new(*b.Definition())
+		def.Views = slices.Clone(def.Views)
+	})
+	return def
+}
+
+// Meta returns what RANK.META reads for each member, or nil. A reader may not run
+// that command, since it can also write.
+func (l *Local) Meta(key []byte, members ...[]byte) ([][]byte, error) {
+	metas := make([][]byte, len(members))
+	for first := 0; first < len(members); first += window {
+		l.inspect(key, func(b *boardValue) {
+			for i := first; i < min(first+window, len(members)); i++ {
+				metas[i] = bytes.Clone(b.Meta(members[i]))
+			}
+		})
+	}
+	return metas, l.client.Settle()
+}
+
+// inspect calls read under the key's lock, if the key is a board.
+func (l *Local) inspect(key []byte, read func(*boardValue)) {
 	tx := l.client.Tx
 	tx.Lock([][]byte{key})
 	defer tx.Unlock()
-	b, isBoard := tx.Get(key).(*boardValue)
-	if !isBoard {
-		return nil
+	if b, isBoard := tx.Get(key).(*boardValue); isBoard {
+		read(b)
 	}
-	def := *b.Definition()
-	def.Views = slices.Clone(def.Views)
-	return &def
 }
 
 // Close ends the client's session.

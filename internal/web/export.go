@@ -11,7 +11,6 @@ import (
 	"github.com/tidwall/redcon"
 
 	"github.com/rankd/rankd/internal/rowfile"
-	"github.com/rankd/rankd/protocol"
 )
 
 // A download keeps the pages of its ranking frozen, so writers have to copy them.
@@ -57,7 +56,7 @@ func (s *Server) export(c *call, w http.ResponseWriter, r *http.Request) error {
 		response: w, deadline: time.Now().Add(downloadTime),
 		name: unsafeInFileName.ReplaceAllString(subject.ranking(), "_") + ".csv",
 	}
-	rows := &transcriber{subject: subject, metaReader: metaReader, out: rowfile.NewWriter(file, "csv", subject.hasMeta())}
+	rows := &transcriber{subject: subject, reader: metaReader, out: rowfile.NewWriter(file, "csv", subject.hasMeta())}
 	if err = c.Stream(listing, rows); err == nil {
 		err = rows.out.Flush()
 	}
@@ -90,9 +89,9 @@ func (a *attachment) Write(p []byte) (int, error) {
 
 // A transcriber turns a reply of members and scores into rows as it arrives.
 type transcriber struct {
-	subject    subject
-	metaReader reader
-	out        *rowfile.Writer
+	subject subject
+	reader  reader // not the one that is streaming
+	out     *rowfile.Writer
 
 	unread []byte
 	isOpen bool // whether the array's first line has been read
@@ -137,14 +136,13 @@ func (t *transcriber) addMeta(page []rowfile.Row) error {
 	if !t.subject.hasMeta() {
 		return nil
 	}
-	head := words("RANK.META", t.subject.key)
-	batch := make([]protocol.Command, len(page))
+	members := make([][]byte, len(page))
 	for i, row := range page {
-		batch[i] = protocol.Command{head[0], head[1], row.Member}
+		members[i] = row.Member
 	}
-	replies, err := t.metaReader.do(batch...)
-	for i, meta := range replies {
-		page[i].Meta = meta.Data
+	metas, err := t.reader.Meta([]byte(t.subject.key), members...)
+	for i, meta := range metas {
+		page[i].Meta = meta
 	}
 	return err
 }

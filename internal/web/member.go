@@ -57,9 +57,6 @@ func readMember(c *call) (any, error) {
 		words("RANK.GET", s.ranking(), member),
 		words("RANK.AROUND", s.ranking(), member, strconv.Itoa(count), "WITHMETA"),
 	}
-	if s.hasMeta() {
-		batch = append(batch, words("RANK.META", s.key, member))
-	}
 	replies, err := c.tryTogether(append(batch, historyCommands(s, periods, member)...)...)
 	if err != nil {
 		return nil, err
@@ -78,7 +75,11 @@ func readMember(c *call) (any, error) {
 		d.place = place{new(own["rank"].int()), new(own["score"].score())}
 	}
 	if s.hasMeta() {
-		d.Meta = optionalName(replies[3].Data)
+		metas, err := c.Meta([]byte(s.key), []byte(member))
+		if err != nil {
+			return nil, errDisk
+		}
+		d.Meta = optionalName(metas[0])
 	}
 	if periods != nil {
 		d.Unit = new(periods.unit.String())
