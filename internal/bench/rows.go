@@ -116,6 +116,10 @@ var allRows = []row{
 		id: "connections", title: "Resident memory per connection, of 10,000 that have each run a command",
 		unit: inBytes, target: forScale(shareOfLeast), measure: memoryPerConnection,
 	},
+	{
+		id: "dashboards", title: "CPU per command of row 1 with twenty dashboards open, against none",
+		unit: asFactor, target: atMost(1.05, ownFigure), measure: dashboardCost, rankdOnly: true,
+	},
 	readsRow("RANK.TOP of 100, against ZREVRANGE", topScreen),
 	readsRow("RANK.AROUND of 11, against ZREVRANK and ZREVRANGE", aroundScreen),
 	readsRow("RANK.AMONG of 10, against ten ZREVRANKs", amongScreen),

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/rankd/rankd/internal/board"
@@ -39,6 +40,9 @@ type bounds struct {
 	Start *int64 `json:"start"`
 	End   *int64 `json:"end"`
 }
+
+// start is for a period, whose null can only be the first instant of 1970.
+func (b bounds) start() int64 { return *cmp.Or(b.Start, new(int64)) }
 
 func boundsOf(fields map[string]reply) bounds {
 	return bounds{fields["start"].instant(), fields["end"].instant()}

@@ -114,7 +114,7 @@ func historyOf(periods *series, replies []reply) []pastPlace {
 	history := make([]pastPlace, len(replies))
 	for i, r := range replies {
 		past := screenOf(r)
-		history[i] = pastPlace{Name: periods.nameAt(*past.Start), bounds: past.bounds, Total: past.total}
+		history[i] = pastPlace{Name: periods.nameAt(past.start()), bounds: past.bounds, Total: past.total}
 		if len(past.entries) > 0 {
 			history[i].place = place{&past.entries[0].Rank, &past.entries[0].Score}
 		}

@@ -91,7 +91,7 @@ func (c *call) stand(s subject, top screen, entries []entry) (standing, error) {
 	}
 
 	// RANK.AMONG needs a member, even if only the total is wanted.
-	among := words("RANK.AMONG", s.keyOf(periods.nameAt(*top.Start-1)), strconv.Itoa(1+len(entries)), "")
+	among := words("RANK.AMONG", s.keyOf(periods.nameAt(top.start()-1)), strconv.Itoa(1+len(entries)), "")
 	for _, e := range entries {
 		among = append(among, e.member)
 	}

@@ -1,0 +1,40 @@
+package web
+
+import (
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/rankd/rankd/internal/command"
+)
+
+func TestASampleCoversOnlyItsOwnInterval(t *testing.T) {
+	var h history
+	var latencies command.Latencies
+	take := func(at int64) { h.add(h.sampled.Add(2*time.Second), latencies, sample{Time: at}) }
+
+	latencies.Counts[20], latencies.Total = 1000, time.Minute
+	take(1)
+	latencies.Counts[0], latencies.Counts[3], latencies.Total = 98, 2, time.Minute+20*time.Microsecond
+	take(2)
+	take(3)
+	latencies = command.Latencies{Total: 400} // after CONFIG RESETSTAT
+	latencies.Counts[0] = 4
+	take(4)
+
+	want := []sample{
+		{Time: 2, CommandsPerSecond: 50, LatencyMean: new(0.2), LatencyP99: new(0.768)},
+		{Time: 3},
+		{Time: 4, CommandsPerSecond: 2, LatencyMean: new(0.1), LatencyP99: new(0.126)},
+	}
+	if diff := cmp.Diff(want, h.since(1)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	for range keptSamples - 1 {
+		take(5)
+	}
+	if kept := h.since(0); len(kept) != keptSamples || kept[0].Time != 4 {
+		t.Errorf("%d samples are kept, from %d", len(kept), kept[0].Time)
+	}
+}
