@@ -2,7 +2,6 @@ package web
 
 import (
 	"bytes"
-	"cmp"
 	"mime"
 	"net/http"
 	"regexp"
@@ -96,6 +95,10 @@ type transcriber struct {
 	unread []byte
 	isOpen bool // whether the array's first line has been read
 	rank   int
+
+	// The entries of the latest Write:
+	members [][]byte
+	scores  []score
 }
 
 func (t *transcriber) Write(p []byte) (int, error) {
@@ -113,36 +116,37 @@ func (t *transcriber) Write(p []byte) (int, error) {
 		t.isOpen, rest = true, elements
 	}
 
-	var page []rowfile.Row
+	t.members, t.scores = t.members[:0], t.scores[:0]
 	for {
 		member, memberSize := nextReply(rest)
 		score, scoreSize := nextReply(rest[memberSize:])
 		if scoreSize == 0 {
 			break
 		}
-		page = append(page, rowfile.Row{Member: member.Data, Score: float64(score.score())})
+		t.members, t.scores = append(t.members, member.Data), append(t.scores, score.score())
 		rest = rest[memberSize+scoreSize:]
 	}
-	err := t.addMeta(page)
-	for _, row := range page {
-		t.rank++
-		err = cmp.Or(err, t.out.Write(t.rank, row.Member, row.Score, row.Meta))
-	}
+	err := t.writePage()
 	t.unread = append(t.unread[:0], rest...)
 	return len(p), err
 }
 
-func (t *transcriber) addMeta(page []rowfile.Row) error {
-	if !t.subject.hasMeta() {
-		return nil
+func (t *transcriber) writePage() (err error) {
+	var metas [][]byte
+	if t.subject.hasMeta() {
+		if metas, err = t.reader.Meta([]byte(t.subject.key), t.members...); err != nil {
+			return errDisk
+		}
 	}
-	members := make([][]byte, len(page))
-	for i, row := range page {
-		members[i] = row.Member
+	for i, member := range t.members {
+		var meta []byte
+		if metas != nil {
+			meta = metas[i]
+		}
+		t.rank++
+		if err := t.out.Write(t.rank, member, float64(t.scores[i]), meta); err != nil {
+			return err
+		}
 	}
-	metas, err := t.reader.Meta([]byte(t.subject.key), members...)
-	for i, meta := range metas {
-		page[i].Meta = meta
-	}
-	return err
+	return nil
 }

@@ -64,3 +64,17 @@ func TestDownloadsAreFrozenAndFew(t *testing.T) {
 		t.Error("a download that was cut short passes for a whole one")
 	}
 }
+
+func TestALongExportHasEveryRow(t *testing.T) {
+	const members = 20_000 // several pages of the reply
+	s := newSite(t, rankd.Options{}, "RANK.CREATE hot PERIOD all")
+	s.fill("hot@all", members)
+	s.Prepare("RANK.META hot m0 last")
+	var want strings.Builder
+	for rank := 1; rank < members; rank++ {
+		fmt.Fprintf(&want, "%d,m%d,%[2]d,,\n", rank, members-rank)
+	}
+	if _, got, _ := strings.Cut(s.fetch(http.StatusOK, "/api/export?key=hot"), "\n"); got != want.String()+"20000,m0,0,last,\n" {
+		t.Errorf("got %d bytes, which end in %q", len(got), got[max(len(got)-60, 0):])
+	}
+}
