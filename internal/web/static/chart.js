@@ -57,7 +57,7 @@ export function lineChart(chart) {
 function axis(values, { ranks, binary }) {
   const low = Math.min(0, ...values);
   const high = Math.max(ranks ? 4 : 0, ...values);
-  const rough = (high - low || 3) / 3;
+  const rough = (high - low || 4) / 4;
   const decade = 10 ** Math.floor(Math.log10(rough));
   const step = binary
     ? 2 ** Math.ceil(Math.log2(rough))

@@ -110,7 +110,7 @@ function navigate(search) {
 }
 
 /**
- * Moves the focus to what the reader asked for, if that is somewhere new.
+ * Takes the reader to what they asked for, if that is somewhere new.
  * @param {Route} from
  */
 function directAttention(from) {
@@ -119,6 +119,8 @@ function directAttention(from) {
     document.querySelector("h1")?.focus();
   } else if (from.member !== route.member) {
     document.getElementById("member")?.focus();
+  } else if (from.view === route.view) {
+    document.querySelector(".ranking .chosen")?.scrollIntoView({ block: "nearest" });
   }
 }
 

@@ -19,6 +19,8 @@ import { figure, iconLink, tableHead, userText } from "./widgets.js";
  * @property {string} zone
  */
 
+const minPeriods = 7;
+
 /**
  * @param {Member} found
  * @param {Setting} setting
@@ -61,7 +63,10 @@ export function memberPanel(found, setting) {
  * @param {string} unit
  * @param {Setting} setting
  */
-function historyCharts({ history }, unit, { route, start, zone }) {
+function historyCharts(found, unit, { route, start, zone }) {
+  // Leave out the periods before the member first scored, but for enough to give a scale.
+  const debut = found.history.findIndex((period) => period.rank !== null);
+  const history = found.history.slice(-Math.max(found.history.length - debut, minPeriods));
   const shared = {
     labels: history.map((period) => (unit === "day" ? date(period.start, "day", zone) : periodLabel(unit, period.start, zone))),
     marked: history.findIndex((period) => period.start === start),

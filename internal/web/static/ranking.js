@@ -24,14 +24,14 @@ export async function rankingPage(api, route) {
   const { db, key, view } = route;
   const page = Math.max(Number.parseInt(route.page ?? "") || 1, 1);
   const ranking = await api.get("ranking", { db, key, view, offset: (page - 1) * pageSize, count: pageSize }).catch(refused);
+  const answered = !(ranking instanceof Refusal);
   const { key: name, board } = await api.reuse("key", { db, key },
-    (known, age) => age < definitionAge && !(ranking instanceof Refusal) && !rolledOver(known, ranking.now));
+    (known, age) => age < definitionAge && !(answered && rolledOver(known, ranking.now)));
 
   const chosen = board && chosenView(board, route);
   const download = h("a", { class: "button", href: `api/export${query({ db, key, view })}`, download: true }, icon("download"), "Download CSV");
-  const answered = !(ranking instanceof Refusal);
   const content = h("div", { class: "stack", "data-key": `ranking ${key}` },
-    heading(userText(name), summary(board), answered && download),
+    heading(userText(name), summary(board) + (Number(db) ? ` · Database ${db}` : ""), answered && download),
     board && h("div", { class: "spread" },
       viewTabs(board, route),
       answered && chosen?.kind === "period" && periodStepper(chosen, board.zone, ranking, route),

@@ -9,6 +9,7 @@ import { visible } from "./format.js";
 const icons = {
   left: "M10 3.5 5.5 8l4.5 4.5",
   right: "M6 3.5 10.5 8 6 12.5",
+  down: "M4.5 6.5 8 10l3.5-3.5",
   download: "M8 2.5v7.5M5 7l3 3 3-3M3 13.5h10",
   close: "M4 4l8 8M12 4l-8 8",
 };
@@ -46,7 +47,7 @@ export function iconLink(name, label, href) {
  */
 export function menu(label, choices) {
   const options = choices.map(({ text, href, selected }) => h("option", { value: href, selected }, text));
-  return h("form", { class: "menu" }, h("select", { "aria-label": label }, options));
+  return h("form", { class: "menu" }, h("select", { "aria-label": label }, options), icon("down"));
 }
 
 /**
