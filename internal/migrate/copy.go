@@ -19,10 +19,7 @@ const (
 	cleanupTime = 5 * time.Second
 )
 
-var (
-	errFieldExpiry = errors.New("a field of the hash expires")
-	errStagingLost = errors.New("a key that was being built has gone: it was evicted or deleted, or this run was held up for too long")
-)
+var errStagingLost = errors.New("a key that was being built has gone: it was evicted or deleted, or this run was held up for too long")
 
 // copyBatch settles or postpones each of the keys.
 func (m *migration) copyBatch(ctx context.Context, names []string) error {
@@ -52,10 +49,6 @@ func (m *migration) copySmall(ctx context.Context, group []*entry) error {
 	if err != nil {
 		return err
 	}
-	expiring, err := m.from.expiringFields(ctx, group, samples)
-	if err != nil {
-		return err
-	}
 	tx := m.to.TxPipeline()
 	var staged []stagedKey
 	var larger []*entry // than their weight let on
@@ -63,8 +56,6 @@ func (m *migration) copySmall(ctx context.Context, group []*entry) error {
 		s := samples[i]
 		e.Read, e.HyperLogLog = s.reading, s.beginsHyperLogLog()
 		switch {
-		case expiring[i]:
-			m.settle(e, FieldExpiry)
 		case s.next != 0:
 			larger = append(larger, e)
 		case m.shouldPublish(e):
@@ -95,22 +86,13 @@ func (m *migration) copyLarge(ctx context.Context, e *entry) (err error) {
 	}()
 	e.Read, err = m.walk(ctx, m.from, e, func(p piece) error {
 		e.HyperLogLog = e.HyperLogLog || p.beginsHyperLogLog()
-		switch expiring, err := m.from.expiringFields(ctx, []*entry{e}, []sample{{piece: p}}); {
-		case err != nil:
-			return err
-		case expiring[0]:
-			return errFieldExpiry
-		case m.DryRun || len(p.words) == 0:
+		if m.DryRun || len(p.words) == 0 {
 			return nil
 		}
 		continues := begun
 		begun = true
 		return m.stage(ctx, key.staging, p, continues)
 	})
-	if errors.Is(err, errFieldExpiry) {
-		m.settle(e, FieldExpiry)
-		return nil
-	}
 	if err != nil || !m.shouldPublish(e) {
 		return err
 	}
@@ -165,6 +147,8 @@ func (m *migration) shouldPublish(e *entry) bool {
 		m.settle(e, Vanished)
 	case e.Read.Retyped:
 		m.settle(e, Changed)
+	case e.Read.FieldsExpire:
+		m.settle(e, FieldExpiry)
 	case m.DryRun:
 		m.settle(e, WouldCopy)
 	default:

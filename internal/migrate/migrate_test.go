@@ -207,3 +207,14 @@ func TestRosterGivesEachNameOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestFieldExpiryIsSeenOnAHashThatIsAlreadyThere(t *testing.T) {
+	from, to := startPeer(t, peer.Redis), startRankd(t, 0)
+	from.fill("HSET", "large")
+	from.Prepare("HSET small a 1 b 2")
+	expectRun(t, from, to, Options{}, reported{})
+
+	from.Prepare("HEXPIRE small 9000 FIELDS 1 b", "HEXPIRE large 9000 FIELDS 1 1000")
+	expectRun(t, from, to, Options{}, reported{"small": FieldExpiry, "large": FieldExpiry})
+	expectRun(t, to, from, Options{}, reported{"small": Exists, "large": Exists})
+}

@@ -55,7 +55,9 @@ func groups(entries []*entry) iter.Seq[[]*entry] {
 type reading struct {
 	Missing bool
 	Retyped bool // it is no longer of its entry's type
-	Digest  digest
+	// FieldsExpire marks a hash that cannot be copied. It is read no further.
+	FieldsExpire bool
+	Digest       digest
 	// Length is the server's own count of a collection. It shows up a scan that
 	// omits elements, which would omit them from the copy and the digest alike.
 	Length int64
@@ -68,7 +70,8 @@ type reading struct {
 // and for the slack of an earlier run.
 const deadlineTolerance = 1000
 
-func (r reading) hasValue() bool { return !r.Missing && !r.Retyped }
+// hasValue reports whether there is a value that can be copied and compared.
+func (r reading) hasValue() bool { return !r.Missing && !r.Retyped && !r.FieldsExpire }
 
 func (r reading) matches(other reading) bool {
 	gap := max(r.Deadline-other.Deadline, other.Deadline-r.Deadline)
@@ -128,7 +131,7 @@ func (m *migration) sample(ctx context.Context, s *server, entries []*entry, whe
 		r.Digest.add(p)
 		samples[i] = sample{p, r}
 	}
-	return samples, nil
+	return samples, s.markExpiringFields(ctx, entries, samples)
 }
 
 // sampleWhole tries to read each of some small keys in one piece.
@@ -137,7 +140,7 @@ func (m *migration) sampleWhole(ctx context.Context, s *server, entries []*entry
 }
 
 // walk reads a key of any size, and gives each piece to visit. It stops early if
-// the key goes or changes type.
+// the key goes, changes type, or has a field that expires.
 func (m *migration) walk(ctx context.Context, s *server, e *entry, visit func(piece) error) (reading, error) {
 	m.meter.hide()
 	elements := meter{terminal: m.Terminal, label: fmt.Sprintf("Reading %.30q in the %s", e.Name, s.end)}
@@ -198,9 +201,8 @@ func (m *migration) read(ctx context.Context, s *server, group []*entry) ([]read
 	return readings, nil
 }
 
-// expiringFields reports, for a piece of each key, whether it is of a hash and has
-// a field that expires.
-func (s *server) expiringFields(ctx context.Context, entries []*entry, samples []sample) ([]bool, error) {
+// markExpiringFields sets FieldsExpire in each sample of a hash that has such a field.
+func (s *server) markExpiringFields(ctx context.Context, entries []*entry, samples []sample) error {
 	pipe := s.Pipeline()
 	lifetimes := map[int]*redis.IntSliceCmd{}
 	for i, p := range samples {
@@ -213,12 +215,11 @@ func (s *server) expiringFields(ctx context.Context, entries []*entry, samples [
 		}
 	}
 	if err := s.send(ctx, pipe, wrongType, unknownCommand); err != nil {
-		return nil, err
+		return err
 	}
-	expiring := make([]bool, len(entries))
 	for i, reply := range lifetimes {
 		s.lacksFieldExpiry = refusedAs(reply.Err(), unknownCommand)
-		expiring[i] = slices.ContainsFunc(reply.Val(), func(left int64) bool { return left >= 0 })
+		samples[i].FieldsExpire = slices.ContainsFunc(reply.Val(), func(left int64) bool { return left >= 0 })
 	}
-	return expiring, nil
+	return nil
 }

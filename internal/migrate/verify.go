@@ -51,6 +51,8 @@ func (e *entry) judge(original, copied reading, now int64) Outcome {
 		return Vanished
 	case original.Missing:
 		return Deleted
+	case !e.Written && original.FieldsExpire:
+		return FieldExpiry
 	case !e.Written:
 		return Exists
 	case unchanged:
