@@ -35,6 +35,7 @@ func (l line) content() []byte {
 type lines struct {
 	scanner  *bufio.Scanner
 	encoding string // that the user named, unless it is UTF-8
+	isUTF16  bool   // by its byte-order mark
 	ahead    []line // peeked at, and yet to be taken
 
 	number   int  // of the last line scanned
@@ -54,10 +55,25 @@ func newLines(r io.Reader, encoding string) (*lines, error) {
 			decoder, l.encoding = named.NewDecoder(), encoding
 		}
 	}
-	l.scanner = bufio.NewScanner(transform.NewReader(bufio.NewReaderSize(r, bufferSize), unicode.BOMOverride(decoder)))
+	l.scanner = bufio.NewScanner(transform.NewReader(bufio.NewReaderSize(r, bufferSize), &markWatcher{Transformer: unicode.BOMOverride(decoder), isUTF16: &l.isUTF16}))
 	l.scanner.Buffer(make([]byte, bufferSize), MaxRowSize)
 	l.scanner.Split(l.split)
 	return l, nil
+}
+
+// A markWatcher notes a mark of UTF-16, which BOMOverride acts on without telling.
+type markWatcher struct {
+	transform.Transformer
+	isUTF16 *bool
+	begun   bool
+}
+
+func (w *markWatcher) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	if !w.begun && len(src) >= 2 {
+		mark := string(src[:2])
+		w.begun, *w.isUTF16 = true, mark == "\xff\xfe" || mark == "\xfe\xff"
+	}
+	return w.Transformer.Transform(dst, src, atEOF)
 }
 
 // next takes a line, which is valid until the next call. Its error is io.EOF or fatal.
@@ -139,6 +155,8 @@ func (l *lines) check(text []byte) error {
 		return errors.New("the text is not UTF-8: name its encoding, as in --encoding windows-1252, or save it as UTF-8 text")
 	case bytes.IndexByte(text, 0) >= 0:
 		return errors.New("the text has a NUL byte: if it is UTF-16, give --encoding utf-16le or utf-16be, or save it as UTF-8 text")
+	case l.isUTF16 && bytes.ContainsRune(text, utf8.RuneError):
+		return errors.New("the UTF-16 text has half a character, or U+FFFD in place of one: mend it, or save it as UTF-8 text")
 	case l.encoding != "" && bytes.ContainsRune(text, utf8.RuneError): // a decoder's only sign of failure
 		return fmt.Errorf("the text is not %s: check --encoding", l.encoding)
 	}

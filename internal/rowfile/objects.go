@@ -30,7 +30,7 @@ func newObjects(in *lines, s settings) (source, error) {
 			return nil, fatalf(0, "--%v %d: JSON has no numbered columns, so give a key", r, number)
 		}
 	}
-	return &objects{lines: in, choices: s.choices, scores: notation{mark: s.decimal, pointIsDecimal: true}}, nil
+	return &objects{lines: in, choices: s.choices, scores: notation{mark: s.decimal, pointIsDecimal: true, checkLimit: s.checkLimit}}, nil
 }
 
 func (o *objects) next(rec *record) error {
@@ -61,7 +61,7 @@ func (o *objects) next(rec *record) error {
 
 	var err error
 	if i := o.columns.of[roleScore]; o.kinds[i] == jsonparser.Number {
-		rec.score, err = parsePlain(o.cells[i], o.cells[i])
+		rec.score, err = o.scores.parsePlain(o.cells[i], o.cells[i])
 	} else {
 		rec.score, err = o.scores.parse(o.cells[i])
 	}

@@ -27,6 +27,10 @@ type Options struct {
 	Zone   *time.Location `kong:"-"` // of a time that has no offset; nil is UTC
 	Events bool           `kong:"-"` // whether times and IDs are read
 	Stream bool           `kong:"-"` // never wait for more input than the next row
+
+	// CheckLimit, if set, may refuse a score that reads as ±2^53, as 2^53 + 1 does.
+	// It is given the score as strconv would spell it, with every digit.
+	CheckLimit func(plain []byte) error `kong:"-"`
 }
 
 // The formats.
@@ -52,10 +56,11 @@ type settings struct {
 	dateOrder      string
 	choices        choices
 	header, stream bool
+	checkLimit     func([]byte) error
 }
 
 func (o Options) parse() (s settings, err error) {
-	s = settings{dateOrder: strings.ToLower(o.DateOrder), header: o.Header, stream: o.Stream}
+	s = settings{dateOrder: strings.ToLower(o.DateOrder), header: o.Header, stream: o.Stream, checkLimit: o.CheckLimit}
 	if s.format, err = parseFormat(o.Format); err != nil {
 		return s, err
 	}

@@ -131,6 +131,8 @@ func TestEncodings(t *testing.T) {
 		{"misnamed", latin, Options{Encoding: "gbk"}, rows("bad f:2: the text is not gbk...", "bob=2")},
 		{"a mark beats the flag", "\uFEFFZoë,1", Options{Encoding: "latin1"}, rows("Zoë=1")},
 		{"UTF-16 with no mark", bare, Options{}, rows("fatal f:1: the text has a NUL byte: if it is UTF-16, give --encoding...")},
+		{"UTF-16 with half a pair", "\xff\xfea\x00\x00\xd8,\x001\x00\n\x00b\x00,\x002\x00", Options{}, rows("bad f:1: the UTF-16 text has half a character...", "b=2")},
+		{"U+FFFD in marked UTF-8", "\uFEFF\uFFFD,1", Options{}, rows("\uFFFD=1")},
 		{"UTF-16 by flag", bare, Options{Encoding: "utf-16le"}, rows("bob=2")},
 	})
 }

@@ -14,12 +14,16 @@ import (
 // groupMarks part thousands, as does whichever of the point and the comma is not the decimal mark.
 const groupMarks = " '’\u00a0\u2009\u202f"
 
+// exactLimit is how far a double holds every whole number.
+const exactLimit = 1 << 53
+
 var errNoScore = errors.New("the score is missing")
 
 // A notation is how a file writes its scores.
 type notation struct {
 	mark           byte // the decimal mark, once a flag or a score has settled it
 	pointIsDecimal bool // whether 1.234 settles it
+	checkLimit     func([]byte) error
 }
 
 // isNumber reports whether text is a score in any notation.
@@ -33,7 +37,7 @@ func isNumber(text []byte) bool {
 }
 
 func (n *notation) parse(text []byte) (float64, error) {
-	if whole, ok := parseDigits(text); ok {
+	if whole, ok := parseDigits(text); ok && whole < exactLimit {
 		return float64(whole), nil
 	}
 	text = bytes.TrimSpace(text)
@@ -43,7 +47,7 @@ func (n *notation) parse(text []byte) (float64, error) {
 	var scratch [2][32]byte
 	if n.mark != 0 {
 		if plain, ok := respell(scratch[0][:0], text, n.mark); ok {
-			return parsePlain(plain, text)
+			return n.parsePlain(plain, text)
 		}
 	}
 	byPoint, pointFits := respell(scratch[0][:0], text, '.')
@@ -55,13 +59,13 @@ func (n *notation) parse(text []byte) (float64, error) {
 		return 0, fmt.Errorf("the score %s does not fit the decimal mark %q, which --decimal or an earlier score set", quote(text), n.mark)
 	case !pointFits:
 		n.mark = ','
-		return parsePlain(byComma, text)
+		return n.parsePlain(byComma, text)
 	case !commaFits, n.pointIsDecimal && bytes.ContainsRune(text, '.'):
 		n.mark = '.'
 	case !bytes.Equal(byPoint, byComma):
 		return 0, fmt.Errorf("the score %s is ambiguous: give --decimal point for %s, or --decimal comma for %s", quote(text), string(byPoint), string(byComma))
 	}
-	return parsePlain(byPoint, text)
+	return n.parsePlain(byPoint, text)
 }
 
 // respell appends a number as strconv spells it, if text is one that has this decimal mark.
@@ -124,13 +128,16 @@ func isExponent(text []byte) bool {
 }
 
 // parsePlain parses a well-formed number, which the file spells as original.
-func parsePlain(plain, original []byte) (float64, error) {
-	if whole, ok := parseDigits(plain); ok {
+func (n *notation) parsePlain(plain, original []byte) (float64, error) {
+	if whole, ok := parseDigits(plain); ok && whole < exactLimit {
 		return float64(whole), nil
 	}
 	score, err := strconv.ParseFloat(string(plain), 64)
 	if err != nil {
 		return 0, fmt.Errorf("the score %s is beyond ±%.1e", quote(original), math.MaxFloat64)
+	}
+	if n.checkLimit != nil && math.Abs(score) == exactLimit {
+		return score, n.checkLimit(bytes.Clone(plain)) // a copy, so that plain stays on the stack
 	}
 	return score, nil
 }

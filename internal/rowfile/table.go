@@ -27,7 +27,7 @@ func newTable(in *lines, s settings, model probe, cols columns) *table {
 		choices:  s.choices,
 		columns:  cols,
 		width:    max(len(model.cells), slices.Max(cols.of[:])+1),
-		scores:   notation{mark: s.decimal},
+		scores:   notation{mark: s.decimal, checkLimit: s.checkLimit},
 	}
 	// Spreadsheets save with semicolons and tabs where a point may group thousands.
 	exported := cols.escaped != absent

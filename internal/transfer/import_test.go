@@ -201,3 +201,17 @@ func TestReplaceOfAPeriod(t *testing.T) {
 	s.holds("b@day-1", "bob 4 ann 2")
 	s.counts(2, "DBSIZE")
 }
+
+func TestAScoreIsNotRoundedIntoABoardsRange(t *testing.T) {
+	s := rankdSite(t, "RANK.CREATE b")
+	for _, file := range []string{
+		"member,score\nann,9007199254740993\n",
+		"member;score\nann;-9.007.199.254.740.993\n",
+		`{"member":"ann","score":9007199254740993}`,
+	} {
+		_, err := s.load("b", ImportOptions{}, file)
+		expectFailure(t, err, "9007199254740993", "2^53")
+	}
+	s.mustLoad("b", ImportOptions{}, "member,score\nann,9007199254740992\n")
+	s.holds("b", "ann 9007199254740992")
+}

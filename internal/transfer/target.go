@@ -91,6 +91,10 @@ func (t *target) reading(o rowfile.Options) rowfile.Options {
 	o.Events = t.kind == events || t.inDoubt
 	if t.server != nil {
 		o.Zone = t.server.definition.Calendar.Zone
+		o.CheckLimit = func(plain []byte) error {
+			_, err := board.ParseValue(plain)
+			return err
+		}
 	}
 	return o
 }
