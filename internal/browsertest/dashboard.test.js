@@ -146,6 +146,19 @@ describe("the dashboard", { concurrency: 3 }, () => {
     }
   });
 
+  test("draws bars from zero, or from the worst score where lower is better", async (t) => {
+    const { page, redis } = await start(t);
+    await redis.multi().zadd("net", 30, "ann", -10, "bob").call("RANK.CREATE", "laps", "ORDER", "asc")
+      .call("RANK.ADD", "laps", "ann", 80).call("RANK.ADD", "laps", "bob", 82).exec();
+    for (const [key, wanted] of Object.entries({ net: [[0.25, 0.75], [0, 0.25]], laps: [[0, 1], [0, 0.1]] })) {
+      await page.goto(`/?key=${key}`);
+      await page.getByRole("table", { name: "Ranking" }).waitFor();
+      const bars = await page.locator(".track").evaluateAll((tracks) =>
+        tracks.map(({ style }) => ["--from", "--part"].map((name) => Number(style.getPropertyValue(name)))));
+      assert.deepEqual(bars, wanted, key);
+    }
+  });
+
   test("filters and pages the keys, opens one by name, and changes database", async (t) => {
     const { page, redis } = await start(t);
     const batch = redis.pipeline();
@@ -163,6 +176,13 @@ describe("the dashboard", { concurrency: 3 }, () => {
     await page.getByLabel("Name of a key").fill("other");
     await page.getByRole("button", { name: "Open" }).click();
     await rows(page, "Ranking", "1 | bob | 7");
+  });
+
+  test("opens a view by its key", async (t) => {
+    const { page } = await startWithBoard(t, { failingRequests: true });
+    await page.goto("/?key=hot%40day-1");
+    await rows(page, "Ranking", "1 | ann | 500");
+    assert.equal(new URL(page.url()).search, "?key=hot&view=day-1");
   });
 
   test("shows an empty server commands that work", async (t) => {
@@ -186,6 +206,18 @@ describe("the dashboard", { concurrency: 3 }, () => {
     await page.context().setOffline(false);
     await shows(page, "Live");
     assert.equal(await page.getByRole("alert").textContent(), "");
+  });
+
+  test("charts the server's load", async (t) => {
+    const { page, redis, setTime } = await start(t);
+    // Samples are told apart by their times, so the clock has to move.
+    let now = Date.parse("2027-01-02T20:30:00Z");
+    page.on("request", () => setTime(new Date(++now).toISOString()));
+    await page.goto("/");
+    await link(page, "Server").click();
+    await redis.ping();
+    for (const name of [/^Commands since/, /^Latency since/, /^Memory since .* MiB\.$/]) await page.getByRole("img", { name }).waitFor();
+    await shows(page, "This server keeps no files. Its data goes when it stops.");
   });
 
   test("needs the password", async (t) => {

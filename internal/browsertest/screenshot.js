@@ -9,9 +9,9 @@ if (!baseURL) throw new Error("usage: node screenshot.js http://127.0.0.1:PORT/"
 
 const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
 const browser = await chromium.launch({ executablePath, args: ["--disable-lcd-text"] });
-const page = await browser.newPage({ baseURL, colorScheme: "dark", viewport: { width: 1200, height: 896 }, deviceScaleFactor: 1.5 });
-await page.goto("?key=demo:season&view=day");
-await page.getByRole("table", { name: "Ranking" }).getByRole("link").nth(3).click();
+const page = await browser.newPage({ baseURL, colorScheme: "dark", viewport: { width: 1280, height: 1076 }, deviceScaleFactor: 1 });
+await page.goto("?key=demo:hot");
+await page.getByRole("table", { name: "Ranking" }).getByRole("link").nth(4).click();
 await page.getByRole("table", { name: "Neighbours" }).waitFor();
 await page.mouse.move(0, 0);
 await page.screenshot({ path: fileURLToPath(new URL("../../docs/images/dashboard.png", import.meta.url)), animations: "disabled" });

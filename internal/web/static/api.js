@@ -25,7 +25,7 @@ import { query } from "./route.js";
  *   latencyP99Micros: number | null, memoryBytes: number, clients: number, logBytes: number}} Sample
  */
 /**
- * @typedef {{enabled: boolean, fsync: string, saving: boolean, snapshots: number,
+ * @typedef {{enabled: boolean, fsync: string | null, saving: boolean, snapshots: number,
  *   lastSnapshot: number | null, trouble: string | null}} Persistence
  */
 /**

@@ -10,6 +10,7 @@ import { h, svg } from "./dom.js";
  * @property {(value: number) => string} format
  * @property {boolean} [ranks] The values are ranks, so 1 is at the top.
  * @property {boolean} [binary] The values are bytes, so round numbers are powers of two.
+ * @property {boolean} [zoom] Leave zero out if the values are all far from it.
  * @property {boolean} [dots] Draw each point.
  * @property {number} [marked] The point to single out.
  */
@@ -34,7 +35,7 @@ export function lineChart(chart) {
     labels.length > 1 && svg("text", { x: "100%", y: "100%", dy: 20, "text-anchor": "end" }, labels.at(-1)),
   ];
   const paths = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
-    lines.map((line, i) => svg("g", { class: `series-${i}` }, runs(line).flatMap((run) => trace(run, i === 0 && !ranks)))),
+    lines.map((line, i) => svg("g", { class: `series-${i}` }, runs(line).flatMap((run) => trace(run, i === 0 && low === 0)))),
   );
   const dots = (chart.dots ? lines[0] : []).map((point, i) => {
     const r = i === chart.marked ? 4.5 : 2;
@@ -50,14 +51,16 @@ export function lineChart(chart) {
 }
 
 /**
- * Returns round values that enclose the given ones and zero, or rank 1.
+ * Returns round values that enclose the given ones and, unless it zooms, zero or rank 1.
  * @param {number[]} values
  * @param {Chart} chart
  */
-function axis(values, { ranks, binary }) {
-  const low = Math.min(0, ...values);
+function axis(values, { ranks, binary, zoom }) {
   const high = Math.max(ranks ? 4 : 0, ...values);
-  const rough = (high - low || 4) / 4;
+  const least = Math.min(high, ...values);
+  const low = zoom && least > high / 2 ? least : Math.min(least, 0);
+  // Labels have three digits, so steps under a hundredth of the values would read alike.
+  const rough = Math.max((high - low) / 4, high / 100) || 1;
   const decade = 10 ** Math.floor(Math.log10(rough));
   const step = binary
     ? 2 ** Math.ceil(Math.log2(rough))

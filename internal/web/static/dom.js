@@ -62,7 +62,8 @@ export function patchChildren(parent, wanted) {
   const spare = new Map();
   for (const child of parent.childNodes) {
     const id = identity(child);
-    spare.set(id, [...(spare.get(id) ?? []), child]);
+    if (!spare.has(id)) spare.set(id, []);
+    spare.get(id)?.push(child);
   }
   const children = wanted.map((model) => {
     const old = spare.get(identity(model))?.shift();
@@ -72,7 +73,8 @@ export function patchChildren(parent, wanted) {
   for (const unused of [...spare.values()].flat()) unused.remove();
 
   // Moving a node drops its focus and selection, so the others move around it.
-  const pinned = children.find(inUse);
+  const holder = (/** @type {Node | null} */ node) => children.find((child) => child.contains(node));
+  const pinned = holder(selected()) ?? holder(document.activeElement);
   let next = parent.firstChild;
   for (const child of children) {
     if (child === next || child === pinned) next = child.nextSibling;
@@ -104,8 +106,8 @@ function identity(node) {
   return node instanceof Element ? `${node.nodeName} ${node.getAttribute("data-key")}` : node.nodeName;
 }
 
-/** @param {Node} node */
-function inUse(node) {
+/** Returns the node where the selected text begins, if there is any. */
+function selected() {
   const selection = getSelection();
-  return node.contains(selection?.isCollapsed === false ? selection.anchorNode : document.activeElement);
+  return selection?.isCollapsed === false ? selection.anchorNode : null;
 }

@@ -53,9 +53,8 @@ export function bytes(n) {
   return `${Number((n / 1024 ** power).toFixed(1))} ${units[power]}`;
 }
 
-/** @param {number | null} n */
+/** @param {number} n */
 export function micros(n) {
-  if (n === null) return "–";
   return n < 1000 ? `${compact(n)} µs` : n < 1e6 ? `${compact(n / 1000)} ms` : `${compact(n / 1e6)} s`;
 }
 

@@ -76,7 +76,7 @@ function historyCharts(found, unit, { route, start, zone }) {
   const ranks = history.map((period) => period.rank);
   return h("div", { class: "padded history", "data-key": "history" },
     h("h3", {}, `Score by ${unit}`),
-    lineChart({ ...shared, description: `Score by ${unit}. The figures follow.`, series: [scores], format: compact }),
+    lineChart({ ...shared, description: `Score by ${unit}. The figures follow.`, series: [scores], format: compact, zoom: true }),
     h("h3", {}, `Rank by ${unit}`),
     lineChart({ ...shared, description: `Rank by ${unit}. The figures follow.`, series: [ranks], format: count, ranks: true }),
     h("details", {},

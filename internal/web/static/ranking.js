@@ -4,7 +4,7 @@ import { Refusal, refused } from "./api.js";
 import { h } from "./dom.js";
 import { count, score, visible } from "./format.js";
 import { memberPanel } from "./member.js";
-import { query } from "./route.js";
+import { query, redirect } from "./route.js";
 import { fullTable } from "./table.js";
 import { chosenView, periodStepper, timing, viewTabs } from "./views.js";
 import { figure, heading, icon, iconLink, userText } from "./widgets.js";
@@ -25,11 +25,14 @@ export async function rankingPage(api, route) {
   const page = Math.max(Number.parseInt(route.page ?? "") || 1, 1);
   const ranking = await api.get("ranking", { db, key, view, offset: (page - 1) * pageSize, count: pageSize }).catch(refused);
   const answered = !(ranking instanceof Refusal);
+  if (!answered) await redirectViewKey(api, route);
   const { key: name, board } = await api.reuse("key", { db, key },
     (known, age) => age < definitionAge && !(answered && rolledOver(known, ranking.now)));
 
   const chosen = board && chosenView(board, route);
-  const download = h("a", { class: "button", href: `api/export${query({ db, key, view })}`, download: true }, icon("download"), "Download CSV");
+  const download = h("a", { class: "button", href: `api/export${query({ db, key, view })}`, download: true, "aria-label": "Download CSV" },
+    icon("download"), h("span", {}, h("span", { class: "wordy" }, "Download "), "CSV"),
+  );
   const content = h("div", { class: "stack", "data-key": `ranking ${key}` },
     heading(userText(name), summary(board) + (Number(db) ? ` · Database ${db}` : ""), answered && download),
     board && h("div", { class: "spread" },
@@ -39,6 +42,19 @@ export async function rankingPage(api, route) {
     answered ? await standings(api, route, board, ranking) : h("p", { class: "card note cause" }, visible(ranking.message)),
   );
   return { title: visible(name.text), content };
+}
+
+/**
+ * Leads from a key such as hot@day to that view of its board. A plain key may hold an @ too, so
+ * this waits until the server has refused the name.
+ * @param {Client} api
+ * @param {Route} route
+ */
+async function redirectViewKey(api, route) {
+  const [, key, view] = route.key?.match(/^(.+?)(?:@|%40)(.+)$/) ?? [];
+  if (!view) return;
+  const known = await api.get("key", { db: route.db, key }).catch(refused);
+  if (!(known instanceof Refusal) && known.board) redirect({ ...route, key, view });
 }
 
 /**
@@ -86,7 +102,7 @@ async function standings(api, route, board, ranking) {
           finder(route),
         ),
         ranking.entries.length > 0
-          ? fullTable(ranking, choice)
+          ? fullTable(ranking, choice, board?.order === "asc")
           : h("p", { class: "note" }, ranking.total > 0 ? "The ranking ends before this page." : "No scores in this view."),
         ranking.total > 0 && pager(ranking, route),
       ),

@@ -32,6 +32,15 @@ export function query(values) {
 }
 
 /**
+ * Abandons the current route for another, which takes its place in the history.
+ * @param {Route} route
+ */
+export function redirect(route) {
+  history.replaceState(null, "", query(route));
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
+/**
  * Returns a route's value as it was typed.
  * @param {string} value
  */

@@ -25,7 +25,7 @@ export async function serverPage(api) {
   const server = await api.get("server", { since: samples.at(-1)?.time });
   // Drop what a restart or a step of the clock has made meaningless.
   const started = server.now - (server.uptimeSeconds + 1) * 1000;
-  samples = [...samples.filter(({ time }) => started <= time && time <= server.now), ...server.samples].slice(-maxSamples);
+  samples = [...samples, ...server.samples].filter(({ time }) => started <= time && time <= server.now).slice(-maxSamples);
 
   const { persistence, maxMemory } = server;
   const content = h("div", { class: "stack", "data-key": "server" },
@@ -63,7 +63,7 @@ function gauge({ title, lines, format, binary }, remark) {
     h("div", { class: "spread" }, h("h2", {}, title), remark && h("p", { class: "muted" }, remark)),
     h("p", { class: "latest" }, lines.map(([name], i) => {
       const value = series[i].at(-1) ?? null;
-      return h("span", { class: lines.length > 1 && `legend series-${i}` }, h("b", {}, value === null ? "–" : format(value)), ` ${name}`);
+      return h("span", { class: lines.length > 1 && `legend series-${i}` }, h("b", {}, value === null ? "n/a" : format(value)), ` ${name}`);
     })),
     samples.length > 1 ? lineChart({ description, labels, series, format, binary }) : h("p", { class: "note" }, "Taking the first samples…"),
   );

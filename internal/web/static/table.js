@@ -16,11 +16,12 @@ import { tableHead, userText } from "./widgets.js";
  * A page of a ranking, with every column.
  * @param {Ranking} ranking
  * @param {Choice} choice
+ * @param {boolean} ascending Lower scores are better.
  */
-export function fullTable({ entries, best, compared }, choice) {
+export function fullTable({ entries, best, compared }, choice, ascending) {
   const scores = entries.map((entry) => entry.score);
   const digits = decimals(scores);
-  const bar = barScale([best ?? 0, ...scores].map(toNumber));
+  const bar = (ascending ? barsFromWorst : barsFromZero)([best ?? 0, ...scores].map(toNumber));
   return h("table", { class: "ranking", "aria-label": "Ranking" },
     tableHead({ rank: "Rank", who: "Member", bar: "Relative score", score: "Score", move: compared && "Move" }),
     h("tbody", {}, entries.map((entry) => row(entry, choice,
@@ -72,15 +73,32 @@ function scoreCell(entry, digits) {
  * reaches the edge.
  * @param {number[]} scores
  */
-function barScale(scores) {
+function barsFromZero(scores) {
   const reach = Math.max(...scores.filter(Number.isFinite).map(Math.abs), 0) || 1;
   const scaled = (/** @type {number} */ value) => Math.min(Math.max(value / reach, -1), 1);
   const low = Math.min(0, ...scores.map(scaled));
   const span = Math.max(0, ...scores.map(scaled)) - low || 1;
-  return (/** @type {number} */ value) => {
-    const [from, size] = [Math.min(scaled(value), 0) - low, Math.abs(scaled(value))].map((n) => (n / span).toFixed(4));
-    return h("div", { class: value < 0 ? "track negative" : "track", style: `--from: ${from}; --part: ${size}` });
-  };
+  return (/** @type {number} */ value) => track((Math.min(scaled(value), 0) - low) / span, Math.abs(scaled(value)) / span, value < 0);
+}
+
+/**
+ * Returns a maker of bars for scores where lower is better, from a stub for the highest to a full
+ * bar for the lowest. Measured from zero, lap times would all look alike.
+ * @param {number[]} scores
+ */
+function barsFromWorst(scores) {
+  const best = Math.min(...scores);
+  const gap = Math.max(...scores) - best || 1;
+  return (/** @type {number} */ value) => track(0, 1 - (0.9 * (value - best)) / gap, false);
+}
+
+/**
+ * @param {number} from Where the bar begins, as a fraction of the track.
+ * @param {number} length
+ * @param {boolean} negative
+ */
+function track(from, length, negative) {
+  return h("div", { class: negative ? "track negative" : "track", style: `--from: ${from.toFixed(4)}; --part: ${length.toFixed(4)}` });
 }
 
 /** @param {Entry} entry */
