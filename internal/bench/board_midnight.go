@@ -72,13 +72,25 @@ func (h history) asBoard(midnight time.Time) dataset {
 }
 
 // waitAcrossMidnight measures the longest wait of a client that writes to a
-// board and reads its top while the day turns. The server keeps the real time,
-// so the board's midnight is the first whole minute that leaves time to load.
+// board and reads its top while the day turns.
 func waitAcrossMidnight(ctx context.Context, r *rig) (sample, error) {
-	const (
-		loadingTime = 15 * time.Second // at full size
-		margin      = 3 * time.Second  // the least that is watched on either side
-	)
+	return acrossMidnight(ctx, r, func(s *server, h history, midnight time.Time) (sample, error) {
+		longest, err := longestWait(
+			func() error { return pause(ctx, time.Until(midnight)+margin) },
+			s.scoring(ctx, boardKey, h.today()),
+			s.readingTop(ctx, windowKey),
+		)
+		return sample{value: longest.Seconds()}, err
+	})
+}
+
+// margin is the least that is watched on either side of an event.
+const margin = 3 * time.Second
+
+// acrossMidnight loads a board for watch, which must outlast its midnight. The server
+// keeps the real time, so that is the first whole minute that leaves time to load.
+func acrossMidnight(ctx context.Context, r *rig, watch func(s *server, h history, midnight time.Time) (sample, error)) (sample, error) {
+	const loadingTime = 15 * time.Second // at full size
 	h := newHistory(r.members)
 	loaded := time.Now().UTC().Add(time.Second + time.Duration(r.scale*float64(loadingTime)))
 	midnight := loaded.Add(margin + time.Minute).Truncate(time.Minute)
@@ -92,15 +104,8 @@ func waitAcrossMidnight(ctx context.Context, r *rig) (sample, error) {
 	if err := s.expect(ctx, r.members, "ZCARD", windowKey); err != nil {
 		return sample{}, err
 	}
-	longest, err := longestWait(
-		func() error { return pause(ctx, time.Until(midnight)+margin) },
-		s.scoring(ctx, boardKey, h.today()),
-		s.readingTop(ctx, windowKey),
-	)
-	if err != nil {
-		return sample{}, err
-	}
-	return sample{value: longest.Seconds()}, s.expect(ctx, h.survivors(), "ZCARD", windowKey)
+	result, err := watch(s, h, midnight)
+	return result, errors.Join(err, s.expect(ctx, h.survivors(), "ZCARD", windowKey))
 }
 
 // waitForUnion measures the same client on a peer, where it must merge the days

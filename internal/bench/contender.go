@@ -6,6 +6,7 @@ import (
 	"debug/buildinfo"
 	"fmt"
 	"log"
+	"os"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -31,6 +32,27 @@ func (c contender) serving(p persistence) []string {
 		return slices.Concat(c.command, strings.Fields(cmp.Or(p.rankdFlags, "--ephemeral")))
 	}
 	return slices.Concat(c.command, strings.Fields(p.peerFlags))
+}
+
+// launch runs a command line, with a certificate of its own if it is to speak TLS.
+func (c contender) launch(command []string, withTLS bool) (*peer.Server, error) {
+	if !withTLS {
+		return peer.Start(command...)
+	}
+	dir, err := os.MkdirTemp("", "rankd-bench-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	certificate, err := peer.NewCertificate(dir)
+	if err != nil {
+		return nil, err
+	}
+	command = append(command, "--tls-cert-file", certificate.CertFile, "--tls-key-file", certificate.KeyFile)
+	if c.name == rankd {
+		return peer.StartTLS(certificate.Client, "--port", command...)
+	}
+	return peer.StartTLS(certificate.Client, "--tls-port", append(command, "--port", "0", "--tls-auth-clients", "no")...)
 }
 
 func findContenders(ctx context.Context, opts options, buildDir string) (contenders []contender, err error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/bits"
 	"math/rand/v2"
-	"net"
 	"strconv"
 )
 
@@ -16,6 +15,7 @@ type dataset struct {
 	name  string
 	load  func(ctx context.Context, s *server, members int) error
 	files persistence
+	tls   bool
 }
 
 // kept is d on a server that keeps files.
@@ -82,7 +82,7 @@ func (s *server) loadSet(ctx context.Context, key string, ids []int, score func(
 // the same order. It fails if any of them fails or finds nothing.
 func (s *server) send(ctx context.Context, n int, commands script) error {
 	const pipeline = 256
-	conn, err := net.Dial("tcp", s.Addr())
+	conn, err := s.Dial()
 	if err != nil {
 		return err
 	}

@@ -33,12 +33,13 @@ import (
 const minMembers = 10_000
 
 type options struct {
-	Rows     []string `help:"Rows to measure, by number or name (default: all but growth and transfer-growth)." placeholder:"1,3,growth"`
+	Rows     []string `help:"Rows to measure, by number or name (default: all but growth, transfer-growth and tail)." placeholder:"1,3,growth"`
 	Commands []string `help:"Commands or groups of row 18 to measure. Without --rows, no other row runs." placeholder:"zrem,client|id,hash"`
 	Sizes    []int    `help:"Sizes to measure row 18 at (default: 10, 1000 and --members). Without --rows, no other row runs." placeholder:"10,1000"`
 	Rounds   int      `help:"Rounds to take the median of." default:"3"`
 	Members  int      `help:"Members in a large set; all other sizes and counts scale with it." default:"1000000"`
 	Servers  []string `help:"Servers to measure: ${enum}." enum:"rankd,redis,valkey" default:"rankd,redis,valkey"`
+	Chart    string   `help:"Draw the headline rows in an SVG file." type:"path" placeholder:"PATH"`
 	Binary   string   `help:"A rankd binary to run instead of building ./cmd/rankd." type:"existingfile" placeholder:"PATH"`
 }
 
@@ -68,7 +69,7 @@ func (o options) rows() ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pick(slices.Concat(allRows, drilled), o.Rows)
+	return pick(slices.Concat(allRows, untunedRows(), tailRows, drilled), o.Rows)
 }
 
 func main() {
@@ -118,8 +119,10 @@ func run(opts options) error {
 			return err
 		}
 	}
-	_, err = fmt.Print(preamble(contenders, hardware, opts), report(results, opts.Servers))
-	return err
+	if _, err := fmt.Print(preamble(contenders, hardware, opts), report(results, opts.Servers)); err != nil || opts.Chart == "" {
+		return err
+	}
+	return os.WriteFile(opts.Chart, chart(results), 0o644)
 }
 
 // runRound adds a sample of each contender to each result. The contenders take

@@ -20,8 +20,8 @@ const randInt = "__rand_int__"
 
 // redisBenchmark sends a command n times, with each randInt in it below limit.
 // The sample has the commands per second and the p99. The first error reply
-// ends redis-benchmark, and so fails the run.
-func redisBenchmark(ctx context.Context, addr, command string, n, pipeline, limit int) (sample, error) {
+// ends redis-benchmark, and so fails the run. options override the usual ones.
+func redisBenchmark(ctx context.Context, addr, options, command string, n, pipeline, limit int) (sample, error) {
 	program, err := peer.Find(peer.Redis, "redis-benchmark")
 	if err != nil {
 		return sample{}, err
@@ -30,8 +30,8 @@ func redisBenchmark(ctx context.Context, addr, command string, n, pipeline, limi
 	if err != nil {
 		return sample{}, err
 	}
-	args := fmt.Sprintf("-h %s -p %s -c %d -n %d -P %d -r %d --seed %d --csv %s",
-		host, port, connections, n, pipeline, limit, commandSeed, command)
+	args := fmt.Sprintf("-h %s -p %s -c %d -n %d -P %d -r %d --seed %d --csv %s %s",
+		host, port, connections, n, pipeline, limit, commandSeed, options, command)
 	cmd := exec.CommandContext(ctx, program, strings.Fields(args)...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr

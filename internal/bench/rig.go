@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"net"
 	"os"
 	"slices"
 	"strconv"
@@ -34,15 +35,18 @@ type rig struct {
 type serverKey struct {
 	dataset string
 	files   persistence
+	tls     bool
 	members int
 }
 
 // A server is a contender's process, with a client for what is not measured in bulk.
 type server struct {
 	*peer.Server
-	client     *redis.Client
-	emptyBytes int // resident before loading, if the dataset is weighed
-	written    bool
+	client      *redis.Client
+	emptyBytes  int    // resident before loading, if the dataset is weighed
+	loadingTail sample // of a dataset that is probed as it loads
+	fullBytes   int    // resident before its large set was deleted
+	written     bool
 }
 
 // access is what a row does to its dataset.
@@ -76,12 +80,12 @@ func (r *rig) serve(ctx context.Context, d dataset, a access) (*server, error) {
 	if err := r.rest(); err != nil {
 		return nil, err
 	}
-	key := serverKey{d.name, d.files, r.members}
+	key := serverKey{d.name, d.files, d.tls, r.members}
 	if s, ok := r.servers[key]; ok {
 		s.written = a == writing
 		return s, resume(s.PID())
 	}
-	s, err := r.start(d.files)
+	s, err := r.start(d)
 	if err != nil {
 		return nil, err
 	}
@@ -93,19 +97,19 @@ func (r *rig) serve(ctx context.Context, d dataset, a access) (*server, error) {
 	return s, nil
 }
 
-func (r *rig) start(p persistence) (*server, error) {
-	if p != noFiles {
+func (r *rig) start(d dataset) (*server, error) {
+	if d.files != noFiles {
 		if err := requireDisk(os.TempDir()); err != nil {
 			return nil, err
 		}
 	}
 	pin := []string{"taskset", "--cpu-list", strconv.Itoa(r.cores.server)}
-	process, err := peer.Start(slices.Concat(pin, r.serving(p))...)
+	process, err := r.launch(slices.Concat(pin, r.serving(d.files)), d.tls)
 	if err != nil {
 		return nil, err
 	}
 	client := redis.NewClient(&redis.Options{
-		Addr:        process.Addr(),
+		Dialer:      func(context.Context, string, string) (net.Conn, error) { return process.Dial() },
 		Protocol:    2, // as redis-benchmark speaks
 		ReadTimeout: 5 * time.Minute,
 		MaxRetries:  -1, // none

@@ -17,6 +17,7 @@ type row struct {
 	measure   measure
 	onRequest bool // too slow to run unless picked
 	rankdOnly bool
+	headline  string // its label in the chart, if it is in it
 	without   string // a peer that cannot do the work
 }
 
@@ -36,20 +37,20 @@ func versus(own, peers measure) measure {
 // allRows are measured in this order. Those that only read come ahead of one
 // that writes to the same dataset where they can, to share a loaded server.
 var allRows = []row{
-	throughputRow("1", "ZINCRBY by a random amount", incrementRandom, 3),
+	throughputRow("1", "ZINCRBY by a random amount", incrementRandom, 3).charted("ZINCRBY"),
 	throughputRow("2", "ZINCRBY by 1, tied scores, skewed members", incrementSkewed, 2),
 	throughputRow("2", "ZADD of new members", addNew, 2),
 	throughputRow("2", "ZADD XX GT", raiseExisting, 2),
-	throughputRow("3", "ZREVRANK", readRank, 3),
-	throughputRow("4", "ZSCORE", readScore, 2),
+	throughputRow("3", "ZREVRANK", readRank, 3).charted("ZREVRANK"),
+	throughputRow("4", "ZSCORE", readScore, 2).charted("ZSCORE"),
 	throughputRow("5", "ZREVRANGE of 100 WITHSCORES at the top", readTop, 2),
-	throughputRow("5", "ZREVRANGE of 100 WITHSCORES at random depths", readDeep, 2),
+	throughputRow("5", "ZREVRANGE of 100 WITHSCORES at random depths", readDeep, 2).charted("A page of 100, at any depth"),
 	throughputRow("6", "ZREVRANK", readRank.unpipelined(), 1),
 	throughputRow("6", "ZREVRANGE of 100 WITHSCORES at the top", readTop.unpipelined(), 1),
 	throughputRow("6", "ZREVRANGE of 100 WITHSCORES at random depths", readDeep.unpipelined(), 1),
-	throughputRow("6", "ZINCRBY by a random amount", incrementRandom.unpipelined(), 1),
+	throughputRow("6", "ZINCRBY by a random amount", incrementRandom.unpipelined(), 1).charted("ZINCRBY, no pipeline"),
 	{
-		id: "7", title: "ZUNIONSTORE of 7 × 200k members out of 1M",
+		id: "7", headline: "ZUNIONSTORE of a week", title: "ZUNIONSTORE of 7 × 200k members out of 1M",
 		unit: inSeconds, target: atLeast(8, speedup), measure: unionTime,
 	},
 	{
@@ -73,7 +74,7 @@ var allRows = []row{
 		unit: inBytes, target: atMost(1.25, shareOfLeast), measure: memoryPerPost(plainLikes),
 	},
 	{
-		id: "11", title: "Row 1 with every write synced",
+		id: "11", headline: "ZINCRBY, every write synced", title: "Row 1 with every write synced",
 		unit: perSecond, target: atLeast(3, rate), measure: syncedIncrements,
 	},
 	{
@@ -97,7 +98,7 @@ var allRows = []row{
 		unit: inSeconds, target: atMost(1, shareOfLeast), measure: waitDuringSnapshot("always", writing),
 	},
 	{
-		id: "15", title: "One event into all, day, week, month and 7d, pipeline 32",
+		id: "15", headline: "One event into five rankings", title: "One event into all, day, week, month and 7d, pipeline 32",
 		unit: perSecond, target: atLeast(3, throughput), measure: versus(eventsByBoard, eventsByKeys),
 	},
 	{
@@ -151,6 +152,11 @@ func throughputRow(id, title string, w workload, times float64) row {
 		title += ", no pipeline"
 	}
 	return row{id: id, title: title, unit: perSecond, target: atLeast(times, throughput), measure: w.measure}
+}
+
+func (r row) charted(label string) row {
+	r.headline = label
+	return r
 }
 
 func readsRow(title string, s screen) row {

@@ -19,6 +19,7 @@ type workload struct {
 	effect   effect
 	commands int // in a full-size run
 	pipeline int
+	options  string // more for redis-benchmark
 
 	// Exactly one of these is set.
 	template string                                   // for redis-benchmark
@@ -92,6 +93,18 @@ func (w workload) unpipelined() workload {
 	return w
 }
 
+// with adds options for redis-benchmark.
+func (w workload) with(options string) workload {
+	w.options = options
+	return w
+}
+
+// encrypted leaves the certificate unchecked, since it was made a moment ago.
+func (w workload) encrypted() workload {
+	w.data.tls = true
+	return w.with("--tls --insecure")
+}
+
 func (w workload) measure(ctx context.Context, r *rig) (sample, error) {
 	s, err := r.serve(ctx, w.data, w.effect != findsMembers)
 	if err != nil {
@@ -104,7 +117,7 @@ func (w workload) measure(ctx context.Context, r *rig) (sample, error) {
 func (w workload) run(ctx context.Context, r *rig, s *server) (result sample, err error) {
 	n := r.scaled(w.commands) / w.pipeline * w.pipeline // redis-benchmark sends whole pipelines
 	drive := func() (sample, error) {
-		return redisBenchmark(ctx, s.Addr(), w.template, n, w.pipeline, r.members)
+		return redisBenchmark(ctx, s.Addr(), w.options, w.template, n, w.pipeline, r.members)
 	}
 	if w.script != nil {
 		batches := encode(n, w.pipeline, w.script(seeded(commandSeed), r.members))

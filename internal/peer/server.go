@@ -3,6 +3,7 @@ package peer
 import (
 	"bufio"
 	"bytes"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -30,6 +31,7 @@ var errExited = errors.New("exited before it answered")
 type Server struct {
 	cmd    *exec.Cmd
 	addr   string
+	tls    *tls.Config  // the clients', if it speaks TLS
 	output bytes.Buffer // safe to read once exited is closed
 	exited chan struct{}
 }
@@ -37,9 +39,13 @@ type Server struct {
 // Start runs a command line, with "--port N" appended for a free port, in a new
 // temporary directory, and waits until it answers PING. On Linux the server
 // dies with this process even if Stop is never called.
-func Start(command ...string) (s *Server, err error) {
+func Start(command ...string) (*Server, error) { return StartTLS(nil, "--port", command...) }
+
+// StartTLS is Start for a server that takes its port by portFlag, and speaks TLS there
+// to a client with config, unless that is nil.
+func StartTLS(config *tls.Config, portFlag string, command ...string) (s *Server, err error) {
 	for range startAttempts {
-		if s, err = start(command); !errors.Is(err, errExited) {
+		if s, err = start(config, append(slices.Clip(command), portFlag)); !errors.Is(err, errExited) {
 			break
 		}
 	}
@@ -49,7 +55,7 @@ func Start(command ...string) (s *Server, err error) {
 	return s, nil
 }
 
-func start(command []string) (*Server, error) {
+func start(config *tls.Config, command []string) (*Server, error) {
 	port, err := freePort()
 	if err != nil {
 		return nil, err
@@ -58,8 +64,8 @@ func start(command []string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{addr: net.JoinHostPort(loopback, port)}
-	if err := s.launch(dir, slices.Concat(command, []string{"--port", port})); err != nil {
+	s := &Server{addr: net.JoinHostPort(loopback, port), tls: config}
+	if err := s.launch(dir, slices.Concat(command, []string{port})); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -102,7 +108,7 @@ func (s *Server) run(started chan<- error) {
 
 func (s *Server) awaitReady() error {
 	deadline := time.Now().Add(startTimeout)
-	for !answersPing(s.addr, deadline) {
+	for !s.answersPing(deadline) {
 		if time.Now().After(deadline) {
 			return fmt.Errorf("no answer to PING within %v", startTimeout)
 		}
@@ -117,6 +123,15 @@ func (s *Server) awaitReady() error {
 
 // Addr returns the host and port that the server listens on.
 func (s *Server) Addr() string { return s.addr }
+
+// Dial connects to the server.
+func (s *Server) Dial() (net.Conn, error) {
+	conn, err := net.DialTimeout("tcp", s.addr, startTimeout)
+	if err != nil || s.tls == nil {
+		return conn, err
+	}
+	return tls.Client(conn, s.tls), nil
+}
 
 // PID returns the server's process id.
 func (s *Server) PID() int { return s.cmd.Process.Pid }
@@ -159,8 +174,8 @@ func freePort() (string, error) {
 
 // answersPing takes a demand for a password as an answer, but not the error of
 // a server that is still loading its data.
-func answersPing(addr string, deadline time.Time) bool {
-	conn, err := net.DialTimeout("tcp", addr, time.Until(deadline))
+func (s *Server) answersPing(deadline time.Time) bool {
+	conn, err := s.Dial()
 	if err != nil {
 		return false
 	}
