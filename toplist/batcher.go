@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -225,10 +226,16 @@ func (b *Batcher) store(ctx context.Context, scores []redis.Z) error {
 // isFinal reports whether an error needs the application to change, so that
 // waiting for the server is no use.
 func isFinal(err error) bool {
-	return redis.HasErrorPrefix(err, "WRONGTYPE") ||
-		redis.IsAuthError(err) ||
-		redis.IsPermissionError(err) ||
-		errors.Is(err, redis.ErrClosed)
+	if _, isRefusal := errors.AsType[redis.Error](err); !isRefusal {
+		return errors.Is(err, redis.ErrClosed)
+	}
+	return !slices.ContainsFunc(passingRefusals, func(code string) bool { return redis.HasErrorPrefix(err, code) })
+}
+
+// passingRefusals are how a server says that it cannot take a write just now.
+var passingRefusals = []string{
+	"LOADING", "BUSY", "OOM", "MISCONF", "READONLY", "MASTERDOWN", "NOREPLICAS", "TRYAGAIN", "CLUSTERDOWN",
+	"EXECABORT", "max number of clients",
 }
 
 func (b *Batcher) setFailure(err error) {

@@ -251,3 +251,11 @@ func rankGet(c *Client, args [][]byte) error {
 	}
 	return nil
 }
+
+func readMeta(c *Client, args [][]byte) error {
+	b, err := c.needBoard(args[1])
+	if err == nil {
+		writeMeta(c.reply, b.Meta(args[2]))
+	}
+	return err
+}

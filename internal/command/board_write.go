@@ -31,6 +31,7 @@ var boardWriteCommands = []spec{
 		syntax:  "board member [ON|OFF]",
 		summary: "Erases a member and ignores its later events."},
 	{name: "rank.meta", arity: -3, flags: boardWrite | grows, keys: oneKey, run: onBoard(rankMeta),
+		reader:  &spec{arity: 3, flags: reads, run: readMeta},
 		syntax:  "board member [bytes]",
 		summary: "Sets or gives a member's display data."},
 }
@@ -289,12 +290,8 @@ func rankBan(c *Client, b *boardValue, args [][]byte) error {
 }
 
 func rankMeta(c *Client, b *boardValue, args [][]byte) error {
-	switch len(args) {
-	case 3:
-		writeMeta(c.reply, b.Meta(args[2]))
-		return nil
-	case 4:
-		return c.answerBool(b.SetMeta(args[2], args[3]))
+	if len(args) > 4 {
+		return wrongArity("rank.meta")
 	}
-	return wrongArity("rank.meta")
+	return c.answerBool(b.SetMeta(args[2], args[3]))
 }

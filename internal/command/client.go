@@ -108,7 +108,7 @@ func (c *Client) lookUp(args [][]byte) *spec {
 	if err != nil {
 		return nil
 	}
-	if s.subcommands == nil && s.isTopLevel() {
+	if s.subcommands == nil && s.reader == nil && s.isTopLevel() {
 		c.lastSpec, c.lastName = s, append(c.lastName[:0], args[0]...)
 	}
 	return s

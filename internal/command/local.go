@@ -59,8 +59,7 @@ func (l *Local) Definition(key []byte) (def *board.Definition) {
 	return def
 }
 
-// Meta returns what RANK.META reads for each member, or nil. A reader may not run
-// that command, since it can also write.
+// Meta returns what RANK.META reads for each member, or nil, with no reply to parse.
 func (l *Local) Meta(key []byte, members ...[]byte) ([][]byte, error) {
 	metas := make([][]byte, len(members))
 	for first := 0; first < len(members); first += window {

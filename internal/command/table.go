@@ -30,6 +30,9 @@ type spec struct {
 	syntax      string // the arguments, in the notation of syntax.go
 	summary     string
 	subcommands []spec
+	// reader, if set, is the row for a write that only reads when it has its fewest
+	// arguments.
+	reader *spec
 
 	group  *group
 	number int // among all rows
@@ -102,6 +105,9 @@ func (g *group) register(rows []spec) {
 		}
 		s.group, s.number = g, len(table)
 		table[s.name] = s
+		if s.reader != nil {
+			s.reader.name, s.reader.keys, s.reader.number = s.name, s.keys, s.number
+		}
 		g.register(s.subcommands)
 	}
 }
@@ -152,6 +158,9 @@ func resolve(args [][]byte) (*spec, error) {
 	}
 	if !s.accepts(len(args)) {
 		return s, wrongArity(s.name)
+	}
+	if s.reader != nil && s.reader.accepts(len(args)) {
+		return s.reader, nil
 	}
 	return s, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,7 +31,7 @@ func describe(ctx context.Context, client *redis.Client, name string) (*descript
 	}
 	d := &description{serverTime: now, asked: time.Now()}
 	reply, err := client.Do(ctx, "RANK.INFO", name).Result()
-	if isRefusal(err) {
+	if deniesBoard(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -52,6 +53,13 @@ func describe(ctx context.Context, client *redis.Client, name string) (*descript
 		}
 	}
 	return d, nil
+}
+
+// deniesBoard reports whether an error of RANK.INFO means that there is no such board.
+func deniesBoard(err error) bool {
+	return slices.ContainsFunc([]string{"unknown command", "there is no board", "WRONGTYPE"}, func(prefix string) bool {
+		return redis.HasErrorPrefix(err, prefix)
+	})
 }
 
 // isRefusal tells a server's error, after which nothing has changed, from the loss
