@@ -3,6 +3,7 @@ package zset
 import (
 	"slices"
 
+	"github.com/rankd/rankd/internal/codec"
 	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/dict"
 	"github.com/rankd/rankd/internal/packed"
@@ -77,7 +78,7 @@ func (a *accumulator) result() *Set {
 	t := newTree(a.names)
 	items := make([]item, 0, a.names.Len())
 	for id := range a.names.From(0) {
-		items = append(items, item{key: orderedBits(*a.scores.At(id)), id: id})
+		items = append(items, item{key: codec.OrderedBits(*a.scores.At(id)), id: id})
 	}
 	for i := len(items) - 1; i >= 0; i-- { // from the end, to make each page in one go
 		if !t.dense.Has(items[i].id) {
@@ -87,7 +88,7 @@ func (a *accumulator) result() *Set {
 	(&sorter{names: a.names}).sort(items)
 	t.load(len(items), func(l *leaf, node uint32, from, to int) {
 		for slot, it := range items[from:to] {
-			l.ids[slot], l.scores[slot] = it.id, fromOrderedBits(it.key)
+			l.ids[slot], l.scores[slot] = it.id, codec.FromOrderedBits(it.key)
 			if l.scores[slot] == 0 { // the sort key has lost the sign
 				l.scores[slot] = *a.scores.At(it.id)
 			}

@@ -3,6 +3,7 @@ package zset
 import (
 	"slices"
 
+	"github.com/rankd/rankd/internal/codec"
 	"github.com/rankd/rankd/internal/dict"
 )
 
@@ -71,7 +72,7 @@ func (n *Names) build(ties Ties, entries []Entry) *tree {
 	t.sharesNames, t.tieRule = true, ties
 	items := make([]item, len(entries))
 	for i, e := range entries {
-		items[i] = item{orderedBits(e.Score), e.ID, uint32(i)}
+		items[i] = item{codec.OrderedBits(e.Score), e.ID, uint32(i)}
 	}
 	s := sorter{names: &n.dict}
 	if ties == OrderedTies {

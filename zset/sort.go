@@ -3,7 +3,6 @@ package zset
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
 	"math/bits"
 	"slices"
 
@@ -15,23 +14,6 @@ type item struct {
 	key   uint64
 	id    dict.ID
 	index uint32 // for the caller's use
-}
-
-const signBit = 1 << 63
-
-// orderedBits maps scores to integers in the same order, with -0 equal to 0.
-func orderedBits(score float64) uint64 {
-	if score < 0 {
-		return ^math.Float64bits(score)
-	}
-	return math.Float64bits(score) | signBit
-}
-
-func fromOrderedBits(key uint64) float64 {
-	if key&signBit == 0 {
-		return math.Float64frombits(^key)
-	}
-	return math.Float64frombits(key &^ signBit)
 }
 
 // A sorter is a radix sort, which takes a quarter of the time of a comparison

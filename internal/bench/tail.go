@@ -32,16 +32,18 @@ const (
 	growthRate    = 400_000 // members a second, which every contender can keep up
 )
 
-// tailDuring sends a ZINCRBY to key every probeInterval for as long as work runs, and
+var bystanders = seeded(commandSeed).Perm(1000)
+
+// tailDuring sends a ZINCRBY for one of ids to key every probeInterval for as long as work runs, and
 // gives the p99.9 of the waits. It never waits for a reply before it sends the next,
 // so a stall counts once for each command that it holds up.
-func (s *server) tailDuring(key string, work func() error) (sample, error) {
+func (s *server) tailDuring(key string, ids []int, work func() error) (sample, error) {
 	conn, err := s.Dial()
 	if err != nil {
 		return sample{}, err
 	}
 	defer conn.Close()
-	probes := encode(1000, 1, func(i int) []string { return []string{"ZINCRBY", key, "1", member(i)} })
+	probes := encode(1000, 1, func(i int) []string { return []string{"ZINCRBY", key, "1", member(ids[i%len(ids)])} })
 	runtime.GC()
 
 	var group errgroup.Group
@@ -103,7 +105,7 @@ var growing = dataset{
 			}
 			return command
 		})
-		s.loadingTail, err = s.tailDuring(unrelatedKey, func() error {
+		s.loadingTail, err = s.tailDuring(unrelatedKey, bystanders, func() error {
 			due := time.Now()
 			for _, b := range batches {
 				due = due.Add(time.Duration(b.commands*perCommand) * time.Second / growthRate)
@@ -142,7 +144,7 @@ func onGrown(event func(*server, context.Context) error) measure {
 		}
 		// A server that is done sooner is watched as long, or its few slow replies would count for more.
 		const watched = 10 * time.Second
-		return s.tailDuring(unrelatedKey, func() error {
+		return s.tailDuring(unrelatedKey, bystanders, func() error {
 			end := time.Now().Add(time.Duration(r.scale * float64(watched)))
 			return errors.Join(event(s, ctx), pause(ctx, time.Until(end)))
 		})
@@ -165,20 +167,21 @@ func memoryAfterDeletion(ctx context.Context, r *rig) (sample, error) {
 }
 
 func tailAcrossMidnight(ctx context.Context, r *rig) (sample, error) {
-	return acrossMidnight(ctx, r, func(s *server, _ history, midnight time.Time) (sample, error) {
+	return acrossMidnight(ctx, r, func(s *server, h history, midnight time.Time) (sample, error) {
 		if err := pause(ctx, time.Until(midnight)-margin); err != nil {
 			return sample{}, err
 		}
-		return s.tailDuring(boardKey, func() error { return pause(ctx, 2*margin) })
+		return s.tailDuring(boardKey, h.today(), func() error { return pause(ctx, 2*margin) })
 	})
 }
 
 func tailAcrossUnion(ctx context.Context, r *rig) (sample, error) {
-	s, err := r.serve(ctx, newHistory(r.members).asKeys(), writing)
+	h := newHistory(r.members)
+	s, err := r.serve(ctx, h.asKeys(), writing)
 	if err != nil {
 		return sample{}, err
 	}
-	return s.tailDuring(dayKey(daysInWeek-1), func() error {
+	return s.tailDuring(dayKey(daysInWeek-1), h.today(), func() error {
 		end := time.Now().Add(2 * margin)
 		return errors.Join(pause(ctx, margin), s.storeUnion(ctx, r.members), pause(ctx, time.Until(end)))
 	})

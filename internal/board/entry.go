@@ -16,14 +16,6 @@ const (
 
 func stampAt(ms int64) uint64 { return uint64(ms) * stampsPerMs }
 
-// precedenceOf maps tiebreaks to integers in the same order.
-func precedenceOf(tiebreak float64) uint64 {
-	if tiebreak < 0 {
-		return ^math.Float64bits(tiebreak)
-	}
-	return math.Float64bits(tiebreak) | 1<<63
-}
-
 // tie turns a precedence into a set's tie, and back. A set orders from the lowest,
 // which on a descending board is last place.
 func (d *Definition) tie(precedence uint64) uint64 {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rankd/rankd/internal/codec"
 	"github.com/rankd/rankd/zset"
 )
 
@@ -120,7 +121,7 @@ func (b *Board) Add(e *Event) (counted bool, err error) {
 		return false, err
 	}
 	if e.Tiebreak != nil {
-		precedence = precedenceOf(*e.Tiebreak)
+		precedence = codec.OrderedBits(*e.Tiebreak)
 	} else if b.def.Ties == ByTiebreak {
 		precedence = noTiebreak
 	}

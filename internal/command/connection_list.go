@@ -78,8 +78,8 @@ type clientFilter func(*session.Session) bool
 
 func (c *Client) sessionsWhere(filters ...clientFilter) []*session.Session {
 	c.Publish()
-	return slices.DeleteFunc(c.server.hub.Sessions(), func(s *session.Session) bool {
-		return slices.ContainsFunc(filters, func(matches clientFilter) bool { return !matches(s) })
+	return c.server.hub.Sessions(func(s *session.Session) bool {
+		return !slices.ContainsFunc(filters, func(matches clientFilter) bool { return !matches(s) })
 	})
 }
 

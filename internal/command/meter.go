@@ -72,7 +72,7 @@ func (c *Client) runMetered(s *spec, args [][]byte) {
 
 	const fewArguments, fineThreshold = 16, 1000 // microseconds
 	st := &c.streak
-	st.args, st.alone = args, s.keys == keySpec{} && s.flags&quick == 0 || len(args) > fewArguments || c.work >= longWork ||
+	st.args, st.alone = args, s.flags&(admin|allKeys|counts) != 0 || len(args) > fewArguments || c.work >= longWork ||
 		uint64(c.engine.Tunables.SlowerThan.Load()) < fineThreshold
 	if st.calls++; st.alone || st.calls == window {
 		c.endStreak()

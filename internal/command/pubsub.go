@@ -26,10 +26,10 @@ var pubSubCommands = []spec{
 	{name: "sunsubscribe", arity: -1, flags: whileSubscribed, run: unsubscribe(session.ShardChannel),
 		syntax:  "[shardchannel...]",
 		summary: "Stops listening to shard channels, or to all."},
-	{name: "publish", arity: 3, flags: publishes | quick, run: publish(session.Channel),
+	{name: "publish", arity: 3, flags: publishes, run: publish(session.Channel),
 		syntax:  "channel message",
 		summary: "Sends a message to a channel's listeners, and counts them."},
-	{name: "spublish", arity: 3, flags: publishes | quick, run: publish(session.ShardChannel),
+	{name: "spublish", arity: 3, flags: publishes, run: publish(session.ShardChannel),
 		syntax:  "shardchannel message",
 		summary: "Sends a message to a shard channel's listeners, and counts them."},
 	{name: "pubsub", arity: -2, summary: "Reports on subscriptions.", subcommands: []spec{

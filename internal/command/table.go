@@ -56,7 +56,6 @@ const (
 	secret                            // has arguments that may hold a password, which the slow log must not show
 	whileSubscribed                   // is allowed on a RESP2 connection that has subscribed
 	publishes                         // reaches other clients, so is not for read-only ones
-	quick                             // has no keys, yet is never slow
 )
 
 // A group is a family of commands.

@@ -12,7 +12,7 @@ var trackingCommands = []spec{
 	{name: "client|tracking", arity: -3, run: clientTracking,
 		syntax:  "(ON|OFF) [REDIRECT id] [PREFIX prefix]... [BCAST] [OPTIN] [OPTOUT] [NOLOOP]",
 		summary: "Has the server say when keys and views that the client caches have changed."},
-	{name: "client|caching", arity: 3, flags: quick, run: clientCaching,
+	{name: "client|caching", arity: 3, run: clientCaching,
 		syntax:  "(YES|NO)",
 		summary: "Opts the next command or transaction in to tracking, or out of it."},
 	{name: "client|getredir", arity: 2, run: clientGetRedirect,

@@ -28,6 +28,9 @@ func (p Passwords) firstRole() Role {
 // RoleOf returns the role that a password gives. Its time tells nothing of the real
 // ones: what it compares is digests, in full.
 func (p Passwords) RoleOf(password []byte) Role {
+	if p.Full == "" {
+		return Writer
+	}
 	given := sha256.Sum256(password)
 	matches := func(known string) bool {
 		digest := sha256.Sum256([]byte(known))
@@ -39,7 +42,7 @@ func (p Passwords) RoleOf(password []byte) Role {
 	case readOnly:
 		return Reader
 	}
-	return p.firstRole()
+	return Stranger
 }
 
 // User is the name of the only user, whichever password it gives.

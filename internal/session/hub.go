@@ -90,11 +90,12 @@ func (h *Hub) Find(id int64) *Session {
 	return h.sessions[id]
 }
 
-// Sessions returns them all, oldest first.
-func (h *Hub) Sessions() []*Session {
+// Sessions returns those that match, oldest first.
+func (h *Hub) Sessions(matches func(*Session) bool) []*Session {
 	h.mu.Lock()
-	sessions := slices.Collect(maps.Values(h.sessions))
+	sessions := slices.AppendSeq(make([]*Session, 0, len(h.sessions)), maps.Values(h.sessions))
 	h.mu.Unlock()
+	sessions = slices.DeleteFunc(sessions, func(s *Session) bool { return !matches(s) })
 	slices.SortFunc(sessions, func(a, b *Session) int { return cmp.Compare(a.ID, b.ID) })
 	return sessions
 }
