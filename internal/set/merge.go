@@ -1,6 +1,7 @@
 package set
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -31,16 +32,13 @@ func (m Merge) Members() (members [][]byte) {
 
 // Set returns the result as a set, which may share pages with a merged one.
 func (m Merge) Set() *Set {
-	s := new(Set)
+	s, whole, rest := new(Set), cmp.Or(m.whole, new(Set)), Merge{rest: m.rest}.Members()
 	// A clone costs nothing, but its index would be rebuilt often if it grew by much.
-	rest := Merge{rest: m.rest}.Members()
-	if m.whole != nil && len(rest) <= m.whole.Len()/4 {
-		s = m.whole.Clone()
-	} else if m.whole != nil {
-		s.Grow(m.whole.Len() + len(rest))
-		s.addAll(m.whole.batches)
+	if len(rest) <= whole.Len()/4 {
+		s = whole.Clone()
 	} else {
-		s.Grow(len(rest))
+		s.Grow(whole.Len() + len(rest))
+		s.addAll(whole.batches)
 	}
 	s.Add(rest...)
 	return s
