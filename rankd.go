@@ -163,7 +163,7 @@ func (s *Server) HTTPAddr() string { return s.httpAddr }
 func (s *Server) Tick() { s.engine.Tick() }
 
 // Done is closed once the server has stopped: by Close, by a client's SHUTDOWN, or
-// because its disk has failed. Close then tells which.
+// because its disk has failed. Close then returns the disk's failure, if any.
 func (s *Server) Done() <-chan struct{} { return s.done }
 
 // Close disconnects the clients, syncs the files and stops the server, leaving

@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// The files of a folder, besides the segments.
+// The names of a folder's files, besides the log's segments.
 const (
 	SnapshotName = "snapshot.db"
 	manifestName = "manifest"

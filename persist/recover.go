@@ -18,8 +18,8 @@ import (
 // during the call.
 type Loader interface {
 	// LoadSection takes the chunks of one section of the snapshot. It is called
-	// from as many goroutines as there are cores.
-	// It may call progress as it starts on each chunk, for the log.
+	// from as many goroutines as there are cores. It may call progress as it starts
+	// on each chunk, so that [Options.Logger] can report on a long load.
 	LoadSection(chunks [][]byte, progress func()) error
 	// Replay takes one record. It is called after the sections, in order.
 	Replay(record []byte) error

@@ -33,7 +33,7 @@ func (l *Log) Reserve(size int) error {
 	return nil
 }
 
-// TryReserve is Reserve for space that is ready.
+// TryReserve is [Log.Reserve], except that it reports false rather than add a segment.
 func (l *Log) TryReserve(size int) bool {
 	for room := l.room.Load(); room >= int64(size); room = l.room.Load() {
 		if l.room.CompareAndSwap(room, room-int64(size)) {

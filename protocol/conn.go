@@ -123,7 +123,7 @@ type Usage struct {
 	Input, Output  int64 // the read buffer, and what waits to be sent
 }
 
-// Usage may be called by any goroutine.
+// Usage returns the connection's traffic and buffers. Any goroutine may call it.
 func (c *Conn) Usage() Usage {
 	return Usage{c.socket.received.Load(), c.socket.sent.Load(), c.inputSize.Load(), int64(c.socket.pendingBytes())}
 }
@@ -132,7 +132,8 @@ func (c *Conn) Usage() Usage {
 // The cause, which may be nil, is for CutOff.
 func (c *Conn) Kill(cause error) { c.socket.abort(cause) }
 
-// CutOff returns the limit or the failed handshake that ended the connection, or nil.
+// CutOff returns why the server ended the connection: a limit, a failed handshake
+// or the cause given to [Conn.Kill]. Otherwise it returns nil.
 func (c *Conn) CutOff() error {
 	c.socket.mu.Lock()
 	defer c.socket.mu.Unlock()

@@ -15,8 +15,9 @@ const (
 
 var errUntrustedTime = errors.New("it did not authenticate in time")
 
-// SetTrusted gives a connection the server's limits, which it starts with, or small
-// ones and a deadline, as befits a client that has yet to authenticate.
+// SetTrusted chooses the connection's limits. A trusted one, as each is at first,
+// has the server's. An untrusted one has small limits and must become trusted
+// within [Limits.UntrustedTime], as befits a client that has yet to authenticate.
 func (c *Conn) SetTrusted(trusted bool) {
 	if c.framer.untrusted == !trusted {
 		return

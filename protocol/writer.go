@@ -54,7 +54,7 @@ func (w *Writer) BulkString(s string) { w.buf = appendBulk(w.buf, []byte(s)) }
 // Double writes a double, which in RESP2 is a bulk string.
 func (w *Writer) Double(f float64) { w.buf = appendDoubleReply(w.buf, f, w.RESP3) }
 
-// Bulks is Bulk for each of list.
+// Bulks writes each element of list as a bulk string, with no array header.
 func (w *Writer) Bulks(list [][]byte) {
 	buf := w.buf
 	for _, b := range list {
@@ -160,7 +160,7 @@ func (w *Writer) Stream(produce func(w *Writer, flush func() bool)) {
 	w.streams = append(w.streams, stream{len(w.buf), w.RESP3, produce})
 }
 
-// Len returns the bytes that are buffered, which streams are not.
+// Len returns the number of bytes buffered. Streams do not count.
 func (w *Writer) Len() int { return len(w.buf) }
 
 // Full reports whether it is time to flush: enough is buffered, or a stream is

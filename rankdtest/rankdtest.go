@@ -69,8 +69,8 @@ func (s *Server) Now() time.Time {
 	return s.now
 }
 
-// SetTime moves the clock, forward or back. Keys that have expired by then are
-// gone when it returns.
+// SetTime moves the clock, forward or back. When it returns, expired keys are gone
+// and boards have rolled over.
 func (s *Server) SetTime(now time.Time) { s.move(func(time.Time) time.Time { return now }) }
 
 // Advance moves the clock by d; see [Server.SetTime].

@@ -39,7 +39,7 @@ func (n *Names) Name(id ID) []byte { return n.dict.Name(id) }
 // Ties says what a set does with the tie that each of its entries is put with.
 type Ties uint8
 
-// Keeping ties takes 8 more bytes an entry.
+// The ways to treat ties. Those that keep them take 8 more bytes an entry.
 const (
 	NoTies      Ties = iota
 	OrderedTies      // equal scores are ordered by tie, and only then by member

@@ -2,9 +2,9 @@ package zset
 
 import "github.com/rankd/rankd/internal/paged"
 
-// Size returns the bytes of heap that the set holds, at a step for each page of
-// some hundreds of members. Pages that it shares with a clone count in full, and
-// shared [Names] not at all.
+// Size returns the bytes of heap that the set holds. It visits each page, of which
+// there is one for some hundreds of members. Pages that the set shares with a clone
+// count in full, and shared [Names] not at all.
 func (s *Set) Size() int {
 	if s.large == nil {
 		return s.small.Size()

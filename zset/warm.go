@@ -124,6 +124,7 @@ func (t *tree) warmRemoval(ids []dict.ID) {
 	lines.Load()
 }
 
-// Packed returns the one allocation of the compact form, or nil, so that the holder
-// of many can warm them together. Its bytes mean nothing to the caller.
+// Packed returns the memory of a compact set, or nil for a large one, so that a
+// caller with many sets can load them into the processor's cache together. The
+// bytes must not be interpreted or modified.
 func (s *Set) Packed() []byte { return s.small.List }
