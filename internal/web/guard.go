@@ -31,10 +31,13 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			writeError(w, failf(http.StatusMethodNotAllowed, "this port only reads: use GET or HEAD"))
 		case !locked && !s.isOwnHost(r.Host):
 			writeError(w, failf(http.StatusForbidden, "with no password, the Host must be localhost or a loopback address, not %.64q", r.Host))
-		case locked && r.URL.Path != healthPath && !s.hasPassword(r):
+		case r.URL.Path == healthPath: // open to strangers, so it earns no seat
+			next.ServeHTTP(w, r)
+		case locked && !s.hasPassword(r):
 			w.Header().Set("WWW-Authenticate", `Basic realm="rankd", charset="UTF-8"`)
 			writeError(w, failf(http.StatusUnauthorized, "give either of the server's passwords by Basic authentication, with any user name"))
 		default:
+			s.seating.reserve(r)
 			next.ServeHTTP(w, r)
 		}
 	})

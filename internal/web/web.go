@@ -7,8 +7,9 @@
 // Three things hold throughout:
 //
 //   - Nothing that arrives over HTTP can write.
-//   - Apart from a download, no call costs more for a larger ranking or more keys, and
-//     no lock is held while a client is written to.
+//   - Apart from a download, no call costs more for a larger ranking or more keys,
+//     except that the list of keys sorts the names of all the boards. No lock is held
+//     while a client is written to.
 //   - Keys, members and metadata are bytes. They leave only as a [name], or in a CSV
 //     cell that package rowfile has escaped.
 //
@@ -51,7 +52,8 @@ type Options struct {
 	TLS *tls.Config
 	// Host is a name that the server goes by, besides those of the loopback interface.
 	Host string
-	// Connections is how many may be open. Further ones wait to be accepted.
+	// Connections is how many may be open. Further ones displace those that are
+	// not being served, or else wait to be accepted.
 	Connections int
 }
 
@@ -61,6 +63,7 @@ type Server struct {
 	engine    *engine.Engine
 	observer  *command.Server
 	history   history
+	seating   seating
 	downloads chan struct{} // holds one element for each that is under way
 
 	http    http.Server
@@ -73,6 +76,7 @@ func Serve(listener net.Listener, options Options) *Server {
 		Options:   options,
 		engine:    options.Hub.Engine,
 		observer:  command.NewObserver(options.Hub),
+		seating:   seating{capacity: options.Connections},
 		downloads: make(chan struct{}, maxDownloads),
 	}
 	s.history.sampled = time.Now()
@@ -84,7 +88,8 @@ func Serve(listener net.Listener, options Options) *Server {
 		WriteTimeout:   writeTime,
 		IdleTimeout:    idleTime,
 		MaxHeaderBytes: maxHeaderBytes,
-		ConnState:      s.count,
+		ConnState:      s.follow,
+		ConnContext:    withConn,
 		Protocols:      new(http.Protocols),
 		ErrorLog:       slog.NewLogLogger(s.engine.Logger().Handler(), slog.LevelDebug), // any stranger can cause these
 
@@ -118,8 +123,10 @@ func (s *Server) routes() http.Handler {
 	return mux
 }
 
-// count lets Close wait for the connections, which [http.Server.Close] does not.
-func (s *Server) count(_ net.Conn, state http.ConnState) {
+// follow seats the connections, and lets Close wait for them, which [http.Server.Close]
+// does not.
+func (s *Server) follow(conn net.Conn, state http.ConnState) {
+	s.seating.follow(conn, state)
 	switch state {
 	case http.StateNew:
 		s.running.Add(1)
