@@ -66,7 +66,8 @@ func New(client *redis.Client, start time.Time) *Generator {
 	}}
 }
 
-// WriteHistory declares the boards and writes the month before the start.
+// WriteHistory declares the boards and writes the month before the start. It then
+// resets the server's statistics, since that burst would dwarf the live traffic in a chart.
 func (g *Generator) WriteHistory(ctx context.Context) error {
 	pipeline := g.client.Pipeline()
 	for _, f := range g.feeds {
@@ -78,7 +79,7 @@ func (g *Generator) WriteHistory(ctx context.Context) error {
 			return fmt.Errorf("writing the history: %w", err)
 		}
 	}
-	return nil
+	return g.client.ConfigResetStat(ctx).Err()
 }
 
 // Run writes live traffic until ctx ends. It outlasts errors, since whoever is

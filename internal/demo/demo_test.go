@@ -26,6 +26,12 @@ func TestGenerator(t *testing.T) {
 	c := resptest.Open(t, server.Addr(), resptest.RESP2)
 	top := func(key string) []string { return c.Do("ZREVRANGE", key, "0", "-1", "WITHSCORES").Strings() }
 
+	t.Run("the history is left out of the statistics", func(t *testing.T) {
+		if n := c.Figure("total_commands_processed"); n > 10 {
+			t.Errorf("%v commands are counted", n)
+		}
+	})
+
 	t.Run("every day has a ranking and the lead changes hands", func(t *testing.T) {
 		for _, board := range []string{hotKey, lapsKey, seasonKey} {
 			leaders := map[string]bool{}

@@ -51,6 +51,9 @@ func (s *Server) sample() {
 func (h *history) add(now time.Time, latencies command.Latencies, s sample) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if latencies.Calls() < h.latencies.Calls() { // CONFIG RESETSTAT
+		h.samples = nil
+	}
 	recent := latencies.Since(h.latencies)
 	if calls := recent.Calls(); calls > 0 {
 		s.CommandsPerSecond = int64(math.Round(float64(calls) / now.Sub(h.sampled).Seconds()))
