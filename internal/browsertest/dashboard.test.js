@@ -146,6 +146,15 @@ describe("the dashboard", { concurrency: 3 }, () => {
     }
   });
 
+  test("shows a board whose leader's name is too long for an address", async (t) => {
+    const { page, redis } = await startWithBoard(t, { failingRequests: true });
+    await redis.call("RANK.ADD", "hot", "榜".repeat(10_000), 5000);
+    await page.goto("/?key=hot");
+    await shows(page, "The name is too long to look up.");
+    await link(page, "bob").click();
+    await page.getByRole("region", { name: "bob" }).filter({ hasText: "Rank2Score" }).waitFor();
+  });
+
   test("draws bars from zero, or from the worst score where lower is better", async (t) => {
     const { page, redis } = await start(t);
     await redis.multi().zadd("net", 30, "ann", -10, "bob").call("RANK.CREATE", "laps", "ORDER", "asc")

@@ -67,12 +67,13 @@ export class Client {
     let response, body;
     try {
       response = await fetch(url, { signal, cache: "no-store" });
-      body = await response.json();
+      // A header that is too large is refused before the API sees it, so not in JSON.
+      body = response.status === 431 ? { error: "The name is too long to look up." } : await response.json();
     } catch (cause) {
       throw new Outage("The server does not answer.", { cause });
     }
     if (response.ok) return body;
-    throw [400, 404, 410].includes(response.status) ? new Refusal(body.error) : new Error(body.error);
+    throw [400, 404, 410, 431].includes(response.status) ? new Refusal(body.error) : new Error(body.error);
   }
 
   /**

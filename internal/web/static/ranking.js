@@ -82,7 +82,8 @@ function summary(board) {
  */
 async function standings(api, route, board, ranking) {
   const { db, key, view, member = board ? ranking.entries[0]?.member.url : undefined } = route;
-  const found = member === undefined ? null : await api.get("member", { db, key, view, member, count: neighbourhood });
+  const answer = member === undefined ? null : await api.get("member", { db, key, view, member, count: neighbourhood }).catch(refused);
+  const found = answer instanceof Refusal ? null : answer;
   const chosen = board && chosenView(board, route);
   const choice = {
     link: (/** @type {Name} */ { url }) => query({ ...route, member: url }),
@@ -106,6 +107,7 @@ async function standings(api, route, board, ranking) {
           : h("p", { class: "note" }, ranking.total > 0 ? "The ranking ends before this page." : "No scores in this view."),
         ranking.total > 0 && pager(ranking, route),
       ),
+      answer instanceof Refusal && h("p", { class: "card note cause" }, visible(answer.message)),
       found && memberPanel(found, { route, choice, pageSize, start: ranking.start, zone: board?.zone ?? "UTC" }),
     ),
   ];
