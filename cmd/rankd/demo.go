@@ -18,9 +18,10 @@ import (
 	"github.com/rankd/rankd/internal/demo"
 )
 
-// showDemo reads nothing from the environment, whose settings are a real server's.
+// showDemo reads nothing from the environment, whose settings are a real server's. Nor
+// does it take Redis's port, where an application's writes would go to waste.
 type showDemo struct {
-	Port     uint16 `default:"6379" help:"TCP port to listen on. If it is taken, or 0, any free one."`
+	Port     uint16 `default:"7379" help:"TCP port to listen on. If it is taken, or 0, any free one."`
 	HTTPPort uint16 `name:"http-port" default:"8080" help:"Port of the dashboard. If it is taken, or 0, any free one."`
 }
 

@@ -22,8 +22,9 @@ var boardCommands = []spec{
 	{name: "rank.info", arity: 2, flags: reads, keys: oneKey, run: rankInfo,
 		syntax:  "board",
 		summary: "Gives a board's definition, and the bounds, size and expiry of each view."},
-	{name: "rank.list", arity: 1, flags: reads | allKeys, run: rankList,
-		summary: "Names the boards."},
+	{name: "rank.list", arity: -1, flags: reads | allKeys, run: rankList,
+		syntax:  "[LIMIT limit]",
+		summary: "Names the boards, or any so many of them."},
 }
 
 func words(args [][]byte) []string {
@@ -137,8 +138,18 @@ func rankInfo(c *Client, args [][]byte) error {
 	return nil
 }
 
-func rankList(c *Client, _ [][]byte) error {
-	names := slices.SortedFunc(c.Tx.TendedKeys, bytes.Compare)
+func rankList(c *Client, args [][]byte) error {
+	limit, err := parseLimit(args[1:])
+	if err != nil {
+		return err
+	}
+	var names [][]byte
+	for name := range c.Tx.TendedKeys {
+		if names = append(names, name); len(names) == limit {
+			break
+		}
+	}
+	slices.SortFunc(names, bytes.Compare)
 	c.reply.Array(len(names))
 	c.reply.Bulks(names)
 	return nil

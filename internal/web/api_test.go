@@ -101,11 +101,17 @@ func TestAnyBytesSurviveTheRoundTrip(t *testing.T) {
 }
 
 func TestPagesListEachKeyOnce(t *testing.T) {
+	for _, boards := range []int{230, 1100} {
+		testPagesListEachKeyOnce(t, boards)
+	}
+}
+
+func testPagesListEachKeyOnce(t *testing.T, boards int) {
 	s := newSite(t, rankd.Options{}, "ZADD elsewhere 1 a", "SELECT 3", "SET text 1", "ZADD a*[b 1 a")
 	want := map[string]int{"zset a*[b": 1}
 	for i := range 1200 {
 		key := "k" + strconv.Itoa(i)
-		if i < 230 {
+		if i < boards {
 			s.Do("RANK.CREATE", key, "PERIOD", "all")
 			want["board "+key] = 1
 		} else {

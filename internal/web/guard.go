@@ -31,6 +31,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			writeError(w, failf(http.StatusMethodNotAllowed, "this port only reads: use GET or HEAD"))
 		case !locked && !s.isOwnHost(r.Host):
 			writeError(w, failf(http.StatusForbidden, "with no password, the Host must be localhost or a loopback address, not %.64q", r.Host))
+		case r.Header.Get("Sec-Fetch-Site") == "cross-site" && r.URL.Path != "/": // a link to a page is welcome
+			writeError(w, failf(http.StatusForbidden, "another site's page may not make this request"))
 		case r.URL.Path == healthPath: // open to strangers, so it earns no seat
 			next.ServeHTTP(w, r)
 		case locked && !s.hasPassword(r):

@@ -107,3 +107,10 @@ func TestThePortIsOpenedOnlyOnRequest(t *testing.T) {
 		t.Errorf("got %v for a port that is taken", err)
 	}
 }
+
+func TestAnotherSiteMayOnlyLinkToAPage(t *testing.T) {
+	s := newSite(t, rankd.Options{}, "ZADD z 1 a")
+	crossSite := func(r *http.Request) { r.Header.Set("Sec-Fetch-Site", "cross-site") }
+	s.fetch(http.StatusOK, "/?key=z", crossSite)
+	s.expectError(http.StatusForbidden, "/api/export?key=z", "another site", crossSite)
+}

@@ -14,6 +14,8 @@ import (
 const (
 	boardsPerPage = 100
 	keysPerScan   = 500
+	// Up to so many boards are listed first. More come as the scan meets them.
+	mostBoardsFirst = 1000
 
 	kindBoard, kindSortedSet = "board", "zset"
 )
@@ -60,12 +62,14 @@ func (s *Server) listKeys(c *call) (any, error) {
 		return nil, err
 	}
 	match := c.query.Get("match")
-	replies, err := c.together(words("RANK.LIST"), words("SCAN", strconv.FormatUint(at.scan, 10),
+	replies, err := c.together(words("RANK.LIST", "LIMIT", strconv.Itoa(mostBoardsFirst+1)), words("SCAN", strconv.FormatUint(at.scan, 10),
 		"MATCH", "*"+globEscaper.Replace(match)+"*", "COUNT", strconv.Itoa(keysPerScan), "TYPE", "zset"))
 	if err != nil {
 		return nil, err
 	}
-	boards := slices.DeleteFunc(replies[0].list(), func(key reply) bool { return !strings.Contains(key.text(), match) })
+	boards := replies[0].list()
+	areBoardsFirst := len(boards) <= mostBoardsFirst
+	boards = slices.DeleteFunc(boards, func(key reply) bool { return !areBoardsFirst || !strings.Contains(key.text(), match) })
 	step := replies[1].list()
 
 	list := keyList{Keys: []listedKey{}, Databases: s.databases()}
@@ -80,16 +84,18 @@ func (s *Server) listKeys(c *call) (any, error) {
 		return list, nil
 	}
 
-	byName := func(a, b reply) int { return bytes.Compare(a.Data, b.Data) }
-	sets := slices.DeleteFunc(step[1].list(), func(key reply) bool {
-		_, isBoard := slices.BinarySearchFunc(boards, key, byName)
-		return isBoard
-	})
-	slices.SortFunc(sets, byName)
+	var scannedBoards, sets []reply
+	for _, key := range slices.SortedFunc(slices.Values(step[1].list()), func(a, b reply) int { return bytes.Compare(a.Data, b.Data) }) {
+		if c.Definition(key.Data) == nil {
+			sets = append(sets, key)
+		} else if !areBoardsFirst {
+			scannedBoards = append(scannedBoards, key)
+		}
+	}
 	if at.scan = uint64(step[0].int()); at.scan != 0 {
 		list.Next = new(at.String())
 	}
-	err = list.add(c, kindSortedSet, sets)
+	err = cmp.Or(list.add(c, kindBoard, scannedBoards), list.add(c, kindSortedSet, sets))
 	return list, err
 }
 
