@@ -7,9 +7,8 @@
 // Three things hold throughout:
 //
 //   - Nothing that arrives over HTTP can write.
-//   - Apart from a download, no call costs more for a larger ranking or more keys,
-//     except that the list of keys sorts the names of all the boards. No lock is held
-//     while a client is written to.
+//   - Apart from a download, no call costs more for a larger ranking or more keys.
+//     No lock is held while a client is written to.
 //   - Keys, members and metadata are bytes. They leave only as a [name], or in a CSV
 //     cell that package rowfile has escaped.
 //
