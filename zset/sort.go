@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/dict"
 )
 
@@ -46,7 +47,10 @@ const radixFrom = 32
 // refine may overwrite them.
 func (s *sorter) sortThen(items []item, refine func(run []item)) {
 	s.sortKeys(items)
-	for len(items) > 0 {
+	for warmed := 0; len(items) > 0; {
+		if warmed <= 0 {
+			warmed = s.warmTied(items)
+		}
 		key, n := items[0].key, 1
 		for n < len(items) && items[n].key == key {
 			n++
@@ -57,8 +61,21 @@ func (s *sorter) sortThen(items []item, refine func(run []item)) {
 				items[i].key = key
 			}
 		}
-		items = items[n:]
+		items, warmed = items[n:], warmed-n
 	}
+}
+
+// warmTied warms the names of the first few items that are tied, and returns how far
+// it has looked.
+func (s *sorter) warmTied(items []item) (n int) {
+	ids := make([]dict.ID, 0, 2*cpucache.Batch)
+	for n = 1; n < len(items) && len(ids) < cap(ids)-1; n++ {
+		if items[n].key == items[n-1].key {
+			ids = append(ids, items[n-1].id, items[n].id)
+		}
+	}
+	s.names.WarmNames(ids)
+	return n
 }
 
 // chunkSize is how many bytes of a name make a key. The eighth holds the length,

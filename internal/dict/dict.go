@@ -68,6 +68,14 @@ func (d *Dict) find(name []byte, hash uint64) (ID, bool) {
 	return d.index.Find(hash, func(id ID) bool { return bytes.Equal(d.Name(id), name) })
 }
 
+// Hash returns 64 bits that stand for a name for as long as it is in the dictionary.
+func (d *Dict) Hash(id ID) uint64 { return d.hash(d.Name(id)) }
+
+// FindHash returns the ID of the name with a hash.
+func (d *Dict) FindHash(hash uint64) (ID, bool) {
+	return d.index.Find(hash, func(id ID) bool { return d.Hash(id) == hash })
+}
+
 // Add returns the ID of name, which it copies in if it is new.
 func (d *Dict) Add(name []byte) (id ID, added bool) { return d.add(name, d.hash(name)) }
 
@@ -83,9 +91,9 @@ func (d *Dict) add(name []byte, hash uint64) (id ID, added bool) {
 // Remove takes out the name with this ID, and returns the ID that falls out of
 // use. If that is another one, its name is known by id from now on.
 func (d *Dict) Remove(id ID) (last ID) {
-	d.index.Remove(d.hash(d.Name(id)), id, (*indexKeys)(d))
+	d.index.Remove(d.Hash(id), id, (*indexKeys)(d))
 	if last = d.fillFromEnd(id); last != id {
-		d.index.Replace(d.hash(d.Name(id)), last, id)
+		d.index.Replace(d.Hash(id), last, id)
 	}
 	return last
 }

@@ -16,6 +16,9 @@ func (d *Dict) Guess(names [][]byte, hashes []uint64, ids []ID) {
 	d.index.Guess(hashes[:len(names)], ids)
 }
 
+// GuessHashes is Guess for names whose hashes are known.
+func (d *Dict) GuessHashes(hashes []uint64, ids []ID) { d.index.Guess(hashes, ids) }
+
 // WantHome and GuessOne are the two steps of Guess, for names of different dictionaries.
 func (d *Dict) WantHome(lines *cpucache.Lines, name []byte) (hash uint64) {
 	hash = d.hash(name)
@@ -84,7 +87,7 @@ func (d *Dict) WarmRemoval(ids, lasts []ID) {
 	}
 	for _, group := range [][]ID{ids, lasts[:len(ids)]} {
 		for i, id := range group {
-			hashes[i] = d.hash(d.Name(id))
+			hashes[i] = d.Hash(id)
 		}
 		d.index.Guess(hashes[:len(group)], guesses[:])
 	}

@@ -19,6 +19,7 @@ const Never = 0
 // the order until that comes due. Moving it every time would triple the cost of
 // EXPIRE among a million keys.
 type schedule struct {
+	keys    *dict.Dict
 	entries paged.Array[entry]
 	order   *btree.BTreeG[appointment]
 }
@@ -26,15 +27,20 @@ type schedule struct {
 // An entry is a key's instant, and the one that it is ordered by, which is no later.
 type entry struct{ at, filed int64 }
 
-// An appointment names its key by ID, so that there is no second copy of it.
+// An appointment names its key by its hash, so that there is no second copy of it.
+// An ID would have to be followed each time that a removal changes it.
 type appointment struct {
-	at int64
-	id dict.ID
+	at   int64
+	hash uint64
 }
 
-func (a appointment) before(b appointment) bool { return a.at < b.at || a.at == b.at && a.id < b.id }
+func (a appointment) before(b appointment) bool {
+	return a.at < b.at || a.at == b.at && a.hash < b.hash
+}
 
-func makeSchedule() schedule { return schedule{entries: dict.MakeColumn[entry]()} }
+func makeSchedule(keys *dict.Dict) schedule {
+	return schedule{keys: keys, entries: dict.MakeColumn[entry]()}
+}
 
 func (s *schedule) len() int {
 	if s.order == nil {
@@ -64,9 +70,9 @@ func (s *schedule) set(id dict.ID, at int64) {
 
 // file sets an instant, and orders the key by it.
 func (s *schedule) file(id dict.ID, at int64) {
-	e := s.entries.Extend(id)
+	e, hash := s.entries.Extend(id), s.keys.Hash(id)
 	if e.filed != Never {
-		s.order.Delete(appointment{e.filed, id})
+		s.order.Delete(appointment{e.filed, hash})
 	}
 	if *e = (entry{at, at}); at == Never {
 		return
@@ -75,24 +81,34 @@ func (s *schedule) file(id dict.ID, at int64) {
 		const degree = 16
 		s.order = btree.NewWithFreeListG(degree, appointment.before, btree.NewFreeListG[appointment](1))
 	}
-	s.order.ReplaceOrInsert(appointment{at, id})
+	s.order.ReplaceOrInsert(appointment{at, hash})
 }
 
-// follow is [dict.Follow] for a schedule.
+// follow is [dict.Follow] for a schedule that the removed key has left.
 func (s *schedule) follow(removed, last dict.ID) {
-	s.set(removed, Never)
-	at := s.get(last)
-	s.set(last, Never)
-	s.set(removed, at)
+	if e := s.entry(last); e.at != Never {
+		*s.entries.Extend(removed) = e
+	}
 	s.entries.Cut(last)
 }
 
-// through yields the keys whose instants are no later than one, and also those that
-// have been put off since they were.
+// hashesThrough yields the hashes of the keys whose instants are no later than one,
+// and also of those that have been put off since they were.
+func (s *schedule) hashesThrough(at int64) iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		if s.len() > 0 {
+			s.order.Ascend(func(a appointment) bool { return a.at <= at && yield(a.hash) })
+		}
+	}
+}
+
+// through yields those keys.
 func (s *schedule) through(at int64) iter.Seq[dict.ID] {
 	return func(yield func(dict.ID) bool) {
-		if s.len() > 0 {
-			s.order.Ascend(func(a appointment) bool { return a.at <= at && yield(a.id) })
+		for hash := range s.hashesThrough(at) {
+			if id, found := s.keys.FindHash(hash); found && !yield(id) {
+				return
+			}
 		}
 	}
 }

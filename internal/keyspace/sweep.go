@@ -1,8 +1,7 @@
 package keyspace
 
 import (
-	"bytes"
-
+	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/dict"
 )
 
@@ -26,10 +25,10 @@ func (tx *Tx) expire(s *slot) {
 	tx.announce(s, s.remove(), nil)
 }
 
-// Under one hold of a stripe go sweepStep expired keys, some 50 µs of work, and a
+// Under one hold of a stripe go sweepStep expired keys, some 10 µs of work, and a
 // step of each of choreStep values.
 const (
-	sweepStep = 128
+	sweepStep = cpucache.Batch
 	choreStep = 4
 )
 
@@ -56,6 +55,7 @@ func (tx *Tx) sweep(st *stripe) (done int, err error) {
 			continue
 		}
 		tx.DB = db
+		t.warmExpiry(tx.Now() - 1)
 		expired, seen := st.due(t, &t.deadlines, tx.Now()-1, sweepStep-done)
 		chores, seenChores := st.due(t, &t.chores, tx.Now(), choreStep)
 		done += seen + seenChores
@@ -77,11 +77,16 @@ func (tx *Tx) sweep(st *stripe) (done int, err error) {
 // instant. It copies them, because removing one key moves others.
 func (st *stripe) due(t *table, s *schedule, by int64, limit int) (keys [][]byte, seen int) {
 	var putOff []dict.ID
+	var names []byte
 	for id := range s.through(by) {
 		if key := t.keys.Name(id); s.get(id) > by {
 			putOff = append(putOff, id)
 		} else if st.claimOf(key) == nil {
-			keys = append(keys, bytes.Clone(key))
+			if keys == nil {
+				keys, names = make([][]byte, 0, limit), make([]byte, 0, limit*min(len(key), 64))
+			}
+			names = append(names, key...)
+			keys = append(keys, names[len(names)-len(key):])
 		}
 		if seen = len(keys) + len(putOff); seen == limit {
 			break

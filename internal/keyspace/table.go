@@ -15,7 +15,9 @@ type table struct {
 }
 
 func newTable() *table {
-	return &table{keys: dict.Make(), values: dict.MakeColumn[Value](), deadlines: makeSchedule(), chores: makeSchedule()}
+	t := &table{keys: dict.Make(), values: dict.MakeColumn[Value]()}
+	t.deadlines, t.chores = makeSchedule(&t.keys), makeSchedule(&t.keys)
+	return t
 }
 
 func (t *table) value(id dict.ID) Value    { return *t.values.At(id) }
@@ -48,6 +50,8 @@ func (t *table) remove(id dict.ID) {
 	if key := t.keys.Name(id); len(LockName(key)) < len(key) {
 		t.suffixed--
 	}
+	t.deadlines.set(id, Never)
+	t.chores.set(id, Never)
 	last := t.keys.Remove(id)
 	dict.Follow(&t.values, id, last)
 	t.deadlines.follow(id, last)

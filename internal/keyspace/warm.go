@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/dict"
@@ -47,12 +48,8 @@ func (tx *Tx) Warm(keys [][]byte) {
 	found := slots[:0]
 	for i, t := range tables[:n] {
 		if id := t.keys.GuessOne(hashes[i]); id != dict.None {
-			t.keys.WantNames(&lines, []dict.ID{id})
+			t.want(&lines, id)
 			found = append(found, t.values.At(id))
-			cpucache.Want(&lines, found[len(found)-1])
-			if t.deadlines.entries.Has(id) {
-				cpucache.Want(&lines, t.deadlines.entries.At(id))
-			}
 		}
 	}
 	lines.Load()
@@ -70,4 +67,32 @@ func (tx *Tx) Warm(keys [][]byte) {
 	}
 	lines.Load()
 	tx.hold(0)
+}
+
+// warmExpiry warms the removal of the first batch of keys that expire by an instant.
+func (t *table) warmExpiry(by int64) {
+	hashes := make([]uint64, 0, cpucache.Batch)
+	for hash := range t.deadlines.hashesThrough(by) {
+		if hashes = append(hashes, hash); len(hashes) == cap(hashes) {
+			break
+		}
+	}
+	var guesses, lasts [cpucache.Batch]dict.ID
+	t.keys.GuessHashes(hashes, guesses[:])
+	ids := slices.DeleteFunc(guesses[:len(hashes)], func(id dict.ID) bool { return id == dict.None })
+	var lines cpucache.Lines
+	for _, id := range ids {
+		t.want(&lines, id)
+	}
+	lines.Load()
+	t.keys.WarmRemoval(ids, lasts[:])
+}
+
+// want adds what a table has for a key: its name, its value and its deadline.
+func (t *table) want(lines *cpucache.Lines, id dict.ID) {
+	t.keys.WantNames(lines, []dict.ID{id})
+	cpucache.Want(lines, t.values.At(id))
+	if t.deadlines.entries.Has(id) {
+		cpucache.Want(lines, t.deadlines.entries.At(id))
+	}
 }
