@@ -34,6 +34,13 @@ func BenchmarkLeaderboards(b *testing.B) {
 		{20_000, func(key string) []any { return []any{"ZREVRANGE", key, 0, 49, "WITHSCORES"} }},
 		{20_000, func(key string) []any { return []any{"ZREM", key, player()} }},
 		{100_000, func(string) []any { return []any{"SADD", fmt.Sprint("likes:", r.IntN(20_000)), player()} }},
+		{150_000, func(string) []any { return []any{"SET", player(), "some text", "EX", 3600} }},
+		{200_000, func(string) []any { return []any{"GET", player()} }},
+		{100_000, func(string) []any { return []any{"INCR", fmt.Sprint("views:", r.IntN(50_000))} }},
+		{50_000, func(string) []any { return []any{"EXPIRE", player(), 7200} }},
+		{50_000, func(string) []any { return []any{"DEL", player()} }},
+		{100_000, func(string) []any { return []any{"HSET", "avatars", player(), "a link"} }},
+		{100_000, func(string) []any { return []any{"HGET", "avatars", player()} }},
 		{1, func(string) []any {
 			return []any{"RANK.CREATE", "hot", "PERIOD", "day", "PERIOD", "all", "ROLLING", "7d"}
 		}},

@@ -31,7 +31,7 @@ func (c *Client) guardBoards(s *spec, args [][]byte) error {
 	if s.flags&(writes|takesViews) != writes {
 		return nil
 	}
-	written, _ := s.keys.extract(args)
+	written := c.keysOf(s, args)
 	if s.flags&stores != 0 {
 		written = written[:1]
 		if _, isBoard := c.Tx.Get(written[0]).(*boardValue); isBoard {

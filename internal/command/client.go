@@ -40,6 +40,7 @@ type Client struct {
 	lastSpec  *spec
 	lastName  []byte // how the client spelt it
 	resolved  resolved
+	keyRoom   [10][]byte
 	scoreRoom [cpucache.Batch]float64
 }
 
@@ -76,6 +77,7 @@ func (c *Client) runWindow(batch []protocol.Command) (ran int) {
 	// These point into the input, which may be large.
 	c.keys, c.record = nil, nil
 	clear(c.resolved.args)
+	clear(c.keyRoom[:])
 	return ran
 }
 
@@ -136,8 +138,7 @@ func (c *Client) dispatch(s *spec, args [][]byte) {
 
 // execute locks and runs a command. An error means that it has not run.
 func (c *Client) execute(s *spec, args [][]byte) error {
-	keys, _ := s.keys.extract(args)
-	c.lock(keys, s.flags&allKeys != 0)
+	c.lock(c.keysOf(s, args), s.flags&allKeys != 0)
 	c.Tx.Commit()
 	c.work = 0
 	if err := c.reserve(s.recordSize(args)); err != nil {

@@ -79,11 +79,11 @@ func configSet(c *Client, args [][]byte) error {
 			return failed([]byte(name), err)
 		}
 	}
-	for _, apply := range changes {
-		apply()
-	}
 	for i, name := range names {
-		c.engine.Logger().Info("configured", "setting", name, "value", string(args[3+2*i]), "client", c.ID)
+		old := settings[name].value()
+		if changes[i](); settings[name].value() != old {
+			c.engine.Logger().Info("configured", "setting", name, "value", string(args[3+2*i]), "client", c.ID)
+		}
 	}
 	return c.ok()
 }

@@ -45,22 +45,17 @@ func listKeys(c *Client, args [][]byte) error {
 	return nil
 }
 
-// writeMatching goes through keys twice: to count the matches, and to write them.
 func writeMatching(w *protocol.Writer, keys iter.Seq[[]byte], pattern []byte, flush func() bool) {
-	n := 0
+	var matches [][]byte
 	for key := range keys {
 		if glob.Match(pattern, key) {
-			n++
+			matches = append(matches, key)
 		}
 	}
-	w.Array(n)
-	for key := range keys {
-		if n == 0 || w.Full() && !flush() {
+	w.Array(len(matches))
+	for _, key := range matches {
+		if w.Bulk(key); w.Full() && !flush() {
 			return
-		}
-		if glob.Match(pattern, key) {
-			w.Bulk(key)
-			n--
 		}
 	}
 }

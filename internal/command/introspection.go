@@ -94,7 +94,7 @@ func commandGetKeys(c *Client, args [][]byte) error {
 	case err != nil:
 		return replyError("ERR Invalid number of arguments specified for command")
 	}
-	keys, ok := s.keys.extract(args[2:])
+	keys, ok := s.keys.extract(args[2:], nil)
 	if !ok {
 		return replyError("ERR Invalid arguments specified for command")
 	}

@@ -1,6 +1,10 @@
 package command
 
-import "github.com/rankd/rankd/protocol"
+import (
+	"slices"
+
+	"github.com/rankd/rankd/protocol"
+)
 
 // A keySpec says which arguments are keys. They are adjacent or paired, except
 // that a count may stand between the first and the rest.
@@ -23,14 +27,14 @@ var (
 // step returns the distance from one key to the next.
 func (k keySpec) step() int { return 1 + one(k.paired) }
 
-// among returns the keys of a list that starts with one.
-func (k keySpec) among(list [][]byte) [][]byte {
+// among returns the keys of a list that starts with one. It may overwrite room.
+func (k keySpec) among(list, room [][]byte) [][]byte {
 	if !k.paired {
 		return list
 	}
-	keys := make([][]byte, (len(list)+1)/2)
-	for i := range keys {
-		keys[i] = list[2*i]
+	keys := slices.Grow(room[:0], (len(list)+1)/2)
+	for i := 0; i < len(list); i += 2 {
+		keys = append(keys, list[i])
 	}
 	return keys
 }
@@ -46,14 +50,14 @@ func (k keySpec) span(args [][]byte) [][]byte {
 
 // extract returns the keys among args. A count that is out of range gives ok
 // false and no counted keys; the handler refuses it before it touches any.
-func (k keySpec) extract(args [][]byte) (keys [][]byte, ok bool) {
+func (k keySpec) extract(args, room [][]byte) (keys [][]byte, ok bool) {
 	if k.first > 0 {
-		keys = k.among(k.span(args))
+		keys = k.among(k.span(args), room)
 	}
 	if k.countAt == 0 {
 		return keys, true
 	}
-	counted := k.among(args[k.countAt+1:])
+	counted := k.among(args[k.countAt+1:], room)
 	n, isInt := protocol.ParseInt(args[k.countAt])
 	switch {
 	case !isInt || n < 1 || n > int64(len(counted)):
@@ -62,4 +66,11 @@ func (k keySpec) extract(args [][]byte) (keys [][]byte, ok bool) {
 		return counted[:n], true
 	}
 	return append(keys, counted[:n]...), true
+}
+
+// keysOf returns the keys of a command, which are valid until those of the next are
+// asked for.
+func (c *Client) keysOf(s *spec, args [][]byte) [][]byte {
+	keys, _ := s.keys.extract(args, c.keyRoom[:])
+	return keys
 }

@@ -137,7 +137,7 @@ func msetex(c *Client, args [][]byte) error {
 		return err
 	case !done || !o.expiry.isTime():
 	case c.hasPassed(deadline):
-		keys, _ := c.spec.keys.extract(args)
+		keys := c.keysOf(c.spec, args)
 		c.recordAs("DEL", keys)
 		for _, key := range keys {
 			c.Tx.Delete(key)

@@ -23,8 +23,7 @@ var trackingCommands = []spec{
 
 // track notes the keys of a read. That comes before the read, which may let go of them.
 func (c *Client) track(s *spec, args [][]byte) {
-	keys, _ := s.keys.extract(args)
-	for _, key := range keys {
+	for _, key := range c.keysOf(s, args) {
 		c.boardAt(keyspace.LockName(key)) // what is due is no change to what is read now
 		c.Track(key, c.isMarked)
 	}

@@ -62,7 +62,7 @@ func exec(c *Client, _ [][]byte) error {
 	for i, args := range queued.Commands {
 		specs[i] = c.lookUp(args)
 		recordSize += specs[i].recordSize(args)
-		own, _ := specs[i].keys.extract(args)
+		own := c.keysOf(specs[i], args)
 		keys, all = append(keys, own...), all|specs[i].flags
 	}
 	isOutOfMemory := all&grows != 0 && c.engine.IsOutOfMemory(c.Tx.Unlock)

@@ -9,7 +9,10 @@
 // pile up, an automaton takes over, which reads each byte of the name once.
 package glob
 
-import "fmt"
+import (
+	"bytes"
+	"fmt"
+)
 
 // MaxPattern is the length of the longest pattern that [Check] allows. It keeps
 // [Match] to some 64 steps for each byte of a name.
@@ -54,7 +57,14 @@ func Match(pattern, name []byte) bool {
 		if patience -= p - afterStar; patience < 0 {
 			return matchByAutomaton(pattern[afterStar-1:], name[starEnd:])
 		}
-		starEnd++
+		// A literal after the star can be searched for, instead of tried at each byte.
+		if starEnd++; isLiteral(pattern[afterStar]) {
+			skip := bytes.IndexByte(name[starEnd:], pattern[afterStar])
+			if skip < 0 {
+				return false
+			}
+			starEnd += skip
+		}
 		p, n = afterStar, starEnd
 	}
 	for p < len(pattern) && pattern[p] == '*' {
@@ -62,6 +72,8 @@ func Match(pattern, name []byte) bool {
 	}
 	return p == len(pattern)
 }
+
+func isLiteral(b byte) bool { return b != '*' && b != '?' && b != '[' && b != '\\' }
 
 // matchByte matches b against the first element of pattern, whose length it returns.
 func matchByte(pattern []byte, b byte) (width int, ok bool) {
