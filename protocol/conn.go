@@ -1,7 +1,6 @@
 package protocol
 
 import (
-	"context"
 	"crypto/tls"
 	"errors"
 	"io"
@@ -13,22 +12,9 @@ import (
 	"time"
 )
 
-const (
-	// maxPendingStream is how far a stream may run ahead of its client. It can be
-	// low because a stream that waits holds up nothing but its own connection.
-	maxPendingStream = 4 * flushSize
-
-	// After a batch of yieldFrom commands, the other connections that are ready
-	// run theirs before the replies leave. Replies then reach a busy client
-	// process in a burst, and it is woken once instead of once for each, which
-	// saves the server a quarter of its time under pipelined writes. More than
-	// yieldUpTo bytes go at once, while they are still cached.
-	yieldFrom = 8
-	yieldUpTo = 4 << 10
-
-	// lingerTime is how long a client has to hang up after its last reply.
-	lingerTime = 5 * time.Second
-)
+// maxPendingStream is how far a stream may run ahead of its client. It can be
+// low because a stream that waits holds up nothing but its own connection.
+const maxPendingStream = 4 * flushSize
 
 // A Handler runs the commands of one connection. All its methods are called on
 // that connection's goroutine.
@@ -76,19 +62,6 @@ type Conn struct {
 	quitting bool // run nothing more
 	dropped  bool // send nothing more either
 }
-
-// A workspace is the memory that a connection needs only while it runs a batch.
-// Sharing it keeps idle connections small and busy ones in the same cache lines.
-type workspace struct {
-	batch  batch
-	output []byte
-
-	// A courier's:
-	messages []func(*Writer)
-	pushed   Writer
-}
-
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 func newConn(conn net.Conn, config *tls.Config, limits Limits) *Conn {
 	c := &Conn{
@@ -160,86 +133,6 @@ func (c *Conn) Await(done <-chan struct{}) bool {
 	}
 	c.Quit()
 	return false
-}
-
-// serve runs the connection from start to end.
-func (c *Conn) serve(open func(*Conn) Handler, porch porch) {
-	c.turn.Lock()
-	c.handler = open(c)
-	onPorch := c.quitting && porch.enter()
-	isTurnedAway, isTLS := c.quitting, c.stream != c.socket
-	if isTurnedAway && !onPorch && isTLS { // a handshake would wait for the client
-		c.drop()
-	}
-	c.shakeHands()
-	c.flush()
-	c.turn.Unlock()
-	for !c.quitting && (c.unframed || !c.eof) {
-		if c.unframed {
-			c.runBatch()
-		} else {
-			c.input.recycle()
-			if !c.read() {
-				c.drop()
-			}
-		}
-	}
-	c.mailbox.close()
-	c.handler.Close()
-	isWelcome := !isTurnedAway && !c.framer.untrusted
-	if onPorch = onPorch || !isWelcome && porch.enter(); onPorch {
-		defer porch.leave()
-	}
-	c.hangUp(isWelcome || onPorch)
-	c.SetTrusted(true) // which stops the timer
-}
-
-func (c *Conn) shakeHands() {
-	secure, isTLS := c.stream.(*tls.Conn)
-	if !isTLS {
-		return
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), c.limits.UntrustedTime)
-	defer cancel()
-	if err := secure.HandshakeContext(ctx); err != nil {
-		if !errors.Is(err, io.EOF) { // as after a check that the port is open
-			c.socket.abort(err)
-		}
-		c.drop()
-	}
-}
-
-// runBatch frames one batch, runs it and sends its replies.
-func (c *Conn) runBatch() {
-	c.turn.Lock()
-	defer c.turn.Unlock()
-	work := workspaces.Get().(*workspace)
-	c.writer.buf = work.output
-
-	used, err := c.framer.frame(&work.batch, c.input.unread())
-	c.input.consume(used)
-	c.unframed = c.framer.isFull(&work.batch)
-
-	for rest := work.batch.commands; len(rest) > 0 && !c.quitting; {
-		rest = rest[c.handler.Handle(rest):]
-		if c.writer.Full() {
-			c.flush()
-		}
-	}
-	if err != nil && !c.quitting {
-		if !errors.Is(err, errHTTP) {
-			c.writer.Error(err.Error())
-		}
-		c.Quit()
-	}
-	if len(work.batch.commands) >= yieldFrom && len(c.writer.buf) <= yieldUpTo {
-		runtime.Gosched()
-	}
-	c.flush()
-
-	work.batch.reset()
-	work.output, c.writer.buf = c.writer.buf, nil
-	workspaces.Put(work)
 }
 
 // read reads once, and returns false if a deadline interrupted it.
@@ -323,29 +216,5 @@ func (c *Conn) send(p []byte, limit int) bool {
 // drop closes the connection at once, whatever is unsent.
 func (c *Conn) drop() {
 	c.quitting, c.dropped = true, true
-	c.socket.Close()
-}
-
-// hangUp closes the connection without losing replies. Closing a socket that
-// has input waiting resets it, which destroys whatever the client has yet to
-// read. So hangUp ends only the output, and discards input until the client
-// closes too, if it may linger.
-func (c *Conn) hangUp(mayLinger bool) {
-	if secure, isTLS := c.stream.(*tls.Conn); isTLS {
-		_ = secure.CloseWrite() // a courtesy, queued behind the replies
-	}
-	var closer sync.WaitGroup
-	closer.Go(func() {
-		if sent := c.socket.backlog(0); sent != nil {
-			<-sent
-		}
-		deadline := time.Now()
-		if half, ok := c.socket.Conn.(interface{ CloseWrite() error }); ok && half.CloseWrite() == nil && mayLinger {
-			deadline = deadline.Add(lingerTime)
-		}
-		c.endReadsAt(deadline)
-	})
-	_, _ = io.Copy(io.Discard, c.socket) // any error is the end of the input
-	closer.Wait()
 	c.socket.Close()
 }

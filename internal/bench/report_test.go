@@ -1,6 +1,8 @@
 package main
 
 import (
+	"encoding/xml"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -39,5 +41,23 @@ A ratio by CPU compares server CPU per command, because the client left a server
 `
 	if diff := cmp.Diff(want, table(results, []string{rankd, "redis"})); diff != "" {
 		t.Errorf("table (-want +got):\n%s", diff)
+	}
+}
+
+func TestChartDrawsEachHeadlineToScale(t *testing.T) {
+	charted := func(label string, own float64) result {
+		return result{row{headline: label, target: atLeast(1, rate)}, map[string][]sample{rankd: {{value: own}}, "redis": {{value: 10}}}}
+	}
+	var svg struct {
+		Texts []string `xml:"text"`
+		Bars  []struct {
+			Width int `xml:"width,attr"`
+		} `xml:"rect"`
+	}
+	if err := xml.Unmarshal(chart([]result{charted("a < b", 40), charted("", 90), charted("c", 20)}), &svg); err != nil {
+		t.Fatal(err)
+	}
+	if len(svg.Bars) != 2 || svg.Bars[0].Width != 2*svg.Bars[1].Width || !slices.Equal(svg.Texts[1:5], []string{"a < b", "4.0×", "c", "2.0×"}) {
+		t.Errorf("got %+v", svg)
 	}
 }

@@ -14,7 +14,7 @@ const (
 	// Values per bucket of 12. A segment is rebuilt to freshLoad when it leaves
 	// the range from minLoad to maxLoad. Past 10, one bucket in five overflows.
 	minLoad   = 3
-	freshLoad = 8
+	freshLoad = 8.5
 	maxLoad   = 10
 )
 
@@ -53,7 +53,7 @@ func (x *Index) gather(keys Keys, segments ...int) *scratch {
 }
 
 func newSegment(values int) segment {
-	s := slices.Grow(segment(nil), values/freshLoad+1)
+	s := slices.Grow(segment(nil), int(float64(values)/freshLoad)+1)
 	return s[:cap(s)] // the allocator rounds up anyway
 }
 

@@ -16,7 +16,7 @@ const Never = 0
 // Keys that have none take no room in it.
 //
 // An instant that is put off, as a sliding expiry is at each use, keeps its place in
-// the order until that comes due. Moving it every time would triple the cost of
+// the order until that comes due. Moving it every time would more than double the cost of
 // EXPIRE among a million keys.
 type schedule struct {
 	keys    *dict.Dict
