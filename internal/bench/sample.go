@@ -75,7 +75,13 @@ func inSeconds(x float64) string {
 	return digits(x*1e6) + " µs"
 }
 
-func inBytes(x float64) string  { return digits(x) + " B" }
+func inBytes(x float64) string {
+	if x >= 1e6 {
+		return digits(x/1e6) + " MB"
+	}
+	return digits(x) + " B"
+}
+
 func asFactor(x float64) string { return digits(x) + "×" }
 
 func digits(x float64) string { return strconv.FormatFloat(rounded(x), 'f', -1, 64) }
