@@ -19,10 +19,10 @@ var boardWriteCommands = []spec{
 		syntax:  "board member voter [ON|OFF|TOGGLE] [AT time] [ID id]",
 		summary: "Casts or takes back a voter's one vote for a member."},
 	{name: "rank.set", arity: -4, flags: boardWrite | grows, keys: oneKey, run: rankSet,
-		syntax:  "period (member score)...",
+		syntax:  "period [INORDER] (member score)...",
 		summary: "Corrects or imports scores in one period."},
-	{name: "rank.replace", arity: 3, flags: boardWrite | grows, keys: twoKeys, run: rankReplace,
-		syntax:  "period source",
+	{name: "rank.replace", arity: -3, flags: boardWrite | grows, keys: onlyKeys, run: rankReplace,
+		syntax:  "period source [order]",
 		summary: "Makes one period hold just the scores of a sorted set."},
 	{name: "rank.rem", arity: -3, flags: boardWrite, keys: oneKey, run: rankRem,
 		syntax:  "(board|period) member...",
@@ -204,33 +204,52 @@ func (c *Client) needPeriod(command string, key []byte) (view, error) {
 	return v, err
 }
 
-func rankSet(c *Client, args [][]byte) error {
-	if len(args)%2 != 0 {
-		return replyError("ERR RANK.SET takes pairs of a member and then its score")
+// correct runs a correction of so many operations. Its new members tie in the order given, if any.
+func (c *Client) correct(v *view, operations int, order [][]byte, correction func() (int, error)) error {
+	names := 0
+	for _, member := range order {
+		names += len(member)
 	}
-	v, err := c.needPeriod("RANK.SET", args[1])
+	if err := c.expectOperations(operations + 2*(len(order)+(names+operationSize-1)/operationSize)); err != nil {
+		return err
+	}
+	n, err := v.board.InOrder(&v.Selection, order, correction)
 	if err != nil {
-		return err
-	}
-	n := len(args)/2 - 1
-	if err := c.expectOperations(n); err != nil {
-		return err
-	}
-	members, scores := make([][]byte, n), make([]float64, n)
-	for i := range n {
-		members[i] = args[2+2*i]
-		if scores[i], err = board.ParseValue(args[3+2*i]); err != nil {
-			return boardError(err)
-		}
-	}
-	if n, err = v.board.Set(&v.Selection, members, scores); err != nil {
 		return boardError(err)
 	}
 	v.board.save(c.Tx, v.name)
 	return c.answer(n)
 }
 
+func rankSet(c *Client, args [][]byte) error {
+	pairs := args[2:]
+	inOrder := len(pairs)%2 != 0 && bytes.EqualFold(pairs[0], []byte("inorder"))
+	if pairs = pairs[one(inOrder):]; len(pairs)%2 != 0 {
+		return replyError("ERR RANK.SET takes pairs of a member and then its score")
+	}
+	v, err := c.needPeriod("RANK.SET", args[1])
+	if err != nil {
+		return err
+	}
+	n := len(pairs) / 2
+	members, scores := make([][]byte, n), make([]float64, n)
+	for i := range n {
+		members[i] = pairs[2*i]
+		if scores[i], err = board.ParseValue(pairs[2*i+1]); err != nil {
+			return boardError(err)
+		}
+	}
+	var order [][]byte
+	if inOrder {
+		order = members
+	}
+	return c.correct(&v, n, order, func() (int, error) { return v.board.Set(&v.Selection, members, scores) })
+}
+
 func rankReplace(c *Client, args [][]byte) error {
+	if len(args) > 4 {
+		return replyError("ERR RANK.REPLACE takes a period, a sorted set of scores, and perhaps one that orders their ties")
+	}
 	v, err := c.needPeriod("RANK.REPLACE", args[1])
 	if err != nil {
 		return err
@@ -247,15 +266,18 @@ func rankReplace(c *Client, args [][]byte) error {
 			members, names = members+1, names+len(member)
 		}
 	}
-	if err := c.expectOperations(members + names/operationSize + 1); err != nil {
-		return err
+	var order [][]byte
+	if len(args) == 4 {
+		places, ok := c.Tx.Get(args[3]).(*sortedSet)
+		if !ok {
+			return errorf("ERR RANK.REPLACE takes its order from a plain sorted set, and %.64q is not one", args[3])
+		}
+		c.expectWork(places.Len())
+		for member := range places.All() {
+			order = append(order, bytes.Clone(member))
+		}
 	}
-	n, err := v.board.Replace(&v.Selection, &source.Set)
-	if err != nil {
-		return boardError(err)
-	}
-	v.board.save(c.Tx, v.name)
-	return c.answer(n)
+	return c.correct(&v, members+names/operationSize+1, order, func() (int, error) { return v.board.Replace(&v.Selection, &source.Set) })
 }
 
 func rankRem(c *Client, args [][]byte) error {

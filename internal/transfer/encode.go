@@ -51,14 +51,14 @@ func (t *target) encode(b *batch) []step {
 }
 
 func (t *target) encodeScores(b *batch) (steps []step) {
-	command := "ZADD"
+	command := []any{"ZADD", t.key}
 	if t.kind == results {
-		command = "RANK.SET"
+		command = []any{"RANK.SET", t.key, "INORDER"}
 	}
 	scores := make([]byte, 0, 8*b.rows)
 	for r := range b.all {
 		if len(steps) == 0 || steps[len(steps)-1].rows == commandRows {
-			args := append(make([]any, 0, 2+2*min(b.rows, commandRows)), command, t.key)
+			args := append(make([]any, 0, len(command)+2*min(b.rows, commandRows)), command...)
 			steps = append(steps, step{span: spanOf(&r), args: args, countsRows: t.kind == results})
 		}
 		s, start := &steps[len(steps)-1], len(scores)
@@ -70,6 +70,19 @@ func (t *target) encodeScores(b *batch) (steps []step) {
 		s.last, s.rows = r.Line, s.rows+1
 	}
 	return steps
+}
+
+// encodePlaces returns an encoder that scores each member by the number of its row.
+func (t *target) encodePlaces() encoder {
+	place := 0.0
+	return func(b *batch) []step {
+		var numbered batch
+		for r := range b.all {
+			r.Score, place = place, place+1
+			numbered.add(&r)
+		}
+		return t.encodeScores(&numbered)
+	}
 }
 
 func (t *target) encodeMeta(b *batch) (steps []step) {

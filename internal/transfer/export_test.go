@@ -44,8 +44,28 @@ func TestExportOfABoardHasItsOrderAndMetadata(t *testing.T) {
 		t.Errorf("got:\n%swant:\n%s", got, want)
 	}
 	s.mustLoad("copy@all", ImportOptions{}, s.export("laps", ExportOptions{}))
-	s.holds("copy", "bob 61 ann 61 cat 59")
+	s.holds("copy", "ann 61 bob 61 cat 59")
 	s.Check("RANK.META copy bob", `"Bob"`)
+}
+
+func TestARoundTripKeepsTheOrderOfTies(t *testing.T) {
+	for _, options := range []string{"", "ORDER asc", "MODE latest", "MODE best TIES tiebreak"} {
+		s := rankdSite(t, "RANK.CREATE b "+options, "RANK.CREATE added "+options, "RANK.CREATE replaced "+options)
+		s.mustLoad("b", ImportOptions{}, "member,score,meta\nbob,5,Bob\ndan,5,\nann,5,\neve,7,\ncat,5,\n")
+		s.Prepare("RANK.SET b@day INORDER fay 5 abe 5 gus 5")
+		want := s.export("b@day", ExportOptions{})
+		lines := strings.SplitAfter(want, "\n")
+		halves := []string{strings.Join(lines[:4], ""), lines[0] + strings.Join(lines[4:], "")}
+		for _, view := range []string{"@day", "@day-1", "@all"} {
+			for _, name := range []string{"added", "replaced"} {
+				s.mustLoad(name+view, ImportOptions{Replace: name == "replaced"}, halves...)
+				if got := s.export(name+view, ExportOptions{}); got != want {
+					t.Errorf("%s%s with %q:\n%swant:\n%s", name, view, options, got, want)
+				}
+			}
+		}
+		s.counts(3, "DBSIZE")
+	}
 }
 
 func TestExportOfOtherKeys(t *testing.T) {

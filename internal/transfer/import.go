@@ -94,11 +94,11 @@ func importWhole(ctx context.Context, in *input, s *sender, o *ImportOptions) er
 	}
 	source, rows := batches(kept.batches), kept.rows
 	if o.Top != nil {
-		best, err := selector{t.ascending, spareMembers}.best(ctx, source, min(*o.Top, rows))
+		best, err := top(ctx, t, kept, *o.Top)
 		if err != nil {
 			return unapplied(err)
 		}
-		source, rows = batchesOf(best, kept.extents), len(best)
+		source, rows = batchesOf(best), len(best)
 	}
 	s.bar = NewProgress(o.Log, "Applying", int64(rows))
 	defer s.bar.Close()

@@ -16,31 +16,45 @@ const stageLife = time.Hour
 // errUnstaged means that nothing has changed, and rows must go straight to their key.
 var errUnstaged = errors.New("the rows cannot be staged")
 
+// newStage names a temporary sorted set.
+func newStage() *target { return &target{kind: members, key: "rankd-import:" + rand.Text()} }
+
 // stage fills a temporary sorted set, the stage, and then swaps it in: in place of
-// what the target holds, or else only if there is no such key.
+// what the target holds, or else only if there is no such key. A period has a second
+// stage with the order of the rows, for its ties.
 //
-// The stage starts with one member, its own name. That lets it have an expiry from
+// A stage starts with one member, its own name. That lets it have an expiry from
 // its first instant, and proves at the end that it was never expired or evicted.
 func (s *sender) stage(ctx context.Context, t *target, source batches, replace bool) error {
-	stage := &target{kind: members, key: "rankd-import:" + rand.Text()}
-	defer s.client.Unlink(context.WithoutCancel(ctx), stage.key) // or else it expires
+	scores, places := newStage(), newStage()
+	stages := []string{scores.key}
+	if t.kind == results {
+		stages = append(stages, places.key)
+	}
+	defer s.client.Unlink(context.WithoutCancel(ctx), stages...) // or else they expire
 
 	_, err := s.client.TxPipelined(ctx, func(tx redis.Pipeliner) error {
-		tx.ZAdd(ctx, stage.key, redis.Z{Member: stage.key})
-		tx.Expire(ctx, stage.key, stageLife)
+		for _, stage := range stages {
+			tx.ZAdd(ctx, stage, redis.Z{Member: stage})
+			tx.Expire(ctx, stage, stageLife)
+		}
 		return nil
 	})
 	if err == nil {
-		err = s.sendAll(ctx, source, stage.encode)
+		err = s.sendAll(ctx, source, scores.encode)
 	} else if isRefusal(err) && !replace { // the user may be confined to certain keys
 		return errUnstaged
+	}
+	if err == nil && t.kind == results {
+		uncounted := &sender{client: s.client}
+		err = uncounted.sendAll(ctx, source, places.encodePlaces())
 	}
 	if err != nil {
 		return unapplied(err)
 	}
 
 	ctx = context.WithoutCancel(ctx)
-	switch err := s.swap(ctx, t, stage.key, replace); {
+	switch err := s.swap(ctx, t, stages, replace); {
 	case errors.Is(err, errUnstaged):
 		return err
 	case errors.Is(err, redis.Nil), errors.Is(err, redis.TxFailedErr):
@@ -58,17 +72,20 @@ func (s *sender) stage(ctx context.Context, t *target, source batches, replace b
 	return nil
 }
 
-func (s *sender) swap(ctx context.Context, t *target, stage string, replace bool) error {
+func (s *sender) swap(ctx context.Context, t *target, stages []string, replace bool) error {
 	return s.client.Watch(ctx, func(conn *redis.Tx) error {
-		if err := conn.ZScore(ctx, stage, stage).Err(); err != nil {
-			return err
+		for _, stage := range stages {
+			if err := conn.ZScore(ctx, stage, stage).Err(); err != nil {
+				return err
+			}
 		}
 		var created *redis.BoolCmd
 		_, err := conn.TxPipelined(ctx, func(tx redis.Pipeliner) error {
+			stage := stages[0]
 			tx.ZRem(ctx, stage, stage)
 			switch {
 			case t.kind == results:
-				tx.Do(ctx, "RANK.REPLACE", t.key, stage)
+				tx.Do(ctx, "RANK.REPLACE", t.key, stage, stages[1])
 			case replace:
 				tx.Persist(ctx, stage)
 				tx.Rename(ctx, stage, t.key)
@@ -82,5 +99,5 @@ func (s *sender) swap(ctx context.Context, t *target, stage string, replace bool
 			return errUnstaged
 		}
 		return err
-	}, stage)
+	}, stages...)
 }

@@ -6,7 +6,23 @@ import (
 	"context"
 	"maps"
 	"slices"
+
+	"github.com/rankd/rankd/internal/board"
 )
+
+// top returns the rows that a whole import would leave as its best n, in the order of their lines.
+func top(ctx context.Context, t *target, kept *spool, n int) ([]*row, error) {
+	s, byLine := selector{ascending: t.ascending, spare: spareMembers}, lineOrder(kept.extents)
+	if t.kind == results && t.server.definition.Ties != board.ByMember {
+		s.byLine = byLine
+	}
+	best, err := s.best(ctx, kept.batches, min(n, kept.rows))
+	if err == nil && t.kind == results {
+		err = restoreMeta(best, kept.batches)
+	}
+	slices.SortFunc(best, byLine)
+	return best, err
+}
 
 // A selector finds the best members when each member's last row is the one that
 // counts. A heap will not do: a later row can lower a member that had pushed
@@ -19,15 +35,19 @@ import (
 type selector struct {
 	ascending bool
 	spare     int // how many more members than are wanted a pass keeps
+	// byLine, if set, orders ties instead of their members.
+	byLine func(a, b *row) int
 }
 
 // spareMembers makes a second pass rare, and bounds the number of passes.
 const spareMembers = 1 << 15
 
-// compare puts the better row first, with ties in Redis's order.
+// compare puts the better row first, with ties as the target will have them.
 func (s selector) compare(a, b *row) int {
 	order := cmp.Compare(a.Score, b.Score)
-	if order == 0 {
+	if order == 0 && s.byLine != nil {
+		return s.byLine(a, b)
+	} else if order == 0 {
 		order = bytes.Compare(a.Member, b.Member)
 	}
 	if s.ascending {
@@ -76,13 +96,36 @@ func (s selector) pass(ctx context.Context, source batches, from *row, keep int)
 	return slices.SortedFunc(maps.Values(kept), s.compare), cut, nil
 }
 
-// batchesOf packs rows in the order of their files and lines, as reports need them.
-func batchesOf(rows []*row, files []extent) batches {
+// restoreMeta gives each row the last metadata that its member has in any row.
+func restoreMeta(rows []*row, source batches) error {
+	byMember := make(map[string]*row, len(rows))
+	for _, r := range rows {
+		byMember[string(r.Member)] = r
+	}
+	for b, err := range source {
+		if err != nil {
+			return err
+		}
+		for r := range b.all {
+			if chosen := byMember[string(r.Member)]; chosen != nil && len(r.Meta) > 0 {
+				chosen.Meta = bytes.Clone(r.Meta)
+			}
+		}
+	}
+	return nil
+}
+
+// lineOrder compares rows by their files and lines.
+func lineOrder(files []extent) func(a, b *row) int {
 	order := map[*string]int{}
 	for i, e := range files {
 		order[e.file] = i
 	}
-	slices.SortFunc(rows, func(a, b *row) int { return cmp.Or(order[a.file]-order[b.file], a.Line-b.Line) })
+	return func(a, b *row) int { return cmp.Or(order[a.file]-order[b.file], a.Line-b.Line) }
+}
+
+// batchesOf packs rows in their order.
+func batchesOf(rows []*row) batches {
 	return func(yield func(*batch, error) bool) {
 		for rest := rows; len(rest) > 0; {
 			b := &batch{file: rest[0].file}

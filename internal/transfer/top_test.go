@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rankd/rankd/internal/rowfile"
@@ -43,4 +44,15 @@ func TestTopSpansTheFiles(t *testing.T) {
 		s.mustLoad("low", ImportOptions{Top: new(2), Asc: true}, shards...)
 		s.holds("low", "bob 5 ann 1")
 	})
+}
+
+func TestTopOfAPeriodIsTheHeadOfAWholeImport(t *testing.T) {
+	const file = "member,score,meta\nbob,1,Bob\nann,5,\ncat,9,\ndan,5,\neve,5,\nbob,7,\ncat,2,\n"
+	s := rankdSite(t, "RANK.CREATE whole", "RANK.CREATE top")
+	s.mustLoad("whole@day", ImportOptions{Replace: true}, file)
+	s.mustLoad("top@day", ImportOptions{Replace: true, Top: new(3)}, file)
+	whole, top := s.export("whole@day", ExportOptions{}), s.export("top@day", ExportOptions{})
+	if s.counts(3, "ZCARD", "top@day"); !strings.HasPrefix(whole, top) {
+		t.Errorf("the best three:\n%sare not the head of:\n%s", top, whole)
+	}
 }
