@@ -31,6 +31,11 @@ func (l line) content() []byte {
 	return bytes.TrimSpace(bytes.TrimPrefix(l.text, []byte(byteOrderMark)))
 }
 
+func endsLine(text []byte) bool {
+	n := len(text)
+	return n > 0 && (text[n-1] == '\n' || text[n-1] == '\r')
+}
+
 // lines turns a file's bytes into lines, and can look ahead.
 type lines struct {
 	scanner  *bufio.Scanner
@@ -106,14 +111,13 @@ func (l *lines) scan() (line, error) {
 		return line{}, l.whyStopped()
 	}
 	text := l.scanner.Bytes()
-	last := text[len(text)-1]
-	if last != '\n' && last != '\r' && l.scanner.Err() != nil {
+	if !endsLine(text) && l.scanner.Err() != nil {
 		return line{}, l.whyStopped() // half a row may read as a whole one
 	}
 	if !l.afterCR || text[0] != '\n' {
 		l.number++
 	}
-	l.afterCR = last == '\r'
+	l.afterCR = text[len(text)-1] == '\r'
 	return line{text, l.number}, nil
 }
 

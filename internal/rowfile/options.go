@@ -27,6 +27,8 @@ type Options struct {
 	Zone   *time.Location `kong:"-"` // of a time that has no offset; nil is UTC
 	Events bool           `kong:"-"` // whether times and IDs are read
 	Stream bool           `kong:"-"` // never wait for more input than the next row
+	// MayBeCut makes a table's last row an error unless it has a line end, since 12 may be half of 1234.
+	MayBeCut bool `kong:"-"`
 
 	// CheckLimit, if set, may refuse a score that reads as ±2^53, as 2^53 + 1 does.
 	// It is given the score as strconv would spell it, with every digit.
@@ -56,11 +58,12 @@ type settings struct {
 	dateOrder      string
 	choices        choices
 	header, stream bool
+	mayBeCut       bool
 	checkLimit     func([]byte) error
 }
 
 func (o Options) parse() (s settings, err error) {
-	s = settings{dateOrder: strings.ToLower(o.DateOrder), header: o.Header, stream: o.Stream, checkLimit: o.CheckLimit}
+	s = settings{dateOrder: strings.ToLower(o.DateOrder), header: o.Header, stream: o.Stream, mayBeCut: o.MayBeCut, checkLimit: o.CheckLimit}
 	if s.format, err = parseFormat(o.Format); err != nil {
 		return s, err
 	}

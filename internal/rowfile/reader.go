@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -68,6 +69,12 @@ func (r *Reader) Read() (*Row, error) {
 		return nil, r.report(err)
 	}
 	return &r.row, nil
+}
+
+// IsExport reports whether the last row has just the columns that a [Writer] writes.
+func (r *Reader) IsExport() bool {
+	names := r.record.columns.names
+	return slices.ContainsFunc(exportLayouts, func(layout []string) bool { return slices.Equal(names, layout) })
 }
 
 func (r *Reader) next() (err error) {

@@ -7,6 +7,8 @@ import (
 	"slices"
 )
 
+var errCut = errors.New("the last row has no line end, so the input may have been cut short")
+
 // A table is the source for CSV and TSV.
 type table struct {
 	lines    *lines
@@ -15,6 +17,7 @@ type table struct {
 	columns  columns
 	width    int  // of the header, or else of the first good row
 	started  bool // whether a record has been read
+	mayBeCut bool
 	scores   notation
 	totals   *totals // nil if no row can be one
 }
@@ -26,6 +29,7 @@ func newTable(in *lines, s settings, model probe, cols columns) *table {
 		splitter: splitter{separator: model.separator, more: in.next},
 		choices:  s.choices,
 		columns:  cols,
+		mayBeCut: s.mayBeCut,
 		width:    max(len(model.cells), slices.Max(cols.of[:])+1),
 		scores:   notation{mark: s.decimal, checkLimit: s.checkLimit},
 	}
@@ -50,6 +54,9 @@ func (t *table) next(rec *record) error {
 		cells, err := t.splitter.split(first)
 		if err != nil {
 			return err
+		}
+		if t.mayBeCut && !endsLine(t.splitter.raw) {
+			return errCut
 		}
 		if width(cells) == 0 {
 			continue

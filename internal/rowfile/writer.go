@@ -13,6 +13,14 @@ import (
 	"github.com/rankd/rankd/protocol"
 )
 
+// exportLayouts are the columns of a Writer's rows. JSON Lines has escapedColumn only where needed.
+var exportLayouts = [][]string{
+	{"rank", "member", "score"},
+	{"rank", "member", "score", "meta"},
+	{"rank", "member", "score", escapedColumn},
+	{"rank", "member", "score", "meta", escapedColumn},
+}
+
 // A Writer writes a ranking that a Reader reads back exactly, one line for each entry.
 type Writer struct {
 	out       *bufio.Writer
@@ -82,6 +90,15 @@ func (w *Writer) Flush() error {
 		return w.err
 	}
 	return w.out.Flush()
+}
+
+// BreakOff ends a file that is incomplete with a quote that is never closed, so that no
+// reader takes it for the whole. If no entry has been written, it writes nothing.
+func (w *Writer) BreakOff() {
+	if len(w.line) > 0 {
+		_, _ = w.out.WriteString(`"the export failed here`) // the caller has its error already
+		_ = w.out.Flush()
+	}
 }
 
 func (w *Writer) mustEscape(text []byte) bool {

@@ -13,9 +13,9 @@ var errAbandoned = errors.New("the rest of the input is not wanted")
 
 // checked reads the whole input. It yields batches for as long as every row is good,
 // and ends with an error if any is not.
-func (in *input) checked(ctx context.Context, label string, o *ImportOptions) batches {
+func (in *input) checked(ctx context.Context, label string) batches {
 	return func(yield func(*batch, error) bool) {
-		in.bar = NewProgress(o.Log, label, in.size())
+		in.bar = NewProgress(in.Log, label, in.size())
 		defer in.bar.Close()
 		var problems []error
 		open, bad := new(batch), 0
@@ -47,7 +47,7 @@ func (in *input) checked(ctx context.Context, label string, o *ImportOptions) ba
 			yield(nil, err)
 		case open.rows > 0:
 			yield(open, nil)
-		case o.Replace:
+		case in.Replace:
 			yield(nil, errors.New("the input has no rows, and an empty input replaces nothing"))
 		}
 	}

@@ -1,7 +1,6 @@
 package transfer
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -120,14 +119,29 @@ func TestWriteWholeKeepsTheOldFileAfterAFailure(t *testing.T) {
 	expectFailure(t, WriteWhole(dir, nil), "not a regular file")
 }
 
-func FuzzReplyReader(f *testing.F) {
-	for _, seed := range []string{"$3\r\nann\r\n", "$-1\r\n", "\n", "$9223372036854775807\r\nx", "-ERR no\r\n"} {
-		f.Add(seed)
+func TestAnExportThatBreaksOffCannotBeImported(t *testing.T) {
+	for _, format := range []string{"csv", "tsv", "jsonl"} {
+		s := rankdSite(t, "RANK.CREATE b")
+		s.mustLoad("b@day", ImportOptions{}, numbered(20_000))
+		var part bytes.Buffer
+		_, err := Export(t.Context(), s.client, "b@day", writerFunc(func(p []byte) (int, error) {
+			s.Do("DEL", "b") // so that its metadata is refused
+			return part.Write(p)
+		}), ExportOptions{Format: format})
+		expectFailure(t, err, "no board")
+		_, err = s.load("z", ImportOptions{}, part.String())
+		expectFailure(t, err, "nothing was applied")
 	}
-	f.Fuzz(func(t *testing.T, wire string) {
-		text, err := replyReader{bufio.NewReaderSize(strings.NewReader(wire), 32)}.bulk(nil)
-		if err == nil && !strings.Contains(wire, "\n"+string(text)) {
-			t.Errorf("read %q from %q", text, wire)
-		}
-	})
+}
+
+func TestAnExportIsNotTakenForEvents(t *testing.T) {
+	s := rankdSite(t, "RANK.CREATE b", "RANK.ADD b ann 2")
+	for _, format := range []string{"csv", "tsv", "jsonl"} {
+		_, err := s.load("b", ImportOptions{}, s.export("b", ExportOptions{Format: format}))
+		expectFailure(t, err, "is an export", `"b@all"`, "--add", "nothing was applied")
+	}
+	s.holds("b", "ann 2")
+	s.mustLoad("b", ImportOptions{Add: true}, s.export("b", ExportOptions{}))
+	s.mustLoad("b", ImportOptions{}, "rank,player,points\n1,ann,25\n")
+	s.holds("b", "ann 29")
 }

@@ -3,7 +3,6 @@ package transfer
 import (
 	"context"
 	"fmt"
-	"io"
 	"regexp"
 	"time"
 )
@@ -23,12 +22,12 @@ var rowsFault = regexp.MustCompile(`^ERR (AT .* ahead of|no view takes an event|
 // many it skipped.
 //
 // It leaves an event's time to the server, which knows a duplicate however old.
-func follow(ctx context.Context, in *input, s *sender, log io.Writer) (skipped int, err error) {
+func follow(ctx context.Context, in *input, s *sender) (skipped int, err error) {
 	s.skip = func(step *step, err error) bool {
 		if !rowsFault.MatchString(err.Error()) {
 			return false
 		}
-		fmt.Fprintf(log, "%v: %v\n", step.span, err)
+		fmt.Fprintf(in.Log, "%v: %v\n", step.span, err)
 		skipped += step.rows
 		return true
 	}
@@ -57,7 +56,7 @@ func follow(ctx context.Context, in *input, s *sender, log io.Writer) (skipped i
 		case next, open = <-arrivals:
 		}
 		if next.bad != nil {
-			fmt.Fprintln(log, next.bad)
+			fmt.Fprintln(in.Log, next.bad)
 			skipped++
 			continue
 		}
@@ -91,7 +90,6 @@ func (in *input) stream(ctx context.Context, arrivals chan<- arrival, abandoned 
 		case <-abandoned:
 		}
 	}
-	in.format.Stream = true
 	return in.read(ctx, in.target.checkScore,
 		func(r *row) error { deliver(arrival{row: r.clone()}); return nil },
 		func(err error) { deliver(arrival{bad: err}) })

@@ -16,6 +16,7 @@ type ImportOptions struct {
 	Replace bool `help:"Swap the rows in for all that the sorted set or period holds, in one step."`
 	Top     *int `placeholder:"N" help:"Keep only the best N members of all the files."`
 	Follow  bool `help:"Apply rows as they arrive, and skip bad ones."`
+	Add     bool `help:"Add the scores of an export to a board, as events of the present."`
 	Plain   bool `help:"Make a plain sorted set, even if the key has an @ or the rows have times or IDs."`
 	Asc     bool `help:"For --top in a plain sorted set: lower scores are better."`
 
@@ -58,12 +59,15 @@ func Import(ctx context.Context, client *redis.Client, key string, paths []strin
 	if err != nil {
 		return Imported{}, err
 	}
-	in, s := &input{paths: paths, stdin: o.Stdin, format: o.File, target: t}, &sender{client: client}
-	skipped := 0
+	if o.Add && t.kind != events {
+		return Imported{}, fmt.Errorf("--add is for a whole board, and %q is not one", key)
+	}
+	in := &input{ImportOptions: &o, paths: paths, target: t}
+	s, skipped := &sender{client: client}, 0
 	if o.Follow {
-		skipped, err = follow(ctx, in, s, o.Log)
+		skipped, err = follow(ctx, in, s)
 	} else {
-		err = importWhole(ctx, in, s, &o)
+		err = importWhole(ctx, in, s)
 	}
 	return Imported{t.key, s.applied, s.ignored, skipped}, err
 }
@@ -72,12 +76,12 @@ func Import(ctx context.Context, client *redis.Client, key string, paths []strin
 // overlapping with the server's work.
 const overlapFrom = 1 << 20
 
-func importWhole(ctx context.Context, in *input, s *sender, o *ImportOptions) error {
-	t := in.target
+func importWhole(ctx context.Context, in *input, s *sender) error {
+	t, o := in.target, in.ImportOptions
 	// No one sees a stage, so rows can go there before the last has been checked. A
 	// stream is too slow for that, and could not be read again.
 	if t.kind == members && (o.Replace || t.isNew) && o.Top == nil && in.size() >= overlapFrom {
-		err := s.stage(ctx, t, in.checked(ctx, "Importing", o), o.Replace)
+		err := s.stage(ctx, t, in.checked(ctx, "Importing"), o.Replace)
 		if !errors.Is(err, errUnstaged) {
 			return err
 		}
@@ -89,7 +93,7 @@ func importWhole(ctx context.Context, in *input, s *sender, o *ImportOptions) er
 		return err
 	}
 	defer kept.file.Close()
-	if err := kept.fill(in.checked(ctx, "Checking", o)); err != nil {
+	if err := kept.fill(in.checked(ctx, "Checking")); err != nil {
 		return unapplied(err)
 	}
 	source, rows := batches(kept.batches), kept.rows

@@ -51,6 +51,8 @@ func TestImportRefuses(t *testing.T) {
 		{"z", scores, ImportOptions{Follow: true, Replace: true}, "--follow"},
 		{"b", scores, ImportOptions{Replace: true}, "whole board"},
 		{"b", scores, ImportOptions{Top: new(1)}, "events"},
+		{"b@day", scores, ImportOptions{Add: true}, "--add"},
+		{"z", scores, ImportOptions{Add: true}, "--add"},
 		{"b", scores, ImportOptions{Plain: true}, "is a board"},
 		{"b@2d", scores, ImportOptions{}, "single period"},
 		{"b@week", scores, ImportOptions{}, "no view"},
@@ -214,4 +216,21 @@ func TestAScoreIsNotRoundedIntoABoardsRange(t *testing.T) {
 	}
 	s.mustLoad("b", ImportOptions{}, "member,score\nann,9007199254740992\n")
 	s.holds("b", "ann 9007199254740992")
+}
+
+func TestReplaceRefusesAPipeThatEndsInMidRow(t *testing.T) {
+	s := rankdSite(t, "ZADD z 1 old")
+	pipe := func(text string) error {
+		_, err := Import(t.Context(), s.client, "z", []string{"-"}, ImportOptions{Replace: true, Stdin: strings.NewReader(text)})
+		return err
+	}
+	for _, cut := range []string{"member,score\nann,9\nbob,12", "ann,9\nbob,12", "score,member\n9,ann\n12,\"b\n", `{"member":"ann","score":12`} {
+		expectFailure(t, pipe(cut), "nothing was applied")
+		s.holds("z", "old 1")
+	}
+	if err := pipe(`{"member":"ann","score":12}`); err != nil {
+		t.Errorf("an object shows its own end: %v", err)
+	}
+	s.mustLoad("z", ImportOptions{Replace: true}, "member,score\nbob,12") // as editors save files
+	s.holds("z", "bob 12")
 }

@@ -20,7 +20,7 @@ type extent struct {
 }
 
 func newSpool() (*spool, error) {
-	file, err := createNameless()
+	file, err := CreateNameless()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a temporary file: %w", err)
 	}

@@ -1,14 +1,13 @@
 package web
 
 import (
-	"bytes"
+	"errors"
 	"mime"
 	"net/http"
 	"regexp"
 	"time"
 
-	"github.com/tidwall/redcon"
-
+	"github.com/rankd/rankd/internal/listing"
 	"github.com/rankd/rankd/internal/rowfile"
 )
 
@@ -44,20 +43,30 @@ func (s *Server) export(c *call, w http.ResponseWriter, r *http.Request) error {
 	}
 	defer metaReader.Close()
 
-	listing := words("ZREVRANGE", subject.ranking(), "0", "-1", "WITHSCORES")
-	if subject.hasMeta() && subject.board.Ascending {
-		listing[0] = []byte("ZRANGE")
+	l := listing.OfSortedSet(subject.ranking(), false)
+	if subject.board != nil {
+		l = listing.OfBoard(subject.ranking(), subject.board)
 	}
 	if r.Method == http.MethodHead {
-		listing[3] = []byte("0")
+		l.Command = []string{"ZRANGE", subject.ranking(), "0", "0", "WITHSCORES"} // enough to meet any refusal
 	}
 	file := &attachment{
 		response: w, deadline: time.Now().Add(downloadTime),
 		name: unsafeInFileName.ReplaceAllString(subject.ranking(), "_") + ".csv",
 	}
-	rows := &transcriber{subject: subject, reader: metaReader, out: rowfile.NewWriter(file, "csv", subject.hasMeta())}
-	if err = c.Stream(listing, rows); err == nil {
-		err = rows.out.Flush()
+	rows := &listing.Transcriber{Listing: l, Out: rowfile.NewWriter(file, "csv", l.HasMeta)}
+	rows.Meta = func(members [][]byte) ([][]byte, error) {
+		metas, err := metaReader.Meta([]byte(subject.key), members...)
+		if err != nil {
+			return nil, errDisk
+		}
+		return metas, nil
+	}
+	if err = c.Stream(words(l.Command...), rows); err == nil {
+		_, err = rows.Finish()
+	}
+	if refusal, ok := errors.AsType[listing.Refusal](err); ok {
+		return refused(string(refusal))
 	}
 	if err != nil && file.hasBegun {
 		panic(http.ErrAbortHandler) // the one way to tell a client that what it has is not the whole
@@ -84,69 +93,4 @@ func (a *attachment) Write(p []byte) (int, error) {
 		return 0, err
 	}
 	return a.response.Write(p)
-}
-
-// A transcriber turns a reply of members and scores into rows as it arrives.
-type transcriber struct {
-	subject subject
-	reader  reader // not the one that is streaming
-	out     *rowfile.Writer
-
-	unread []byte
-	isOpen bool // whether the array's first line has been read
-	rank   int
-
-	// The entries of the latest Write:
-	members [][]byte
-	scores  []score
-}
-
-func (t *transcriber) Write(p []byte) (int, error) {
-	t.unread = append(t.unread, p...)
-	rest := t.unread
-	if !t.isOpen {
-		line, elements, isWhole := bytes.Cut(rest, []byte("\n"))
-		if !isWhole {
-			return len(p), nil
-		}
-		if line[0] == redcon.Error {
-			refusal, _ := nextReply(rest)
-			return 0, refusal.err()
-		}
-		t.isOpen, rest = true, elements
-	}
-
-	t.members, t.scores = t.members[:0], t.scores[:0]
-	for {
-		member, memberSize := nextReply(rest)
-		score, scoreSize := nextReply(rest[memberSize:])
-		if scoreSize == 0 {
-			break
-		}
-		t.members, t.scores = append(t.members, member.Data), append(t.scores, score.score())
-		rest = rest[memberSize+scoreSize:]
-	}
-	err := t.writePage()
-	t.unread = append(t.unread[:0], rest...)
-	return len(p), err
-}
-
-func (t *transcriber) writePage() (err error) {
-	var metas [][]byte
-	if t.subject.hasMeta() {
-		if metas, err = t.reader.Meta([]byte(t.subject.key), t.members...); err != nil {
-			return errDisk
-		}
-	}
-	for i, member := range t.members {
-		var meta []byte
-		if metas != nil {
-			meta = metas[i]
-		}
-		t.rank++
-		if err := t.out.Write(t.rank, member, float64(t.scores[i]), meta); err != nil {
-			return err
-		}
-	}
-	return nil
 }

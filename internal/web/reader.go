@@ -123,12 +123,16 @@ func (r reply) instant() *int64 {
 	return new(r.int())
 }
 
-// err blames the request, because the commands are right apart from what it gave them.
 func (r reply) err() error {
 	if r.Type != redcon.Error {
 		return nil
 	}
-	_, cause, _ := strings.Cut(r.text(), " ")
+	return refused(r.text())
+}
+
+// refused blames the request, because the commands are right apart from what it gave them.
+func refused(refusal string) error {
+	_, cause, _ := strings.Cut(refusal, " ")
 	if strings.Contains(cause, "past KEEP") {
 		return &failure{http.StatusGone, cause}
 	}

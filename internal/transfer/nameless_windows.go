@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// createNameless makes a file in the user's own folder that ends with the process,
+// CreateNameless makes a file in the user's own folder that ends with the process,
 // however that ends.
-func createNameless() (*os.File, error) {
-	path := filepath.Join(os.TempDir(), "rankd-import-"+rand.Text())
+func CreateNameless() (*os.File, error) {
+	path := filepath.Join(os.TempDir(), "rankd-"+rand.Text())
 	return os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL|windows.O_FILE_FLAG_DELETE_ON_CLOSE, 0o600)
 }

@@ -1,74 +1,20 @@
 package transfer
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"slices"
 
-	"github.com/rankd/rankd/internal/codec"
 	"github.com/rankd/rankd/internal/rowfile"
 )
 
-// A row remembers its file, for reports.
-type row struct {
-	rowfile.Row
-	file *string
-}
-
-func (r row) clone() row {
-	r.Member, r.ID, r.Meta = bytes.Clone(r.Member), bytes.Clone(r.ID), bytes.Clone(r.Meta)
-	return r
-}
-
-// A batch is rows of one file, packed as the spool keeps them.
-type batch struct {
-	codec.Encoder
-	file *string
-	rows int
-}
-
-// A batch is one round trip and one sync, so it is large. It is sent as several
-// commands, and the server works on the first while the rest are on their way.
-const (
-	batchRows  = 32 << 10
-	batchBytes = 1 << 20
-)
-
-func (b *batch) isFull() bool { return b.rows >= batchRows || len(b.Buffer) >= batchBytes }
-
-func (b *batch) add(r *row) {
-	b.Bytes(r.Member)
-	b.Float(r.Score)
-	b.Int(r.Time)
-	b.Bytes(r.ID)
-	b.Bytes(r.Meta)
-	b.Uint(uint64(r.Line))
-	b.file, b.rows = r.file, b.rows+1
-}
-
-// all yields rows whose bytes are the batch's.
-func (b *batch) all(yield func(row) bool) {
-	for d := codec.NewDecoder(b.Buffer); d.More(); {
-		r := rowfile.Row{Member: d.Bytes(), Score: d.Float(), Time: d.Int(), ID: d.Bytes(), Meta: d.Bytes(), Line: int(d.Uint())}
-		if !yield(row{r, b.file}) {
-			return
-		}
-	}
-}
-
-// batches yields batches that the receiver may keep, and ends at an error.
-type batches = iter.Seq2[*batch, error]
-
 // An input is the files of an import.
 type input struct {
-	paths  []string // "-" is stdin
-	stdin  io.Reader
-	format rowfile.Options
+	*ImportOptions
+	paths  []string // "-" is Stdin
 	target *target
 	bar    *Progress // of bytes
 }
@@ -100,7 +46,7 @@ func (in *input) read(ctx context.Context, check, good func(*row) error, bad fun
 }
 
 func (in *input) readFile(ctx context.Context, path string, check, good func(*row) error, bad func(error)) error {
-	name, source := "standard input", in.stdin
+	name, source := "standard input", in.Stdin
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
@@ -114,7 +60,9 @@ func (in *input) readFile(ctx context.Context, path string, check, good func(*ro
 		return err
 	})
 	defer stream.Close()
-	reader, err := rowfile.NewReader(name, stream, in.target.reading(in.format))
+	format := in.target.reading(in.File)
+	format.Stream, format.MayBeCut = in.Follow, in.Replace && !isRegular(source)
+	reader, err := rowfile.NewReader(name, stream, format)
 	if err != nil {
 		return err
 	}
@@ -133,12 +81,26 @@ func (in *input) readFile(ctx context.Context, path string, check, good func(*ro
 		if r.Row = *next; in.target.inDoubt && (r.Time != 0 || r.ID != nil) {
 			return fmt.Errorf("%s has times or IDs, but %w", name, noBoard(in.target.key))
 		}
+		if in.target.kind == events && !in.Add && reader.IsExport() {
+			return fmt.Errorf("%s is an export, whose scores are totals and would count again as events: to restore it name its period, as in %q or %q, or else give --add",
+				name, in.target.key+"@day-1", in.target.key+"@all")
+		}
 		if err := check(&r); err != nil {
 			bad(&rowfile.RowError{File: name, Line: r.Line, Cause: err})
 		} else if err := good(&r); err != nil {
 			return err
 		}
 	}
+}
+
+// isRegular tells a file from a pipe, whose writer may have died midway.
+func isRegular(source io.Reader) bool {
+	file, ok := source.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
 // interruptible returns what produce writes. Reading it fails as soon as ctx ends,

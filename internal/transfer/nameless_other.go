@@ -7,9 +7,9 @@ import (
 	"os"
 )
 
-// createNameless makes a private file that ends with the process, however that ends.
-func createNameless() (*os.File, error) {
-	file, err := os.CreateTemp("", "rankd-import-")
+// CreateNameless makes a private file that ends with the process, however that ends.
+func CreateNameless() (*os.File, error) {
+	file, err := os.CreateTemp("", "rankd-")
 	if err != nil {
 		return nil, err
 	}
