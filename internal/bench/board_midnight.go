@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/rankd/rankd/internal/peer"
 )
 
 // A history is the ids of the members who were active on each of seven days,
@@ -76,7 +78,7 @@ func (h history) asBoard(midnight time.Time) dataset {
 func waitAcrossMidnight(ctx context.Context, r *rig) (sample, error) {
 	return acrossMidnight(ctx, r, func(s *server, h history, midnight time.Time) (sample, error) {
 		longest, err := longestWait(
-			func() error { return pause(ctx, time.Until(midnight)+margin) },
+			func() error { return peer.Pause(ctx, time.Until(midnight)+margin) },
 			s.scoring(ctx, boardKey, h.today()),
 			s.readingTop(ctx, windowKey),
 		)

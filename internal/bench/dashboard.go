@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/rankd/rankd/internal/peer"
 )
 
 const (
@@ -31,7 +32,7 @@ func dashboardCost(ctx context.Context, r *rig) (sample, error) {
 	if err := r.rest(); err != nil {
 		return sample{}, err
 	}
-	addr, port, err := freeAddr()
+	addr, port, err := peer.FreeAddr()
 	if err != nil {
 		return sample{}, err
 	}
@@ -58,16 +59,6 @@ func dashboardCost(ctx context.Context, r *rig) (sample, error) {
 	return sample{value: cpu[dashboards] / cpu[0], cpu: cpu[dashboards]}, nil
 }
 
-func freeAddr() (addr, port string, err error) {
-	l, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", "", err
-	}
-	defer l.Close()
-	_, port, err = net.SplitHostPort(l.Addr().String())
-	return l.Addr().String(), port, err
-}
-
 // openDashboards spreads n pollers over the interval. closeAll reports any failed poll.
 func openDashboards(ctx context.Context, addr string, n int) (closeAll func() error) {
 	ctx, cancel := context.WithCancel(ctx)
@@ -76,7 +67,7 @@ func openDashboards(ctx context.Context, addr string, n int) (closeAll func() er
 		pollers.Go(func() error {
 			browser := &http.Client{Transport: new(http.Transport), Timeout: time.Minute}
 			defer browser.CloseIdleConnections()
-			for next := time.Now().Add(pollInterval * time.Duration(i) / time.Duration(n)); pause(ctx, time.Until(next)) == nil; next = next.Add(pollInterval) {
+			for next := time.Now().Add(pollInterval * time.Duration(i) / time.Duration(n)); peer.Pause(ctx, time.Until(next)) == nil; next = next.Add(pollInterval) {
 				if err := poll(browser, addr); err != nil {
 					return err
 				}

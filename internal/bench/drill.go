@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/rankd/rankd/internal/peer"
 )
 
 const (
@@ -171,7 +173,7 @@ func (c connection) listen(command string) error {
 func (s *server) awaitIdle(ctx context.Context) error {
 	const glance, glances = time.Millisecond, 2000
 	for range glances {
-		cpu, err := s.cpuDuring(func() error { return pause(ctx, glance) })
+		cpu, err := s.cpuDuring(func() error { return peer.Pause(ctx, glance) })
 		if err != nil || cpu < glance.Seconds()/4 {
 			return err
 		}

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/rankd/rankd/internal/peer"
 )
 
 // syncedIncrements runs for long enough that every server must compact its log
@@ -131,7 +133,7 @@ func (s *server) writeThroughSnapshot(ctx context.Context, members int) (sample,
 // both its start and its cleaning up.
 func (s *server) snapshot(ctx context.Context) error {
 	const margin = 100 * time.Millisecond
-	if err := pause(ctx, margin); err != nil {
+	if err := peer.Pause(ctx, margin); err != nil {
 		return err
 	}
 	if err := s.client.BgSave(ctx).Err(); err != nil {
@@ -140,5 +142,5 @@ func (s *server) snapshot(ctx context.Context) error {
 	if _, err := s.awaitSaves(ctx); err != nil {
 		return err
 	}
-	return pause(ctx, margin)
+	return peer.Pause(ctx, margin)
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"strconv"
 	"time"
+
+	"github.com/rankd/rankd/internal/peer"
 )
 
 // doomed loads keys whose deadlines all fall within one second, and waits for it.
@@ -21,7 +23,7 @@ func doomed(ctx context.Context, r *rig) (s *server, err error) {
 	if err == nil && time.Now().After(start) {
 		err = errors.New("loading ran into the deadlines")
 	}
-	return s, errors.Join(err, pause(ctx, time.Until(start)))
+	return s, errors.Join(err, peer.Pause(ctx, time.Until(start)))
 }
 
 func (s *server) awaitEmpty(ctx context.Context) error {
@@ -29,7 +31,7 @@ func (s *server) awaitEmpty(ctx context.Context) error {
 		if keys, err := s.client.DBSize(ctx).Result(); err != nil || keys == 0 {
 			return err
 		}
-		if err := pause(ctx, 50*time.Millisecond); err != nil {
+		if err := peer.Pause(ctx, 50*time.Millisecond); err != nil {
 			return err
 		}
 	}

@@ -4,13 +4,15 @@ import (
 	"context"
 	"strconv"
 	"time"
+
+	"github.com/rankd/rankd/internal/peer"
 )
 
 // settlingPause lets a server finish rehashing and give back freed pages.
 const settlingPause = 2 * time.Second
 
 func (s *server) settledBytes(ctx context.Context) (int, error) {
-	if err := pause(ctx, settlingPause); err != nil {
+	if err := peer.Pause(ctx, settlingPause); err != nil {
 		return 0, err
 	}
 	return residentBytes(s.PID())

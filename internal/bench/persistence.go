@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"time"
+
+	"github.com/rankd/rankd/internal/peer"
 )
 
 // A persistence is what a server keeps on disk, as the flags that ask for it.
@@ -61,7 +63,7 @@ func (s *server) awaitSaves(ctx context.Context) (int, error) {
 		if err != nil || !status.saving {
 			return status.saves, err
 		}
-		if err := pause(ctx, pollInterval); err != nil {
+		if err := peer.Pause(ctx, pollInterval); err != nil {
 			return 0, err
 		}
 	}
@@ -78,7 +80,7 @@ func (s *server) settle(ctx context.Context) (int, error) {
 		}
 		before = saves
 		flushDisks()
-		if err := pause(ctx, noticeTime); err != nil {
+		if err := peer.Pause(ctx, noticeTime); err != nil {
 			return 0, err
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/rankd/rankd/internal/peer"
 )
 
 // The tail rows keep one fixed, light load on a server while something heavy happens.
@@ -109,7 +111,7 @@ var growing = dataset{
 			due := time.Now()
 			for _, b := range batches {
 				due = due.Add(time.Duration(b.commands*perCommand) * time.Second / growthRate)
-				if err := errors.Join(conn[0].ask(b), pause(ctx, time.Until(due))); err != nil {
+				if err := errors.Join(conn[0].ask(b), peer.Pause(ctx, time.Until(due))); err != nil {
 					return err
 				}
 			}
@@ -146,7 +148,7 @@ func onGrown(event func(*server, context.Context) error) measure {
 		const watched = 10 * time.Second
 		return s.tailDuring(unrelatedKey, bystanders, func() error {
 			end := time.Now().Add(time.Duration(r.scale * float64(watched)))
-			return errors.Join(event(s, ctx), pause(ctx, time.Until(end)))
+			return errors.Join(event(s, ctx), peer.Pause(ctx, time.Until(end)))
 		})
 	}
 }
@@ -168,10 +170,10 @@ func memoryAfterDeletion(ctx context.Context, r *rig) (sample, error) {
 
 func tailAcrossMidnight(ctx context.Context, r *rig) (sample, error) {
 	return acrossMidnight(ctx, r, func(s *server, h history, midnight time.Time) (sample, error) {
-		if err := pause(ctx, time.Until(midnight)-margin); err != nil {
+		if err := peer.Pause(ctx, time.Until(midnight)-margin); err != nil {
 			return sample{}, err
 		}
-		return s.tailDuring(boardKey, h.today(), func() error { return pause(ctx, 2*margin) })
+		return s.tailDuring(boardKey, h.today(), func() error { return peer.Pause(ctx, 2*margin) })
 	})
 }
 
@@ -183,6 +185,6 @@ func tailAcrossUnion(ctx context.Context, r *rig) (sample, error) {
 	}
 	return s.tailDuring(dayKey(daysInWeek-1), h.today(), func() error {
 		end := time.Now().Add(2 * margin)
-		return errors.Join(pause(ctx, margin), s.storeUnion(ctx, r.members), pause(ctx, time.Until(end)))
+		return errors.Join(peer.Pause(ctx, margin), s.storeUnion(ctx, r.members), peer.Pause(ctx, time.Until(end)))
 	})
 }

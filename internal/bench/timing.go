@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"runtime"
 	"time"
@@ -33,13 +32,4 @@ func timed(work func() error) (time.Duration, error) {
 	start := time.Now()
 	err := work()
 	return time.Since(start), err
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

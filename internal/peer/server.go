@@ -56,7 +56,7 @@ func StartTLS(config *tls.Config, portFlag string, command ...string) (s *Server
 }
 
 func start(config *tls.Config, command []string) (*Server, error) {
-	port, err := freePort()
+	addr, port, err := FreeAddr()
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func start(config *tls.Config, command []string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{addr: net.JoinHostPort(loopback, port), tls: config}
+	s := &Server{addr: addr, tls: config}
 	if err := s.launch(dir, slices.Concat(command, []string{port})); err != nil {
 		return nil, err
 	}
@@ -162,14 +162,15 @@ func (s *Server) kill() {
 	<-s.exited
 }
 
-func freePort() (string, error) {
+// FreeAddr returns a loopback address that was free a moment ago, and its port.
+func FreeAddr() (addr, port string, err error) {
 	l, err := net.Listen("tcp", net.JoinHostPort(loopback, "0"))
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	defer l.Close()
-	_, port, err := net.SplitHostPort(l.Addr().String())
-	return port, err
+	_, port, err = net.SplitHostPort(l.Addr().String())
+	return l.Addr().String(), port, err
 }
 
 // answersPing takes a demand for a password as an answer, but not the error of

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rankd/rankd/internal/peer"
 	"github.com/rankd/rankd/internal/resptest"
 )
 
@@ -89,7 +90,7 @@ func (s server) awaitLevel(ctx context.Context, idle reading, gauges []gauge) er
 			return err
 		}
 		// Each look is activity, which puts off the server's trimming.
-		if err = now.checkLevel(idle, gauges); err == nil || !pause(ctx, 3*time.Second) {
+		if err = now.checkLevel(idle, gauges); err == nil || peer.Pause(ctx, 3*time.Second) != nil {
 			log.Print("after: ", now)
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rankd/rankd/internal/peer"
 	"github.com/rankd/rankd/internal/resptest"
 )
 
@@ -70,7 +71,7 @@ func fixtures() []resptest.Command {
 // keep makes one client's visits until ctx ends.
 func (h habit) keep(ctx context.Context, s server, client int) error {
 	v := visit{s, ctx, rand.New(rand.NewPCG(uint64(client), uint64(len(h.name))))}
-	for pause(ctx, 100*time.Millisecond) {
+	for peer.Pause(ctx, 100*time.Millisecond) == nil {
 		if err := h.visit(v); err != nil {
 			return fmt.Errorf("%s: %w", h.name, err)
 		}
@@ -111,7 +112,7 @@ func track(line string) act {
 func repeating(interval time.Duration, copies int, lines ...string) act {
 	return func(v visit, c client) error {
 		random := func(name string) string { return strconv.Itoa(v.rng.IntN(variables[name])) }
-		for left := v.rng.IntN(300); left > 0 && pause(v.ctx, interval); left-- {
+		for left := v.rng.IntN(300); left > 0 && peer.Pause(v.ctx, interval) == nil; left-- {
 			var pipeline []resptest.Command
 			for range copies {
 				for _, line := range lines {

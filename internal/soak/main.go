@@ -104,7 +104,7 @@ func (s server) load(ctx context.Context, duration time.Duration) error {
 		}
 	}
 	group.Go(func() error {
-		for pause(running, duration/10) {
+		for peer.Pause(running, duration/10) == nil {
 			now, err := s.read()
 			if err != nil {
 				return err
@@ -114,14 +114,4 @@ func (s server) load(ctx context.Context, duration time.Duration) error {
 		return nil
 	})
 	return errors.Join(group.Wait(), ctx.Err())
-}
-
-// pause reports whether the whole time passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

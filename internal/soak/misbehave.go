@@ -7,6 +7,8 @@ import (
 	"net"
 	"strings"
 	"time"
+
+	"github.com/rankd/rankd/internal/peer"
 )
 
 // The server may cut off any client in this file, so only a failure to connect
@@ -51,7 +53,7 @@ func readsSlowly(lines ...string) func(visit) error {
 	return func(v visit) error {
 		line := lines[v.rng.IntN(len(lines))]
 		return v.intrude(v.authenticated(line), 30*time.Second, func(ctx context.Context, conn net.Conn) {
-			for pause(ctx, 100*time.Millisecond) {
+			for peer.Pause(ctx, 100*time.Millisecond) == nil {
 				if _, err := io.CopyN(io.Discard, conn, 8<<10); err != nil {
 					return
 				}
