@@ -135,12 +135,13 @@ describe("the dashboard", { concurrency: 3 }, () => {
 
   test("shows names as text, whatever their bytes", async (t) => {
     const { page, redis } = await start(t);
-    await redis.zadd("排行榜 & co", "inf", markup, 4, "张伟", 3, "a\u202eb", 2, Buffer.from([0x41, 0xff, 0x0a]), -1.5, "a+b=c&d");
+    await redis.zadd("排行榜 & co", "inf", markup, 4, "张伟", 3, "a\u202eb", 2, Buffer.from([0x41, 0xff, 0x0a]), -1.5, "a+b=c&d", -2, "  ", -3, "\u200b");
     await page.goto("/");
     await link(page, "排行榜 & co").click();
-    await rows(page, "Ranking", `1 | ${markup} | ∞`, "2 | 张伟 | 4.0", "3 | a\\u202eb | 3.0", "4 | A\\xff\\x0a | 2.0", "5 | a+b=c&d | −1.5");
+    await rows(page, "Ranking", `1 | ${markup} | ∞`, "2 | 张伟 | 4.0", "3 | a\\u202eb | 3.0", "4 | A\\xff\\x0a | 2.0", "5 | a+b=c&d | −1.5",
+      "6 | \\u0020\\u0020 | −2.0", "7 | \\u200b | −3.0");
     assert.equal(await page.locator("main img").count(), 0);
-    for (const [name, rank] of [["A\\xff\\x0a", 4], ["a+b=c&d", 5], [markup, 1]]) {
+    for (const [name, rank] of [["A\\xff\\x0a", 4], ["a+b=c&d", 5], ["\\u0020\\u0020", 6], [markup, 1]]) {
       await link(page, String(name)).click();
       await page.getByRole("region", { name: String(name) }).filter({ hasText: `Rank${rank}Score` }).waitFor();
     }

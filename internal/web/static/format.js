@@ -95,9 +95,12 @@ export function date(time, style, timeZone) {
 }
 
 /**
- * Spells out the characters that would break a line or reorder the text around them.
+ * Spells out the characters that would break a line or reorder the text around them, and all
+ * those of a text that would look blank.
  * @param {string} text
  */
 export function visible(text) {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const looksBlank = /^[\s\p{Default_Ignorable_Code_Point}\u2800]+$/u.test(text);
+  const hidden = looksBlank ? /[^]/g : /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
+  return text.replace(hidden, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
