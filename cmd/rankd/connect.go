@@ -27,12 +27,18 @@ type serverFlags struct {
 	Endpoint transfer.Endpoint `embed:""`
 }
 
-// use runs work with a client. The first signal ends its context, and a later one
-// ends the process. That waits a moment, because timeout(1) sends each signal twice.
-func (f *serverFlags) use(work func(context.Context, *redis.Client) error) error {
+// untilSignal returns a context that the first signal ends. A later one ends the
+// process, after a moment, because timeout(1) sends each signal twice.
+func untilSignal() (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
+	return ctx, stop
+}
+
+// use runs work with a client.
+func (f *serverFlags) use(work func(context.Context, *redis.Client) error) error {
+	ctx, stop := untilSignal()
+	defer stop()
 	client, err := connect(ctx, f.Endpoint, f.URL, "RANKD_PASSWORD")
 	if err != nil {
 		return err

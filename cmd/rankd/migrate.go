@@ -1,23 +1,20 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/rankd/rankd/internal/migrate"
 	"github.com/rankd/rankd/internal/transfer"
 )
 
 type migration struct {
-	From      string `required:"" placeholder:"URL" help:"The server and database to read, as redis://host:6379/0. A password may be in the URL, or in RANKD_FROM_PASSWORD."`
-	To        string `required:"" placeholder:"URL" help:"The server and database to write. A password may be in the URL, or in RANKD_TO_PASSWORD."`
-	Match     string `default:"*" placeholder:"GLOB" help:"Copy only the keys that match, as in SCAN."`
-	Overwrite bool   `help:"Replace keys that the destination has. Boards are never replaced."`
-	DryRun    bool   `help:"Say what would be copied and skipped, and write nothing."`
+	From    string `required:"" placeholder:"URL" help:"The server and database to read, as redis://host:6379/0. A password may be in the URL, or in RANKD_FROM_PASSWORD."`
+	To      string `required:"" placeholder:"URL" help:"The server and database to write. A password may be in the URL, or in RANKD_TO_PASSWORD."`
+	Match   string `default:"*" placeholder:"GLOB" help:"Copy only the keys that match, as in SCAN."`
+	Replace bool   `help:"Replace keys that the destination has. Boards are never replaced."`
+	DryRun  bool   `help:"Say what would be copied and skipped, and write nothing."`
 
 	Source      transfer.Endpoint `embed:"" prefix:"from-"`
 	Destination transfer.Endpoint `embed:"" prefix:"to-"`
@@ -33,9 +30,8 @@ func (m *migration) Validate() error {
 
 // Run fails unless every key that was asked for is in the destination, verified.
 func (m *migration) Run() error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal need not wait for a server
 
 	from, err := connect(ctx, m.Source, m.From, "RANKD_FROM_PASSWORD")
 	if err != nil {
@@ -49,11 +45,11 @@ func (m *migration) Run() error {
 	defer to.Close()
 
 	summary, err := migrate.Run(ctx, from, to, migrate.Options{
-		Match:     m.Match,
-		Overwrite: m.Overwrite,
-		DryRun:    m.DryRun,
-		Report:    func(result migrate.Result) { fmt.Println(result) },
-		Terminal:  os.Stderr,
+		Match:    m.Match,
+		Replace:  m.Replace,
+		DryRun:   m.DryRun,
+		Report:   func(result migrate.Result) { fmt.Println(result) },
+		Terminal: os.Stderr,
 	})
 	switch {
 	case err != nil && ctx.Err() != nil:

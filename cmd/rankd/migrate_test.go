@@ -19,7 +19,7 @@ func TestMigrateTellsByItsStatus(t *testing.T) {
 	expectMention(t, migrate(2, "--dry-run"), "1 key would be copied", `"queue" of type "list"`)
 	expectMention(t, migrate(0, "--match", "t*"), "1 key copied", "Database 2 of the source has 1 key")
 	expectMention(t, migrate(2), "1 key already there", "1 key skipped")
-	expectMention(t, migrate(0, "--match", "t*", "--overwrite"), "1 key copied")
+	expectMention(t, migrate(0, "--match", "t*", "--replace"), "1 key copied")
 	expectMention(t, migrate(80, "--match", ""), "--match is empty")
 	expectMention(t, run(t, 1, "migrate", "--from", "redis://"+source, "--to", "redis://"+source+"/0"), "same database")
 }

@@ -106,7 +106,7 @@ func TestHalfAKeyIsNeverVisibleNorPermanent(t *testing.T) {
 			}
 		}
 	}))
-	expectRun(t, from, to, Options{Overwrite: true}, reported{})
+	expectRun(t, from, to, Options{Replace: true}, reported{})
 	expectCopy(t, from, to, 0)
 	if pieces < 2 {
 		t.Errorf("it took %d pieces", pieces)

@@ -32,9 +32,9 @@ import (
 
 // Options say what to copy, and whom to tell.
 type Options struct {
-	Match     string // a pattern as for SCAN; empty means every key
-	Overwrite bool   // replace the destination's keys, boards apart
-	DryRun    bool   // read both servers, and write to neither
+	Match   string // a pattern as for SCAN; empty means every key
+	Replace bool   // replace the destination's keys, boards apart
+	DryRun  bool   // read both servers, and write to neither
 
 	// Report, if set, is given the result for each key whose outcome is not OK.
 	Report func(Result)

@@ -115,8 +115,8 @@ func TestBoardsAreNeitherFlattenedNorWritten(t *testing.T) {
 	from, to := startRankd(t, 0), startRankd(t, 0)
 	from.Prepare("RANK.CREATE theirs", "RANK.ADD theirs ann 1", "ZADD hot 5 bob", "ZADD hot@day 5 bob", "SET hot@nothing x", "SET ann@example.org x")
 	to.Prepare("RANK.CREATE hot MODE latest", "RANK.ADD hot ann 1")
-	for _, overwrite := range []bool{false, true} {
-		expectRun(t, from, to, Options{Overwrite: overwrite},
+	for _, replace := range []bool{false, true} {
+		expectRun(t, from, to, Options{Replace: replace},
 			reported{"theirs": SourceBoard, "hot": TargetBoard, "hot@day": Hidden, "hot@nothing": Hidden})
 		to.expectKeys("ann@example.org", "hot")
 		to.Check("ZRANGE hot@all 0 -1", `["ann"]`)
@@ -132,10 +132,10 @@ func TestExistingKeysStayUnlessOverwritten(t *testing.T) {
 
 	summary := expectRun(t, from, to, Options{}, reported{"large": Exists, "set": Exists, "retyped": Exists, "expiry": Exists})
 	expectCount(t, summary, Identical, 1)
-	expectCount(t, expectRun(t, from, to, Options{Overwrite: true, DryRun: true}, reported{}), WouldCopy, 5)
+	expectCount(t, expectRun(t, from, to, Options{Replace: true, DryRun: true}, reported{}), WouldCopy, 5)
 	before.Expect(t, to.addr)
 
-	expectCount(t, expectRun(t, from, to, Options{Overwrite: true}, reported{}), Copied, 5)
+	expectCount(t, expectRun(t, from, to, Options{Replace: true}, reported{}), Copied, 5)
 	expectCopy(t, from, to, 0)
 }
 

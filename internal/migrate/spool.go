@@ -9,6 +9,8 @@ import (
 	"math"
 	"os"
 	"slices"
+
+	"github.com/rankd/rankd/internal/transfer"
 )
 
 // A spool is a list in a temporary file.
@@ -20,19 +22,15 @@ type spool[T any] struct {
 }
 
 func newSpool[T any]() (*spool[T], error) {
-	file, err := os.CreateTemp("", "rankd-migrate-")
+	file, err := transfer.CreateNameless()
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a temporary file for the list of keys: %w", err)
 	}
-	_ = os.Remove(file.Name()) // so that no crash leaves it; Windows refuses until it is closed
 	buffer := bufio.NewWriter(file)
 	return &spool[T]{file: file, buffer: buffer, encoder: gob.NewEncoder(buffer)}, nil
 }
 
-func (s *spool[T]) close() {
-	_ = s.file.Close()
-	_ = os.Remove(s.file.Name())
-}
+func (s *spool[T]) close() { _ = s.file.Close() }
 
 func (s *spool[T]) add(item T) error {
 	s.length++

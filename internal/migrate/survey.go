@@ -80,7 +80,7 @@ func (m *migration) admit(ctx context.Context, entries []*entry) ([]*entry, erro
 			m.settle(e, TargetBoard)
 		case counts[i].Err() != nil:
 			return nil, m.to.blame(counts[i].Err())
-		case e.exists && !m.Overwrite:
+		case e.exists && !m.Replace:
 			if err := m.postpone(e); err != nil {
 				return nil, err
 			}
