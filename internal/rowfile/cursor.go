@@ -59,10 +59,10 @@ func (c *cursor) date() (d date, ok bool) {
 }
 
 // clock takes a time of day, if there is one: 15:04, 15:04:05.123, 150405 or 3:04 PM.
-func (c *cursor) clock() (sinceMidnight time.Duration, ok bool) {
+func (c *cursor) clock(fallback time.Duration) (sinceMidnight time.Duration, ok bool) {
 	const compact = len("150405")
 	if c.skip("Tt_, "); len(c.rest) == 0 {
-		return 0, true
+		return fallback, true
 	}
 	var hour, minute, second, milli int
 	switch digits, _ := cutDigits(c.rest); len(digits) {

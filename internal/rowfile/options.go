@@ -24,9 +24,10 @@ type Options struct {
 	ID     string `placeholder:"COLUMN" help:"The column of the events' IDs, or none."`
 	Meta   string `placeholder:"COLUMN" help:"The column of metadata, or none."`
 
-	Zone   *time.Location `kong:"-"` // of a time that has no offset; nil is UTC
-	Events bool           `kong:"-"` // whether times and IDs are read
-	Stream bool           `kong:"-"` // never wait for more input than the next row
+	Zone     *time.Location `kong:"-"` // of a time that has no offset; nil is UTC
+	DayStart time.Duration  `kong:"-"` // the time of day of a date that has none
+	Events   bool           `kong:"-"` // whether times and IDs are read
+	Stream   bool           `kong:"-"` // never wait for more input than the next row
 	// MayBeCut makes a table's last row an error unless it has a line end, since 12 may be half of 1234.
 	MayBeCut bool `kong:"-"`
 

@@ -55,7 +55,7 @@ func NewReader(name string, r io.Reader, o Options) (*Reader, error) {
 	return &Reader{
 		name:   name,
 		survey: &survey{settings: s, lines: in},
-		times:  calendar{zone: cmp.Or(o.Zone, time.UTC), order: s.dateOrder, given: s.dateOrder != ""},
+		times:  calendar{zone: cmp.Or(o.Zone, time.UTC), dayStart: o.DayStart, order: s.dateOrder, given: s.dateOrder != ""},
 	}, nil
 }
 

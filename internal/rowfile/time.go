@@ -25,9 +25,10 @@ var (
 
 // A calendar is how a file writes its times.
 type calendar struct {
-	zone  *time.Location
-	order string // of a date's parts, once a flag or a date has settled it
-	given bool   // whether a flag did
+	zone     *time.Location
+	dayStart time.Duration
+	order    string // of a date's parts, once a flag or a date has settled it
+	given    bool   // whether a flag did
 }
 
 // parse returns Unix milliseconds, or 0 for a blank.
@@ -75,7 +76,7 @@ func (c *calendar) parseWritten(in *cursor) (int64, error) {
 	if !ok {
 		return 0, errNotATime
 	}
-	sinceMidnight, ok := in.clock()
+	sinceMidnight, ok := in.clock(c.dayStart)
 	if !ok {
 		return 0, errNotATime
 	}

@@ -91,6 +91,13 @@ func TestEventsAreInTheBoardsZoneAndCountOnce(t *testing.T) {
 	s.Check("RANK.META b ann", `"Ann"`)
 }
 
+func TestADateAloneFallsInTheBoardsDayOfThatName(t *testing.T) {
+	s := rankdSite(t, "RANK.CREATE b TZ America/New_York DAYSTART 05:00")
+	s.mustLoad("b", ImportOptions{}, "member,score,date\nann,1,2027-03-09\nbob,2,2027-03-09 00:00\n")
+	s.holds("b@day:2027-03-09", "ann 1")
+	s.holds("b@day:2027-03-08", "bob 2")
+}
+
 // beforeBatch runs a function ahead of each pipeline that starts with a command.
 type beforeBatch struct {
 	command string

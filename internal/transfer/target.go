@@ -90,7 +90,8 @@ func noBoard(name string) error {
 func (t *target) reading(o rowfile.Options) rowfile.Options {
 	o.Events = t.kind == events || t.inDoubt
 	if t.server != nil {
-		o.Zone = t.server.definition.Calendar.Zone
+		calendar := t.server.definition.Calendar
+		o.Zone, o.DayStart = calendar.Zone, calendar.DayStart
 		o.CheckLimit = func(plain []byte) error {
 			_, err := board.ParseValue(plain)
 			return err
