@@ -68,6 +68,20 @@ func (t track) entries() (n int) {
 	return n
 }
 
+// all yields the entries of each bucket in turn.
+func (t track) all(yield func(zset.Entry) bool) {
+	for _, k := range t {
+		if k.set == nil {
+			continue
+		}
+		for e := range k.set.Entries {
+			if !yield(e) {
+				return
+			}
+		}
+	}
+}
+
 func (t track) isIncomplete() bool {
 	return slices.ContainsFunc(t, func(k bucket) bool { return k.incomplete })
 }

@@ -54,7 +54,7 @@ func (d *Definition) combine(old, e zset.Entry) zset.Entry {
 }
 
 // fold returns a member's entry in the merge of some buckets.
-func (d *Definition) fold(buckets []bucket, id zset.ID) (total zset.Entry, found bool) {
+func (d *Definition) fold(buckets track, id zset.ID) (total zset.Entry, found bool) {
 	for i := range buckets {
 		if e, has := buckets[i].get(id); has && found {
 			total = d.combine(total, e)
@@ -66,29 +66,18 @@ func (d *Definition) fold(buckets []bucket, id zset.ID) (total zset.Entry, found
 }
 
 // foldAll is fold for every member, at the cost of the buckets' entries.
-func (d *Definition) foldAll(buckets []bucket) []zset.Entry {
+func (d *Definition) foldAll(buckets track) []zset.Entry {
 	largest := 0
 	for i := range buckets {
 		largest = max(largest, buckets[i].len())
 	}
 	totals, indexOf := make([]zset.Entry, 0, largest), make(map[zset.ID]int32, largest)
-	for _, bucket := range buckets {
-		if bucket.set == nil {
-			continue
-		}
-		for e := range bucket.set.Entries {
-			if i, seen := indexOf[e.ID]; seen {
-				totals[i] = d.combine(totals[i], e)
-			} else {
-				indexOf[e.ID], totals = int32(len(totals)), append(totals, e)
-			}
+	for e := range buckets.all {
+		if i, seen := indexOf[e.ID]; seen {
+			totals[i] = d.combine(totals[i], e)
+		} else {
+			indexOf[e.ID], totals = int32(len(totals)), append(totals, e)
 		}
 	}
 	return totals
-}
-
-// overflows reports whether a + b lies past MaxScore, even if rounding hides that.
-func overflows(a, b float64) bool {
-	sum := a + b
-	return math.Abs(sum) > MaxScore || math.Abs(sum) == MaxScore && (sum-a != b || sum-b != a)
 }

@@ -14,19 +14,24 @@ import (
 // quote makes a client's text safe to repeat in an error.
 func quote[T string | []byte](text T) string { return fmt.Sprintf("%.64q", text) }
 
-// MaxScore is the limit of a score on either side of 0. Up to it, a double holds
-// every whole number.
-const MaxScore = 1 << 53
-
 // ParseValue reads a value, a score or a tiebreak.
 func ParseValue(text []byte) (float64, error) {
 	value, ok := protocol.ParseDouble(text)
+	if !ok {
+		value = math.NaN()
+	}
+	return CheckValue(value, text)
+}
+
+// CheckValue is ParseValue for text that has already been read as a double.
+func CheckValue(value float64, text []byte) (float64, error) {
+	fits := math.Abs(value) < MaxScore
 	if math.Abs(value) == MaxScore { // which 2^53 + 1 is rounded to
 		const longest = 64
 		exact, isNumber := new(big.Rat).SetString(string(text[:min(len(text), longest)]))
-		ok = isNumber && len(text) <= longest && exact.Abs(exact).Cmp(big.NewRat(MaxScore, 1)) <= 0
+		fits = isNumber && len(text) <= longest && exact.Abs(exact).Cmp(big.NewRat(MaxScore, 1)) <= 0
 	}
-	if !ok || math.Abs(value) > MaxScore {
+	if !fits {
 		return 0, fmt.Errorf("%s is not a number between -2^53 and 2^53", quote(text))
 	}
 	return value + 0, nil // not -0

@@ -2,7 +2,6 @@ package board
 
 import (
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/rankd/rankd/period"
@@ -65,38 +64,6 @@ func (b *Board) setClock(now int64) {
 	}
 }
 
-// Define gives a new board its definition.
-func (b *Board) Define(def Definition, now int64) {
-	b.setClock(now)
-	b.define(def, b.timelineFor(&def))
-}
-
-// Alter gives the board a definition that came from [Definition.Altered]. It may
-// cost as much as [Board.Entries].
-func (b *Board) Alter(def Definition) error {
-	line := b.timelineFor(&def)
-	if def.Mode == Sum && b.magnitude >= MaxScore { // the views that it fills could overflow
-		trial := b.Clone()
-		defer trial.Release()
-		trial.reshape(def, line)
-		for _, s := range trial.Views {
-			if r := trial.Read(s); r.CountBelow(-MaxScore) > 0 || r.CountThrough(MaxScore) < r.Len() {
-				return errOverflow
-			}
-		}
-	}
-	b.define(def, line)
-	return nil
-}
-
-// Entries returns the number of entries in all the buckets.
-func (b *Board) Entries() (n int) {
-	for _, k := range b.buckets {
-		n += k.len()
-	}
-	return n
-}
-
 // retime lays the tracks out anew. fresh makes the buckets that there were not.
 func (b *Board) retime(line timeline, fresh func(start, end int64) bucket) {
 	var tracks [units]track
@@ -121,74 +88,6 @@ func (b *Board) retime(line timeline, fresh func(start, end int64) bucket) {
 		}
 	}
 	b.tracks = tracks
-}
-
-// reshape makes the views those of a definition.
-func (b *Board) reshape(def Definition, line timeline) {
-	if b.def.Views != nil {
-		b.finalBy, b.forgottenBy = b.finalHorizon(), b.memoryHorizon()
-	}
-	old := b.def
-	b.def = def
-	for _, v := range old.Views {
-		if !def.has(v.shape) {
-			b.dropView(v)
-		}
-	}
-	for _, v := range def.Views {
-		if v.kind == spanView && !old.has(v.shape) {
-			b.spans = append(b.spans, span{v.name, b.fill(v.from, v.to)})
-		}
-	}
-	b.retime(line, b.fill)
-	for _, v := range def.Views {
-		switch {
-		case old.has(v.shape):
-		case v.kind == rollingView:
-			b.windows = append(b.windows, b.newWindow(v.shape))
-		case v.kind == trendingView:
-			b.trending = b.newTrending(v.halfLife)
-		}
-	}
-}
-
-// dropView leaves periods to retime, since a window may still need them.
-func (b *Board) dropView(v View) {
-	switch v.kind {
-	case spanView:
-		b.depart(b.bucketAt(address{span: v.name}).set)
-		b.spans = slices.DeleteFunc(b.spans, func(s span) bool { return s.name == v.name })
-	case rollingView:
-		for _, f := range b.window(v.name).folds() {
-			b.dropFold(f)
-		}
-		b.windows = slices.DeleteFunc(b.windows, func(w window) bool { return w.name == v.name })
-	case trendingView:
-		b.drop(b.trending.scores, b.trending.next)
-		b.depart(b.trending.recency)
-		b.trending = nil
-	}
-}
-
-// fill makes a bucket from the track that nests in it and reaches back furthest.
-func (b *Board) fill(start, end int64) bucket {
-	var source track
-	reach := min(end, b.clock+1) // from when the source has every event
-	for _, t := range slices.Backward(b.tracks[:]) {
-		straddles := func(bound int64) bool {
-			rest := t.since(bound)
-			return bound <= b.clock && len(rest) > 0 && rest[0].start < bound
-		}
-		if len(t) > 0 && max(t[0].start, start) < reach && !straddles(start) && !straddles(end) {
-			source, reach = t.since(start), max(t[0].start, start)
-			source = source[:sort.Search(len(source), func(i int) bool { return source[i].start >= end })]
-		}
-	}
-	k := bucket{start: start, end: end, incomplete: source.isIncomplete() || start < reach && b.earliest < reach}
-	if source.entries() > 0 {
-		k.set = b.names.NewSet(b.def.setTies(), b.def.foldAll(source)...)
-	}
-	return k
 }
 
 // reschedule works out when the clock next changes anything.

@@ -87,6 +87,11 @@ func (b *Board) changeVote(v *Vote, wasOn bool, lastAt int64, on bool, at int64,
 			return err
 		}
 	}
+	if takeBack && on {
+		if err := b.checkMovedVote(v.Member, at); err != nil {
+			return err
+		}
+	}
 
 	if takeBack {
 		b.count(v.Member, 0-weight, lastAt, stampAt(lastAt))

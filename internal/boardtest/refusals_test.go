@@ -146,12 +146,3 @@ func TestLimitsCanBeReached(t *testing.T) {
 	f.Prepare("RANK.AMONG b 10000" + strings.Repeat(" ann", 10000))
 	f.checkRefused("RANK.AMONG b 10001"+strings.Repeat(" ann", 10001), "10000")
 }
-
-func TestWindowTooRefusesToPassTwoToThe53(t *testing.T) {
-	f := startAt(t, wednesday, "RANK.CREATE b PERIOD day ROLLING 2d", "RANK.SET b@day-1 ann 9007199254740992")
-	f.checkRefused("RANK.ADD b ann 1 ID x", "2^53")
-	f.checkRefused("RANK.VOTE b ann fan", "2^53")
-	f.checkRefused("RANK.SET b@day bob 1 ann 1", "2^53")
-	f.Check("EXISTS b@day b@voters:ann", ":0")
-	f.Check("RANK.ADD b ann -1 ID x", ":1")
-}

@@ -69,8 +69,8 @@ func (s *screen) open(c *Client, key []byte, args [][]byte, options [][]byte) (e
 	case s.view.Gone != nil:
 		return boardError(s.view.Gone)
 	}
-	s.Ranking = c.readView(&s.view)
-	return nil
+	s.Ranking, err = c.readView(&s.view)
+	return err
 }
 
 // begin writes the map, with so many more fields, up to the entries.

@@ -21,21 +21,19 @@ func acceptedForm(def *board.Definition, o addOptions, isIncrBy bool) error {
 	return nil
 }
 
-func (c *Client) addToBoard(key []byte, pairs [][]byte, o addOptions, isIncrBy bool) (err error) {
+// addToBoard takes the pairs of a ZADD, and their scores as parsed.
+func (c *Client) addToBoard(key []byte, pairs [][]byte, values []float64, o addOptions, isIncrBy bool) (err error) {
 	b := c.boardAt(key)
 	if err := acceptedForm(b.Definition(), o, isIncrBy); err != nil {
 		return err
 	}
-	if err := c.expectOperations(len(pairs) / 2); err != nil {
+	if err := c.expectOperations(len(values)); err != nil {
 		return err
 	}
-	values := c.scoreRoom[:0]
-	for i := 0; i < len(pairs); i += 2 {
-		value, err := board.ParseValue(pairs[i])
-		if err != nil {
+	for i, value := range values {
+		if values[i], err = board.CheckValue(value, pairs[2*i]); err != nil {
 			return boardError(err)
 		}
-		values = append(values, value)
 	}
 
 	// What refuses one event of a ZADD would have refused the first.

@@ -76,22 +76,34 @@ func (c *Client) read(key []byte) (keyspace.Value, error) {
 	if c.spec.flags&writes != 0 {
 		c.pin(key, &v)
 	}
-	return &sortedSet{*c.readView(&v).Set}, nil
+	ranking, err := c.readView(&v)
+	if err != nil {
+		return nil, err
+	}
+	return &sortedSet{*ranking.Set}, nil
 }
 
 // readView ranks a view. A long range is merged from a clone of the board with no
 // lock held, if the command needs nothing else.
-func (c *Client) readView(v *view) board.Ranking {
-	if !v.IsRange() || v.board.Work(&v.Selection) < longWork || len(c.keys) > 1 || c.spec.flags&writes != 0 || c.inExec {
-		return c.readInPlace(v.board, &v.Selection)
+func (c *Client) readView(v *view) (board.Ranking, error) {
+	work := v.board.Work(&v.Selection)
+	if v.IsRange() && work >= longWork && len(c.keys) <= 1 && c.spec.flags&writes == 0 && !c.inExec {
+		c.frozenBoard = v.board.Board.Clone()
+		v.board = &boardValue{c.frozenBoard}
+		c.Tx.Commit()
+		c.Tx.StepAside(nil)
+	} else if work > 0 {
+		c.expectWork(work)
 	}
-	c.frozenBoard = v.board.Board.Clone()
-	v.board = &boardValue{c.frozenBoard}
-	c.Tx.Commit()
-	c.Tx.StepAside(nil)
-	return v.board.Read(&v.Selection)
+	if !c.replaying { // what is in the log was accepted, whatever the limits are now
+		if err := v.board.CheckRange(&v.Selection); err != nil {
+			return board.Ranking{}, boardError(err)
+		}
+	}
+	return v.board.Read(&v.Selection), nil
 }
 
+// readInPlace ranks a view that the board keeps, under its lock.
 func (c *Client) readInPlace(b *boardValue, s *board.Selection) board.Ranking {
 	if work := b.Work(s); work > 0 {
 		c.expectWork(work)

@@ -137,7 +137,7 @@ func zadd(preset addOptions) handler {
 		}
 		z, err := c.editSorted(key)
 		if errors.Is(err, errBoardWrite) {
-			return c.addToBoard(key, pairs, options, preset.increment)
+			return c.addToBoard(key, pairs, scores, options, preset.increment)
 		} else if err != nil {
 			return err
 		}

@@ -1,0 +1,159 @@
+package board
+
+import (
+	"errors"
+	"math"
+
+	"github.com/rankd/rankd/zset"
+)
+
+// No sum is ever rounded for its size. A bucket's scores stay within MaxScore. In a
+// merge of buckets, so does the sum of a member's scores without their signs, which
+// bounds every step of the addition, and every merge of fewer of those buckets. So a
+// window is checked as it is written to, and stays exact as buckets leave it.
+//
+// Nothing is looked at until all the values that a board has taken come to MaxScore.
+
+// MaxScore is the limit of a score on either side of 0. Up to it, a double holds
+// every whole number.
+const MaxScore = 1 << 53
+
+var (
+	errOverflow      = errors.New("that would take a score past 2^53, where whole numbers are no longer exact")
+	errMergeOverflow = errors.New("a member's scores in the periods to merge, without their signs, " +
+		"would add up past 2^53, where whole numbers are no longer exact")
+)
+
+// overflows reports whether a + b lies past MaxScore, even if rounding hides that.
+func overflows(a, b float64) bool {
+	sum := a + b
+	return math.Abs(sum) > MaxScore || math.Abs(sum) == MaxScore && (sum-a != b || sum-b != a)
+}
+
+// mayOverflow reports whether any sum could pass the limit, with one more value.
+func (b *Board) mayOverflow(value float64) bool {
+	return b.def.Mode == Sum && b.magnitude+math.Abs(value) >= MaxScore
+}
+
+// atRisk returns a member's ID if one more value could take a sum of its past the limit.
+func (b *Board) atRisk(member []byte, value float64) (zset.ID, bool) {
+	if !b.mayOverflow(value) {
+		return 0, false
+	}
+	return b.names.Find(member)
+}
+
+// checkEvent returns an error if counting an event would pass the limit.
+func (b *Board) checkEvent(member []byte, value float64, at int64) error {
+	id, atRisk := b.atRisk(member, value)
+	if !atRisk {
+		return nil
+	}
+	for a, k := range b.takers(at) {
+		old, _ := k.get(id)
+		if overflows(old.Score, value) {
+			return errOverflow
+		}
+		if err := b.checkWindows(a, id, math.Abs(old.Score+value)-math.Abs(old.Score)); err != nil {
+			return err
+		}
+	}
+	if t := b.trending; t.takes(at, b.clock) && t.has(id, b.clock) {
+		if old, _ := t.scores.Get(id); math.Abs(old.Score+value*t.weight(at))/t.weight(b.clock) > MaxScore {
+			return errOverflow
+		}
+	}
+	return nil
+}
+
+// checkCorrection is checkEvent for setting a score in one bucket.
+func (b *Board) checkCorrection(member []byte, a address, score float64) error {
+	id, atRisk := b.atRisk(member, score)
+	if !atRisk {
+		return nil
+	}
+	old, _ := b.bucketAt(a).get(id)
+	return b.checkWindows(a, id, math.Abs(score)-math.Abs(old.Score))
+}
+
+// checkMovedVote is checkEvent for the two events of a vote that moves to a time.
+// Each may fit a window in which both do not.
+func (b *Board) checkMovedVote(member []byte, to int64) error {
+	growth := 2 * math.Abs(b.def.VoteWeight)
+	if id, atRisk := b.atRisk(member, growth); atRisk {
+		for a := range b.takers(to) {
+			if err := b.checkWindows(a, id, growth); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkWindows returns an error if a window over a bucket has no room for a member's
+// score there to move so much further from 0.
+func (b *Board) checkWindows(a address, id zset.ID, growth float64) error {
+	if growth <= 0 {
+		return nil
+	}
+	for w, f := range b.foldsOver(a) {
+		total := growth
+		for _, k := range b.tracks[w.unit].since(f.from) {
+			e, _ := k.get(id)
+			if overflows(total, math.Abs(e.Score)) {
+				return errMergeOverflow
+			}
+			total += math.Abs(e.Score)
+		}
+	}
+	return nil
+}
+
+// checkMerge returns an error if merging some buckets could pass the limit.
+func (b *Board) checkMerge(buckets track) error {
+	if !b.mayOverflow(0) {
+		return nil
+	}
+	totals := map[zset.ID]float64{}
+	for e := range buckets.all {
+		if overflows(totals[e.ID], math.Abs(e.Score)) {
+			return errMergeOverflow
+		}
+		totals[e.ID] += math.Abs(e.Score)
+	}
+	return nil
+}
+
+// CheckRange returns an error if a selection is a range whose totals [Board.Read]
+// might round. It costs no more than that read.
+func (b *Board) CheckRange(s *Selection) error {
+	if !s.isRange {
+		return nil
+	}
+	return b.checkMerge(b.bucketsOf(s))
+}
+
+// checkReshape returns an error if a bucket or a window that reshape would fill
+// could pass the limit.
+func (b *Board) checkReshape(def Definition, line timeline) error {
+	if !b.mayOverflow(0) {
+		return nil
+	}
+	trial := b.Clone()
+	defer trial.Release()
+	trial.reshape(def, line)
+	for a, k := range trial.buckets {
+		if old := b.bucketAt(a); old == nil || old.start != k.start || old.end != k.end {
+			source, _ := b.sourceFor(k.start, k.end)
+			if err := b.checkMerge(source); err != nil {
+				return err
+			}
+		}
+	}
+	for _, w := range trial.windows {
+		if err := trial.checkMerge(trial.tracks[w.unit].last(w.length)); err != nil && !b.def.has(w.shape) {
+			return err
+		}
+	}
+	return nil
+}

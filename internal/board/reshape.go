@@ -1,0 +1,105 @@
+package board
+
+import (
+	"slices"
+	"sort"
+)
+
+// Define gives a new board its definition.
+func (b *Board) Define(def Definition, now int64) {
+	b.setClock(now)
+	b.define(def, b.timelineFor(&def))
+}
+
+// Alter gives the board a definition that came from [Definition.Altered]. It may
+// cost as much as [Board.Entries].
+func (b *Board) Alter(def Definition) error {
+	line := b.timelineFor(&def)
+	if err := b.checkReshape(def, line); err != nil {
+		return err
+	}
+	b.define(def, line)
+	return nil
+}
+
+// Entries returns the number of entries in all the buckets.
+func (b *Board) Entries() (n int) {
+	for _, k := range b.buckets {
+		n += k.len()
+	}
+	return n
+}
+
+// reshape makes the views those of a definition.
+func (b *Board) reshape(def Definition, line timeline) {
+	if b.def.Views != nil {
+		b.finalBy, b.forgottenBy = b.finalHorizon(), b.memoryHorizon()
+	}
+	old := b.def
+	b.def = def
+	for _, v := range old.Views {
+		if !def.has(v.shape) {
+			b.dropView(v)
+		}
+	}
+	for _, v := range def.Views {
+		if v.kind == spanView && !old.has(v.shape) {
+			b.spans = append(b.spans, span{v.name, b.fill(v.from, v.to)})
+		}
+	}
+	b.retime(line, b.fill)
+	for _, v := range def.Views {
+		switch {
+		case old.has(v.shape):
+		case v.kind == rollingView:
+			b.windows = append(b.windows, b.newWindow(v.shape))
+		case v.kind == trendingView:
+			b.trending = b.newTrending(v.halfLife)
+		}
+	}
+}
+
+// dropView leaves periods to retime, since a window may still need them.
+func (b *Board) dropView(v View) {
+	switch v.kind {
+	case spanView:
+		b.depart(b.bucketAt(address{span: v.name}).set)
+		b.spans = slices.DeleteFunc(b.spans, func(s span) bool { return s.name == v.name })
+	case rollingView:
+		for _, f := range b.window(v.name).folds() {
+			b.dropFold(f)
+		}
+		b.windows = slices.DeleteFunc(b.windows, func(w window) bool { return w.name == v.name })
+	case trendingView:
+		b.drop(b.trending.scores, b.trending.next)
+		b.depart(b.trending.recency)
+		b.trending = nil
+	}
+}
+
+// sourceFor returns the buckets to fill a new one from: those of the track that nests
+// in it and reaches back furthest. They have every event from reach on.
+func (b *Board) sourceFor(start, end int64) (source track, reach int64) {
+	reach = min(end, b.clock+1)
+	for _, t := range slices.Backward(b.tracks[:]) {
+		straddles := func(bound int64) bool {
+			rest := t.since(bound)
+			return bound <= b.clock && len(rest) > 0 && rest[0].start < bound
+		}
+		if len(t) > 0 && max(t[0].start, start) < reach && !straddles(start) && !straddles(end) {
+			source, reach = t.since(start), max(t[0].start, start)
+			source = source[:sort.Search(len(source), func(i int) bool { return source[i].start >= end })]
+		}
+	}
+	return source, reach
+}
+
+// fill makes a bucket out of those that the board has.
+func (b *Board) fill(start, end int64) bucket {
+	source, reach := b.sourceFor(start, end)
+	k := bucket{start: start, end: end, incomplete: source.isIncomplete() || start < reach && b.earliest < reach}
+	if source.entries() > 0 {
+		k.set = b.names.NewSet(b.def.setTies(), b.def.foldAll(source)...)
+	}
+	return k
+}
