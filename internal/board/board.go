@@ -12,7 +12,8 @@
 //
 // # Time
 //
-// Instants are Unix milliseconds. A board has its own clock, which only rises.
+// Instants are Unix milliseconds. A board has its own clock, which only rises,
+// unless a leap ahead proves to have been a mistake: see [Board.Rewind].
 // What the clock decides is decided when it is asked: whether a bucket is final,
 // an ID remembered, a member still trending. Freeing the memory comes later, in
 // [Board.Tend], and changes no answer. So it need not be logged.
@@ -71,6 +72,7 @@ type Board struct {
 	departed []*zset.Set
 	rollAt   int64 // when a period next begins or becomes final
 	due      int64
+	leap     leap // the longest recent one
 
 	journal     codec.Encoder
 	loggedClock int64

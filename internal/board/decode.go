@@ -57,9 +57,8 @@ func Decode(d *codec.Decoder) (*Board, error) {
 			*s, entries[i] = b.names.NewSet(ties, entries[i]...), nil
 		}
 	}
-	for i, w := range b.windows {
-		b.drop(w.now.set)
-		b.windows[i] = b.newWindow(w.shape)
+	for i := range b.windows {
+		b.rebuild(&b.windows[i])
 	}
 	switch {
 	case d.Err != nil:
@@ -79,6 +78,9 @@ func (b *Board) decodeHeader(d *codec.Decoder) {
 	b.reshape(def, line)
 	b.stamp, b.earliest, b.finalBy, b.forgottenBy = d.Uint(), d.Int(), d.Int(), d.Int()
 	b.magnitude, b.fractional, b.rollAt = d.Float(), d.Bool(), d.Int()
+	if b.stamp > 0 { // leaps are not stored, but there has been no event since this
+		b.leap = leap{int64(b.stamp / stampsPerMs), b.clock}
+	}
 	for _, k := range b.storedBuckets() {
 		k.incomplete = d.Bool()
 	}

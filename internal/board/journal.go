@@ -74,6 +74,9 @@ func (b *Board) decodeOperation(d *codec.Decoder) (apply func()) {
 	switch op {
 	case opClock:
 		now := d.Int()
+		if now < b.clock {
+			return func() { b.turnBack(now) }
+		}
 		return func() { b.setClock(now) }
 	case opDefine:
 		def := decodeDefinition(d)

@@ -21,6 +21,11 @@ func (b *Board) define(def Definition, line timeline) {
 
 func (b *Board) roll(line timeline) {
 	line.encode(b.note(opRoll))
+	for unit := range units {
+		if b.isAhead(b.tracks[unit]) {
+			b.retract(unit, line[unit])
+		}
+	}
 	b.retime(line, func(start, end int64) bucket { return bucket{start: start, end: end} })
 	b.reschedule()
 }

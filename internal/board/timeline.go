@@ -21,7 +21,10 @@ func (b *Board) timelineFor(def *Definition) (line timeline) {
 		}
 		around := func(ms int64) period.Period { return def.Calendar.At(unit, time.UnixMilli(ms)) }
 		current, bounds := around(b.clock), b.tracks[unit].bounds()
-		if bounds == nil || bounds[len(bounds)-1] < def.Calendar.Add(current, -n).Start.UnixMilli() {
+		for len(bounds) > 1 && bounds[len(bounds)-2] > b.clock { // after a rewind
+			bounds = bounds[:len(bounds)-1]
+		}
+		if len(bounds) < 2 || bounds[len(bounds)-1] < def.Calendar.Add(current, -n).Start.UnixMilli() {
 			bounds = []int64{current.Start.UnixMilli()}
 		}
 		for last := bounds[len(bounds)-1]; last <= b.clock; last = bounds[len(bounds)-1] {
@@ -46,9 +49,12 @@ func (t track) bounds() (bounds []int64) {
 	return bounds
 }
 
-// Advance moves the board's clock up to now, and reports whether a period has
-// begun or become final. It must precede every other use of the board.
+// Advance brings the board's clock to now, and reports whether a period has begun
+// or become final, or the board has rewound. It must precede every other use.
 func (b *Board) Advance(now int64) (changed bool) {
+	if b.undoesLeap(now) {
+		return b.Rewind(now) == nil
+	}
 	if b.setClock(now); b.clock < b.rollAt {
 		return false
 	}
@@ -56,25 +62,36 @@ func (b *Board) Advance(now int64) (changed bool) {
 	return true
 }
 
+// setClock moves the clock, if that is forward.
 func (b *Board) setClock(now int64) {
-	if now > b.clock {
-		if b.clock = now; b.trending != nil {
-			b.turnEpoch()
-		}
+	if now <= b.clock {
+		return
+	}
+	if now-b.clock > patience {
+		b.noteLeap(now)
+	}
+	if b.clock = now; b.trending != nil {
+		b.turnEpoch()
 	}
 }
 
-// retime lays the tracks out anew. fresh makes the buckets that there were not.
+// layOut returns a track with these bounds. fresh makes the buckets that there were not.
+func (b *Board) layOut(unit period.Unit, bounds []int64, fresh func(start, end int64) bucket) (t track) {
+	for i := 1; i < len(bounds); i++ {
+		if k := b.bucketAt(address{unit: unit, start: bounds[i-1]}); k != nil {
+			t = append(t, *k)
+		} else {
+			t = append(t, fresh(bounds[i-1], bounds[i]))
+		}
+	}
+	return t
+}
+
+// retime lays all the tracks out anew, and has the windows follow.
 func (b *Board) retime(line timeline, fresh func(start, end int64) bucket) {
 	var tracks [units]track
 	for unit, bounds := range line {
-		for i := 1; i < len(bounds); i++ {
-			if k := b.bucketAt(address{unit: period.Unit(unit), start: bounds[i-1]}); k != nil {
-				tracks[unit] = append(tracks[unit], *k)
-			} else {
-				tracks[unit] = append(tracks[unit], fresh(bounds[i-1], bounds[i]))
-			}
-		}
+		tracks[unit] = b.layOut(period.Unit(unit), bounds, fresh)
 	}
 	for i := range b.windows {
 		w := &b.windows[i]

@@ -117,5 +117,10 @@ func (b *Board) voterScore(member []byte, at int64, stamp uint64) float64 {
 		_, latest := s.At(s.Len() - 1)
 		score = max(score, latest)
 	}
-	return min(math.Nextafter(score, math.Inf(1)), math.Nextafter(float64(at+1), 0))
+	return justAfter(score, at)
+}
+
+// justAfter returns the next double, or else the last one within a millisecond.
+func justAfter(score float64, ms int64) float64 {
+	return min(math.Nextafter(score, math.Inf(1)), math.Nextafter(float64(ms+1), 0))
 }

@@ -40,6 +40,13 @@ func (b *Board) newWindow(s shape) window {
 	return window{shape: s, now: fold{set: b.names.NewSet(b.def.setTies(), b.def.foldAll(buckets)...), from: buckets[0].start}}
 }
 
+// rebuild folds a window anew from all its buckets.
+func (b *Board) rebuild(w *window) {
+	b.dropFold(&w.now)
+	b.dropFold(&w.next)
+	*w = b.newWindow(w.shape)
+}
+
 func (b *Board) dropFold(f *fold) {
 	b.drop(f.set)
 	b.drop(f.stale...)

@@ -156,7 +156,7 @@ func (s *stream) setClockBack() {
 	// A board sees the clock when something touches it, and a write makes that last
 	// through a restart.
 	s.run(s.banStep("clock", !s.banned["clock"]))
-	s.setClock(s.clock() - s.random.Int64N(s.pace))
+	s.setClock(s.now - s.random.Int64N(s.pace)) // by less than a day, so it never rewinds
 }
 
 func (s *stream) restart(downtime int64) {

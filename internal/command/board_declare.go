@@ -17,7 +17,7 @@ var boardCommands = []spec{
 			" [ORDER (DESC|ASC)] [TIES (FIRST|MEMBER|TIEBREAK)] [LATE duration] [DEDUP duration] [VOTEWEIGHT n]",
 		summary: "Declares a board, or confirms that it exists as declared."},
 	{name: "rank.alter", arity: -2, flags: writes | grows | takesViews, keys: oneKey, run: rankAlter,
-		syntax:  "board " + viewClauses + " [DROP view]... [LATE duration] [DEDUP duration]",
+		syntax:  "board " + viewClauses + " [DROP view]... [LATE duration] [DEDUP duration] [REWIND]",
 		summary: "Adds and drops views, and changes how long things are kept."},
 	{name: "rank.info", arity: 2, flags: reads, keys: oneKey, run: rankInfo,
 		syntax:  "board",
@@ -72,21 +72,28 @@ func rankAlter(c *Client, args [][]byte) error {
 		return err
 	}
 	if len(args) == 2 {
-		return replyError("ERR nothing to alter: the options are PERIOD, ROLLING, SPAN, TRENDING, DROP, LATE, DEDUP")
-	}
-	def, err := b.Definition().Altered(words(args[2:]))
-	if err != nil {
-		return boardError(err)
+		return replyError("ERR nothing to alter: the options are PERIOD, ROLLING, SPAN, TRENDING, DROP, LATE, DEDUP, REWIND")
 	}
 	if err := c.reserveMore(definitionSize); err != nil {
 		return err
 	}
 	c.expectWork(b.Entries())
-	if err := b.Alter(def); err != nil {
+	if err := alter(b, args[2:], c.Tx.Now()); err != nil {
 		return boardError(err)
 	}
 	b.save(c.Tx, args[1])
 	return c.ok()
+}
+
+func alter(b *boardValue, options [][]byte, now int64) error {
+	if len(options) == 1 && is(options[0], "rewind") {
+		return b.Rewind(now)
+	}
+	def, err := b.Definition().Altered(words(options))
+	if err != nil {
+		return err
+	}
+	return b.Alter(def)
 }
 
 // writeInstant writes a field that is Unix milliseconds, or null for 0.
