@@ -25,8 +25,11 @@ type CacheOptions struct {
 
 // A Cache holds the head of a list in memory. It is safe for concurrent use.
 //
-// Its entries never expire, and only a good refresh replaces them. An empty list
-// is not good: no refill leaves one, so it means that the server has lost its data.
+// The list may also be a view of a rankd board, such as "hot@day".
+//
+// Its entries never expire, and only a good refresh replaces them. An empty view
+// of a board is good. A missing board is not, and nor is a missing list: no refill
+// leaves one, so it means that the server has lost its data.
 type Cache struct {
 	list List
 	opts CacheOptions
@@ -38,7 +41,8 @@ type Cache struct {
 // A Snapshot is what a cache held at one moment. It never changes. All readers
 // share it, and none may modify it or its entries.
 type Snapshot struct {
-	// Entries are from the last good refresh, in the order of ZREVRANGE.
+	// Entries are from the last good refresh, best first: in the board's order, or
+	// for a plain list that of ZREVRANGE.
 	Entries []Entry
 	// Fetched is when that refresh began. It is zero if there has been none.
 	Fetched time.Time
@@ -94,7 +98,7 @@ func (c *Cache) Refresh(ctx context.Context) error {
 	defer c.refreshing.Unlock()
 
 	began := time.Now()
-	entries, err := c.fetch(ctx)
+	entries, err := c.list.head(ctx, c.opts.Size)
 	if err != nil {
 		stale := *c.Load()
 		stale.Err = c.list.wrap("read", err)
@@ -103,19 +107,4 @@ func (c *Cache) Refresh(ctx context.Context) error {
 	}
 	c.current.Store(&Snapshot{Entries: entries, Fetched: began})
 	return nil
-}
-
-func (c *Cache) fetch(ctx context.Context) ([]Entry, error) {
-	scores, err := c.list.Client.ZRevRangeWithScores(ctx, c.list.Key, 0, int64(c.opts.Size)-1).Result()
-	if err != nil {
-		return nil, err
-	}
-	if len(scores) == 0 {
-		return nil, ErrEmpty
-	}
-	entries := make([]Entry, len(scores))
-	for i, z := range scores {
-		entries[i] = Entry{z.Member.(string), z.Score}
-	}
-	return entries, nil
 }

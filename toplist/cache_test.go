@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/rankd/rankd/rankdtest"
 	"github.com/rankd/rankd/toplist"
 )
@@ -63,13 +65,36 @@ func TestCacheKeepsItsLastGoodList(t *testing.T) {
 	})
 }
 
-func TestCacheReadsAViewOfABoard(t *testing.T) {
-	client := connect(t, rankdtest.Start(t).Addr())
-	must(client.Do(t.Context(), "RANK.CREATE", "everyone", "PERIOD", "week").Result())
-	must(client.ZIncrBy(t.Context(), "everyone", 5, "ann").Result())
-	cache := must(toplist.NewCache(toplist.List{Client: client, Key: "everyone@week", Size: 100}, toplist.CacheOptions{}))
-	wantError(t, cache.Refresh(t.Context()), nil)
-	wantEqual(t, "the entries", cache.Load().Entries, entries{entry("ann", 5)})
+func TestCacheFollowsAViewOfABoard(t *testing.T) {
+	for _, protocol := range []int{2, 3} {
+		server := rankdtest.Start(t)
+		client := redis.NewClient(&redis.Options{Addr: server.Addr(), Protocol: protocol})
+		defer client.Close()
+		do := func(args ...any) { must(client.Do(t.Context(), args...).Result()) }
+		cacheOf := func(key string) *toplist.Cache {
+			return must(toplist.NewCache(toplist.List{Client: client, Key: key, Size: 2}, toplist.CacheOptions{}))
+		}
+		want := func(cache *toplist.Cache, err error, list ...toplist.Entry) {
+			t.Helper()
+			wantError(t, cache.Refresh(t.Context()), err)
+			wantEqual(t, "the entries", cache.Load().Entries, append(entries{}, list...))
+		}
+		for _, order := range []string{"asc", "desc"} {
+			do("RANK.CREATE", order, "PERIOD", "day", "PERIOD", "all", "ORDER", order)
+			for i, member := range []string{"ann", "bob", "cy"} {
+				do("ZINCRBY", order, i, member)
+			}
+		}
+		today, ever := cacheOf("desc@day"), cacheOf("asc@all")
+		want(today, nil, entry("cy", 2), entry("bob", 1))
+		want(ever, nil, entry("ann", 0), entry("bob", 1))
+		want(cacheOf("asc"), nil, entry("ann", 0), entry("bob", 1))
+
+		server.Advance(24 * time.Hour)
+		want(today, nil)
+		do("FLUSHALL")
+		want(ever, toplist.ErrEmpty, entry("ann", 0), entry("bob", 1))
+	}
 }
 
 // top100 returns a full cache and its list.

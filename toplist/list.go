@@ -8,8 +8,8 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// ErrEmpty means that a refill found no rows, or that a cache found no list on the
-// server. Either keeps the list that it had.
+// ErrEmpty means that a refill found no rows, or that a cache found no list and no
+// board on the server. Either keeps the list that it had.
 var ErrEmpty = errors.New("no entries")
 
 // A List names a ranking on a server. Every field is required, and all who use one
@@ -18,7 +18,7 @@ type List struct {
 	// Client is never closed by this package. Its own timeouts bound a command
 	// that is under way, unless it has ContextTimeoutEnabled.
 	Client redis.UniversalClient
-	// Key is the name of the sorted set.
+	// Key is the name of the sorted set. For a [Cache] it may be a view of a board.
 	Key string
 	// Size is how many members the server keeps. Make it several times what you
 	// show: between refills, only members of the list can climb.

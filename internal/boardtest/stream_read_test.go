@@ -2,6 +2,7 @@ package boardtest
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -217,10 +218,34 @@ func (s *stream) auditTrending() {
 			}
 			scores = append(scores, number(entry.Elems[2]))
 		}
+		if !s.breaksTrendingTies(field(got, "entries").Elems) {
+			return false
+		}
 		if s.order == "desc" {
 			slices.Reverse(scores)
 		}
 		return len(scores) == len(s.histories[trending]) && slices.IsSortedFunc(scores, cmp.Compare)
 	}
 	s.run(append(steps, step{command("RANK.TOP", "b@trending", s.members), suchAs(ranked)})...)
+}
+
+// breaksTrendingTies reports whether members that are exactly tied are in the order of
+// the board's rule. Those are the ones with the same values at the same milliseconds,
+// and those with no value but 0.
+func (s *stream) breaksTrendingTies(entries []resptest.Reply) bool {
+	ahead := map[string]event{} // by what makes up its score
+	for _, entry := range entries {
+		history, terms := s.histories[trending][entry.Elems[1].Text], ""
+		for _, e := range history {
+			if e.value != 0 {
+				terms += fmt.Sprintln(e.value, e.at.ms)
+			}
+		}
+		standing := s.replay(history)
+		if other, tied := ahead[terms]; tied && s.compare(other, standing) > 0 {
+			return false
+		}
+		ahead[terms] = standing
+	}
+	return true
 }
