@@ -23,6 +23,7 @@ func BenchmarkLeaderboards(b *testing.B) {
 	r := rand.New(rand.NewPCG(1, 1))
 	player := func() string { return fmt.Sprint("player-", r.IntN(players)) }
 	day := func() string { return fmt.Sprint("day:", r.IntN(3)) }
+	likes := func() string { return fmt.Sprint("likes:", r.IntN(20_000)) }
 	mix := []struct {
 		times   int
 		command func(key string) []any
@@ -33,7 +34,7 @@ func BenchmarkLeaderboards(b *testing.B) {
 		{300_000, func(key string) []any { return []any{"ZREVRANK", key, player()} }},
 		{20_000, func(key string) []any { return []any{"ZREVRANGE", key, 0, 49, "WITHSCORES"} }},
 		{20_000, func(key string) []any { return []any{"ZREM", key, player()} }},
-		{100_000, func(string) []any { return []any{"SADD", fmt.Sprint("likes:", r.IntN(20_000)), player()} }},
+		{100_000, func(string) []any { return []any{"SADD", likes(), player()} }},
 		{150_000, func(string) []any { return []any{"SET", player(), "some text", "EX", 3600} }},
 		{200_000, func(string) []any { return []any{"GET", player()} }},
 		{100_000, func(string) []any { return []any{"INCR", fmt.Sprint("views:", r.IntN(50_000))} }},
@@ -49,6 +50,9 @@ func BenchmarkLeaderboards(b *testing.B) {
 		{100_000, func(string) []any { return []any{"RANK.GET", "hot@7d", player()} }},
 		{10_000, func(string) []any { return []any{"RANK.TOP", "hot@day", 50} }},
 		{3, func(string) []any { return []any{"ZUNIONSTORE", "week", 3, "day:0", "day:1", "day:2"} }},
+		{3, func(string) []any { return []any{"ZINTERSTORE", "regulars", 2, "day:0", "day:1"} }},
+		{6, func(key string) []any { return []any{"ZRANGESTORE", "archive", key, 0, -1} }},
+		{50_000, func(string) []any { return []any{"SINTER", likes(), likes()} }},
 	}
 	for b.Loop() {
 		for _, part := range mix {

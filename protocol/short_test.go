@@ -19,7 +19,8 @@ func TestShortPathsMatchPlainFormatting(t *testing.T) {
 	for n := range 2 * maxShortBulk {
 		text := bytes.Repeat([]byte("x"), n)
 		w.Bulk(text)
-		expect(fmt.Sprintf("$%d\r\n%s\r\n", n, text))
+		w.Pairs([][]byte{text}, []float64{shortNumbers - 1}, false)
+		expect(fmt.Sprintf("$%d\r\n%s\r\n$%[1]d\r\n%[2]s\r\n$8\r\n99999999\r\n", n, text))
 	}
 	// Each half of a number is spelt by itself, and these take every value.
 	for half := range 10_001 {

@@ -76,18 +76,18 @@ func TestWriterGivesBackALargeBuffer(t *testing.T) {
 }
 
 func BenchmarkWriterTop100(b *testing.B) {
-	member := []byte("user:000000123456")
 	for name, step := range map[string]float64{"integers": 1237, "fractions": 0.1237} {
+		members, scores := make([][]byte, 100), make([]float64, 100)
+		for i := range members {
+			members[i], scores[i] = []byte("user:000000123456"), float64(i)*step
+		}
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			var w Writer
 			for b.Loop() {
 				w.Reset()
-				w.Array(200)
-				for i := range 100 {
-					w.Bulk(member)
-					w.Double(float64(i) * step)
-				}
+				w.Array(2 * len(members))
+				w.Pairs(members, scores, false)
 			}
 		})
 	}

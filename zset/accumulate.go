@@ -41,25 +41,25 @@ func (a *accumulator) addFew(member []byte, score float64) {
 
 func (a *accumulator) addAll(members [][]byte, scores []float64) {
 	if a.few != nil {
+		a.few.small.Grow(members, scoreSize)
 		for i, member := range members {
 			a.addFew(member, scores[i])
 		}
 		return
 	}
 	var lines cpucache.Lines
-	var hashes [cpucache.Batch]uint64
-	var ids [cpucache.Batch]dict.ID
+	var guessed dict.Batch
 	for batch := range slices.Chunk(members, cpucache.Batch) {
-		a.names.Guess(batch, hashes[:], ids[:])
-		a.names.WantNames(&lines, ids[:len(batch)])
-		for _, id := range ids[:len(batch)] {
+		a.names.Guess(&guessed, batch)
+		a.names.WantNames(&lines, guessed.Values[:len(batch)])
+		for _, id := range guessed.Values[:len(batch)] {
 			if id != dict.None {
 				cpucache.Want(&lines, a.scores.At(id))
 			}
 		}
 		lines.Load()
 		for i, member := range batch {
-			if id, added := a.names.AddGuessed(member, hashes[i], ids[i]); added {
+			if id, added := a.names.AddGuessed(&guessed, i, member); added {
 				*a.scores.Extend(id) = scores[i]
 			} else {
 				total := a.scores.At(id) // never shared
@@ -72,6 +72,7 @@ func (a *accumulator) addAll(members [][]byte, scores []float64) {
 
 func (a *accumulator) result() *Set {
 	if a.few != nil {
+		a.few.small.Fit()
 		return a.few
 	}
 	a.names.Trim()

@@ -20,16 +20,24 @@ type Builder struct {
 	lastScore float64
 
 	// What has been added since the last batch.
-	members [][]byte
-	scores  []float64
+	pending int
+	members [cpucache.Batch][]byte
+	scores  [cpucache.Batch]float64
 }
 
 // NewBuilder returns a builder for about n members.
 func NewBuilder(n int) *Builder {
+	b := new(Builder) // on the caller's stack, if this is inlined
+	b.start(n)
+	return b
+}
+
+func (b *Builder) start(n int) {
 	if n <= packed.MaxEntries {
-		return &Builder{set: new(Set)}
+		b.set = new(Set)
+	} else {
+		b.tree = newTree(reservedDict(n))
 	}
-	return &Builder{tree: newTree(reservedDict(n))}
 }
 
 func reservedDict(n int) *dict.Dict {
@@ -41,13 +49,9 @@ func reservedDict(n int) *dict.Dict {
 // Add adds a member, whose bytes must stay as they are until Build. It panics if
 // score is NaN.
 func (b *Builder) Add(member []byte, score float64) {
-	if b.set != nil {
-		b.set.Add(member, score)
-		return
-	}
 	mustBeNumber(score)
-	b.members, b.scores = append(b.members, member), append(b.scores, score)
-	if len(b.members) == cpucache.Batch {
+	b.members[b.pending], b.scores[b.pending] = member, score
+	if b.pending++; b.pending == len(b.members) {
 		b.flush()
 	}
 }
@@ -59,37 +63,48 @@ func (b *Builder) addRange(s *Set, from, to int) {
 }
 
 func (b *Builder) flush() {
-	var hashes [cpucache.Batch]uint64
-	var guesses [cpucache.Batch]dict.ID
-	b.tree.names.Guess(b.members, hashes[:], guesses[:])
-	for i, member := range b.members {
-		if b.set != nil || !b.push(member, b.scores[i], hashes[i], guesses[i]) {
-			b.finish().Add(member, b.scores[i])
-		}
+	members, pushed := b.members[:b.pending], 0
+	if b.set == nil {
+		pushed = b.push(members)
+	} else if b.set.large == nil {
+		b.set.small.Grow(members, scoreSize)
 	}
-	b.members, b.scores = b.members[:0], b.scores[:0]
+	for i := pushed; i < len(members); i++ {
+		b.finish().Add(members[i], b.scores[i])
+	}
+	b.pending = 0
 }
 
-// push puts a member in the next slot, if that is where it belongs.
-func (b *Builder) push(member []byte, score float64, hash uint64, guess dict.ID) bool {
-	t := b.tree
-	if t.len > 0 && (score < b.lastScore || score == b.lastScore && bytes.Compare(member, b.lastName) < 0) {
-		return false
+// push puts members in the next slots for as long as that is where they belong, and
+// returns how many.
+func (b *Builder) push(members [][]byte) int {
+	t, lastName, lastScore := b.tree, b.lastName, b.lastScore
+	var guessed dict.Batch
+	t.names.Guess(&guessed, members)
+	var l *leaf
+	for i, member := range members {
+		score := b.scores[i]
+		if score <= lastScore && t.len > 0 && (score < lastScore || bytes.Compare(member, lastName) < 0) {
+			return i
+		}
+		id, added := t.names.AddGuessed(&guessed, i, member)
+		if !added {
+			return i
+		}
+		slot := t.len % builtNode
+		if slot == 0 {
+			t.newLeaf()
+		}
+		if slot == 0 || l == nil {
+			l = t.leaves.At(t.leafCount - 1) // never shared
+		}
+		l.ids[slot], l.scores[slot] = id, score
+		*t.dense.Extend(id) = placeIn(t.leafCount-1, slot)
+		t.len++
+		lastName, lastScore = member, score
 	}
-	id, added := t.names.AddGuessed(member, hash, guess)
-	if !added {
-		return false
-	}
-	slot := t.len % builtNode
-	if slot == 0 {
-		t.newLeaf()
-	}
-	l := t.leaves.At(t.leafCount - 1) // never shared
-	l.ids[slot], l.scores[slot] = id, score
-	*t.dense.Extend(id) = placeIn(t.leafCount-1, slot)
-	t.len++
-	b.lastName, b.lastScore = member, score
-	return true
+	b.lastName, b.lastScore = lastName, lastScore
+	return len(members)
 }
 
 // finish turns the leaves so far into a set, unless that has been done.
@@ -104,11 +119,9 @@ func (b *Builder) finish() *Set {
 
 // Build returns the set. The builder must not be used again.
 func (b *Builder) Build() *Set {
-	if b.set == nil {
-		b.flush()
-	}
-	if b.finish().large != nil {
+	if b.flush(); b.finish().large != nil {
 		b.set.pack()
 	}
+	b.set.small.Fit()
 	return b.set
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rankd/rankd/internal/cpucache"
+	"github.com/rankd/rankd/internal/dict"
 )
 
 // A Source is a collection that can be merged. [*Set] is one.
@@ -71,10 +72,14 @@ func zeroIfNaN(score float64) float64 {
 // smallestFirst fixes the order in which scores are added up. It is Redis's, so
 // that sums of fractions round alike.
 func smallestFirst(inputs []Input) []Input {
-	inputs = slices.Clone(inputs)
-	slices.SortStableFunc(inputs, func(a, b Input) int { return cmp.Compare(a.Len(), b.Len()) })
+	if !slices.IsSortedFunc(inputs, bySize) {
+		inputs = slices.Clone(inputs)
+		slices.SortStableFunc(inputs, bySize)
+	}
 	return inputs
 }
+
+func bySize(a, b Input) int { return cmp.Compare(a.Len(), b.Len()) }
 
 // Union returns the members that are in any input, at the cost of them all.
 func Union(aggregate Aggregate, inputs ...Input) *Set {
@@ -99,7 +104,7 @@ func Intersection(aggregate Aggregate, inputs ...Input) *Set {
 	if len(inputs) == 0 {
 		return new(Set)
 	}
-	merged := newAccumulator(slices.MinFunc(inputs, func(a, b Input) int { return a.Len() - b.Len() }).Len(), aggregate)
+	merged := newAccumulator(slices.MinFunc(inputs, bySize).Len(), aggregate)
 	for members, scores := range intersect(aggregate, inputs) {
 		merged.addAll(members, scores)
 	}
@@ -140,12 +145,7 @@ func intersect(aggregate Aggregate, inputs []Input) iter.Seq2[[][]byte, []float6
 
 // Difference returns the members of first that are in none of the others.
 func Difference(first Source, others ...Source) *Set {
-	total := 0
-	for _, other := range others {
-		total += other.Len()
-	}
-	// Looking each member up in many small sets would be quadratic.
-	if len(others) > 2 && total < first.Len()*len(others)/4 {
+	if dict.WorthPooling(first.Len(), others) {
 		inputs := make([]Input, len(others))
 		for i, other := range others {
 			inputs[i].Source = other

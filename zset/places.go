@@ -58,13 +58,12 @@ func (t *tree) placesOf(lines *cpucache.Lines, ids []dict.ID, places []place) {
 
 // wantSparsePlaces warms the index, and wants the IDs that confirm its answers.
 func (t *tree) wantSparsePlaces(lines *cpucache.Lines, ids []dict.ID) {
-	var hashes [cpucache.Batch]uint64
-	var guesses [cpucache.Batch]uint32
+	var b hashindex.Batch
 	for i, id := range ids {
-		hashes[i] = hashID(id)
+		b.Hashes[i] = hashID(id)
 	}
-	t.sparse.Guess(hashes[:len(ids)], guesses[:])
-	for _, guess := range guesses[:len(ids)] {
+	t.sparse.Guess(&b, len(ids))
+	for _, guess := range b.Values[:len(ids)] {
 		if at := place(guess); guess != hashindex.None {
 			cpucache.Want(lines, &t.leaves.At(at.node()).ids[at.slot()])
 		}

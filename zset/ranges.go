@@ -46,9 +46,9 @@ func (s *Set) CountBelowMember(member []byte) int {
 	if s.large == nil {
 		return s.small.countBelowMember(member)
 	}
-	_, lowest := s.At(0)
-	if _, highest := s.At(s.Len() - 1); lowest == highest && s.large.tieRule != OrderedTies && s.large.lens == nil {
-		return s.large.seek(key{score: lowest, name: member})
+	t := s.large
+	if lowest := t.scoreAt(t.placeOfRank(0)); lowest == t.scoreAt(t.placeOfRank(t.len-1)) && t.tieRule != OrderedTies && t.lens == nil {
+		return t.seek(key{score: lowest, name: member})
 	}
 	return sort.Search(s.Len(), func(rank int) bool {
 		other, _ := s.At(rank)

@@ -52,12 +52,11 @@ func (s *Set) Scores(members [][]byte, scores []float64) {
 		}
 		return
 	}
-	var ids [cpucache.Batch]dict.ID
+	var found dict.Batch
 	var places [cpucache.Batch]place
 	var lines cpucache.Lines
 	for batch := range slices.Chunk(members, cpucache.Batch) {
-		s.large.names.FindAll(batch, ids[:])
-		s.large.placesOf(&lines, ids[:len(batch)], places[:])
+		s.large.placesOf(&lines, s.large.names.FindAll(&found, batch), places[:])
 		s.large.wantScores(&lines, places[:len(batch)])
 		lines.Load()
 		for i, at := range places[:len(batch)] {

@@ -2,9 +2,8 @@ package zset
 
 import "github.com/rankd/rankd/internal/paged"
 
-// Size returns the bytes of heap that the set holds. It visits each page, of which
-// there is one for some hundreds of members. Pages that the set shares with a clone
-// count in full, and shared [Names] not at all.
+// Size returns the bytes of heap that the set holds, in O(1). Pages that it shares with a
+// clone count in full, and shared [Names] not at all.
 func (s *Set) Size() int {
 	if s.large == nil {
 		return s.small.Size()
@@ -17,7 +16,7 @@ func (s *Set) IsCompact() bool { return s.large == nil }
 
 // boundSamples is how many bounds size measures. Their names are a fiftieth of
 // the members' at most, so a rough figure will do.
-const boundSamples = 16
+const boundSamples = 8
 
 func (t *tree) size() int {
 	size := paged.SizeOf(t) + paged.SizeOf(t.foresight) +

@@ -46,17 +46,16 @@ func (s *Set) Warm(probes []Probe) {
 
 func (t *tree) warm(probes []Probe) {
 	var names [cpucache.Batch][]byte
-	var ids [cpucache.Batch]dict.ID
 	var places [cpucache.Batch]place
 	n, furthest := len(probes), ToScore
 	for i := range probes {
 		names[i], furthest = probes[i].Member, max(furthest, probes[i].Intent)
 	}
 	var lines cpucache.Lines
-	var hashes [cpucache.Batch]uint64
-	t.names.Guess(names[:n], hashes[:], ids[:])
-	t.names.WantNames(&lines, ids[:n])
-	t.placesOf(&lines, ids[:n], places[:])
+	var guessed dict.Batch
+	t.names.Guess(&guessed, names[:n])
+	t.names.WantNames(&lines, guessed.Values[:n])
+	t.placesOf(&lines, guessed.Values[:n], places[:])
 	t.wantScores(&lines, places[:n])
 	if furthest >= ToRank {
 		t.wantPositions(&lines, places[:n])

@@ -32,6 +32,9 @@ type pages struct {
 
 var zeros [PageSize]byte
 
+// In returns an empty blob that keeps its bytes in room for as long as they fit.
+func In(room []byte) Blob { return Blob{flat: room[:0]} }
+
 // Len returns the number of bytes.
 func (b *Blob) Len() int {
 	if b.long != nil {

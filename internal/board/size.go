@@ -9,7 +9,7 @@ import (
 const extraSamples = 1024
 
 // Size returns the bytes that the board holds: its names, every view, the IDs that
-// it remembers, metadata and voters. It costs a step for each page.
+// it remembers, metadata and voters.
 func (b *Board) Size() int {
 	size := paged.SizeOf(b.names) + b.names.Size() + paged.SizeOf(b.banned) + b.banned.Size() +
 		sizeOfSet(b.ids) + sizeOfSet(b.offs) + sizeOfSet(b.offTimes) +

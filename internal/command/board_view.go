@@ -31,7 +31,10 @@ func (c *Client) guardBoards(s *spec, args [][]byte) error {
 	if s.flags&(writes|takesViews) != writes {
 		return nil
 	}
-	written := c.keysOf(s, args)
+	written := c.keys
+	if c.inExec { // which has locked the keys of all its commands
+		written = c.keysOf(s, args)
+	}
 	if s.flags&stores != 0 {
 		written = written[:1]
 		if _, isBoard := c.Tx.Get(written[0]).(*boardValue); isBoard {

@@ -37,8 +37,6 @@ type Client struct {
 	failure   error // the latest error from a handler, which ends a replay
 
 	// Kept from one command to the next only to spare work:
-	lastSpec  *spec
-	lastName  []byte // how the client spelt it
 	resolved  resolved
 	keyRoom   [10][]byte
 	scoreRoom [cpucache.Batch]float64
@@ -98,22 +96,15 @@ func (c *Client) Close() {
 	}
 }
 
-// lookUp is resolve with nil for an error, and quick for a repeated name.
+// lookUp is resolve with nil for an error.
 func (c *Client) lookUp(args [][]byte) *spec {
-	if s := c.lastSpec; s != nil && string(args[0]) == string(c.lastName) && s.accepts(len(args)) {
-		return s
-	}
 	if c.replaying && is(args[0], applyCommand.name) && applyCommand.accepts(len(args)) {
 		return &applyCommand
 	}
-	s, err := resolve(args)
-	if err != nil {
-		return nil
+	if s, err := resolve(args); err == nil {
+		return s
 	}
-	if s.subcommands == nil && s.reader == nil && s.isTopLevel() {
-		c.lastSpec, c.lastName = s, append(c.lastName[:0], args[0]...)
-	}
-	return s
+	return nil
 }
 
 func (c *Client) dispatch(s *spec, args [][]byte) {

@@ -74,13 +74,12 @@ func flush(everyDatabase bool) handler {
 		if len(args) > 2 || len(args) == 2 && !is(args[1], "sync") && !is(args[1], "async") {
 			return errSyntax
 		}
-		selected := c.Tx.DB
-		for c.Tx.DB = range keyspace.Databases {
-			if everyDatabase || c.Tx.DB == selected {
-				c.Tx.Flush()
-			}
+		if everyDatabase {
+			c.Tx.Flush(0, keyspace.Databases)
+		} else {
+			c.Tx.Flush(c.Tx.DB, c.Tx.DB+1)
 		}
-		if c.Tx.DB = selected; !c.replaying {
+		if !c.replaying {
 			c.server.hub.InvalidateAll()
 		}
 		return c.ok()

@@ -50,9 +50,12 @@ func (c *Client) withSets(op operation, keys, destinations [][]byte, use func([]
 func smerge(op operation) handler {
 	return func(c *Client, args [][]byte) error {
 		return c.withSets(op, args[1:], nil, func(sets []*set.Set) error {
-			members := setOperations[op](sets).Members()
-			c.reply.Set(len(members))
-			c.reply.Bulks(members)
+			merged := setOperations[op](sets)
+			c.reply.Set(merged.Len())
+			for member := range merged.Whole.From(0) {
+				c.reply.Bulk(member)
+			}
+			c.reply.Bulks(merged.Rest)
 			return nil
 		})
 	}

@@ -13,6 +13,27 @@ import (
 // A stringValue is a string as the value of a key. A counter is its digits.
 type stringValue struct{ text blob.Blob }
 
+// newString returns an empty string with room for size bytes. A short one has them in
+// its own allocation, which spares a read a cache miss and the collector an object.
+func newString(size int) *stringValue {
+	switch {
+	case size <= 16:
+		return withRoom(func(room *[16]byte) []byte { return room[:] })
+	case size <= 32:
+		return withRoom(func(room *[32]byte) []byte { return room[:] })
+	}
+	return new(stringValue)
+}
+
+func withRoom[R any](slice func(*R) []byte) *stringValue {
+	s := new(struct {
+		stringValue
+		room R
+	})
+	s.text = blob.In(slice(&s.room))
+	return &s.stringValue
+}
+
 func (*stringValue) Type() string            { return "string" }
 func (s *stringValue) Clone() keyspace.Value { return &stringValue{s.text.Clone()} }
 func (s *stringValue) Release()              { s.text.Release() }
@@ -72,7 +93,7 @@ func (c *Client) putString(key, text []byte, deadline int64) {
 	if reused {
 		s = c.Tx.Edit(key).(*stringValue)
 	} else {
-		s = new(stringValue)
+		s = newString(len(text))
 	}
 	c.expectBytes(len(text))
 	s.text.Set(text)

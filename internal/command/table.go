@@ -68,6 +68,8 @@ type group struct {
 
 var (
 	groups []*group
+	// keyGroup is the one whose commands seldom look inside a value.
+	keyGroup *group
 	// table holds commands and subcommands, by name.
 	table = map[string]*spec{}
 	// topLevel lists the commands alone, by name.
@@ -76,13 +78,14 @@ var (
 
 // The table is filled here because COMMAND and EXEC refer back to it.
 func init() {
+	keyGroup = &group{"Keys", "generic", "@keyspace", [][]spec{keyCommands, expiryCommands, databaseCommands, objectCommands}}
 	groups = []*group{
 		{"Boards", "board", "@sortedset", [][]spec{boardCommands, boardWriteCommands, boardReadCommands}},
 		{"Sorted sets", "sorted-set", "@sortedset", [][]spec{zsetMemberCommands, zsetRangeCommands, zsetPopCommands, zsetMergeCommands}},
 		{"Sets", "set", "@set", [][]spec{setCommands, setMergeCommands}},
 		{"Strings", "string", "@string", [][]spec{stringCommands, counterCommands}},
 		{"Hashes", "hash", "@hash", [][]spec{hashCommands}},
-		{"Keys", "generic", "@keyspace", [][]spec{keyCommands, expiryCommands, databaseCommands, objectCommands}},
+		keyGroup,
 		{"Transactions", "transactions", "@transaction", [][]spec{transactionCommands}},
 		{"Pub/sub", "pubsub", "@pubsub", [][]spec{pubSubCommands}},
 		{"Connection", "connection", "@connection", [][]spec{connectionCommands}},
@@ -94,6 +97,7 @@ func init() {
 		}
 	}
 	topLevel = sortedSpecs((*spec).isTopLevel)
+	indexCommands()
 }
 
 func (g *group) register(rows []spec) {
@@ -126,42 +130,5 @@ func (s *spec) isTopLevel() bool { return !strings.Contains(s.name, "|") }
 
 // title returns the name as people type it: "CLIENT ID".
 func (s *spec) title() string { return strings.ToUpper(strings.ReplaceAll(s.name, "|", " ")) }
-
-// maxName is longer than any name in the table.
-const maxName = 32
-
-// named returns the row with a name, in any letter case, or nil.
-func named(name []byte) *spec {
-	var buffer [maxName]byte
-	if len(name) > len(buffer) {
-		return nil
-	}
-	for i, b := range name {
-		buffer[i] = lower(b)
-	}
-	return table[string(buffer[:len(name)])]
-}
-
-// resolve returns the row that runs a command, or why there is none.
-func resolve(args [][]byte) (*spec, error) {
-	s := named(args[0])
-	if s == nil || !s.isTopLevel() {
-		return nil, unknownCommand(args)
-	}
-	if s.subcommands != nil && len(args) > 1 {
-		i := slices.IndexFunc(s.subcommands, func(sub spec) bool { return is(args[1], sub.name[len(s.name)+1:]) })
-		if i < 0 {
-			return nil, errorf("ERR unknown subcommand '%s'. Try %s HELP.", excerpt(args[1]), s.title())
-		}
-		s = &s.subcommands[i]
-	}
-	if !s.accepts(len(args)) {
-		return s, wrongArity(s.name)
-	}
-	if s.reader != nil && s.reader.accepts(len(args)) {
-		return s.reader, nil
-	}
-	return s, nil
-}
 
 func (s *spec) accepts(args int) bool { return args == s.arity || s.arity < 0 && args >= -s.arity }

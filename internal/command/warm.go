@@ -45,23 +45,25 @@ func (c *Client) warmLookups(batch []protocol.Command, specs []*spec) {
 	const few, most = 3, 16 * window // fewer gain nothing, and more leave the cache again
 	pending, total := make([][]byte, 0, window), 0
 	var previous []byte
+	opensValues := false
 	for i, s := range specs {
 		if s == nil || s.keys.first == 0 {
 			continue
 		}
+		opensValues = opensValues || s.group != keyGroup
 		keys := s.keys.span(batch[i])
 		for j := 0; j < len(keys) && total < most; j += s.keys.step() {
 			if !bytes.Equal(keys[j], previous) {
 				pending, previous, total = append(pending, keys[j]), keys[j], total+1
 			}
 			if len(pending) == window {
-				c.Tx.Warm(pending)
+				c.Tx.Warm(pending, opensValues)
 				pending = pending[:0]
 			}
 		}
 	}
 	if len(pending) >= few {
-		c.Tx.Warm(pending)
+		c.Tx.Warm(pending, opensValues)
 	}
 }
 

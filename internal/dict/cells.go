@@ -34,7 +34,7 @@ func widthFor(name []byte) uint8 {
 		return longWidth
 	}
 	step := max(2, 1<<bits.Len(uint(need))/16)
-	return uint8((need + step - 1) / step * step)
+	return uint8((need + step - 1) &^ (step - 1))
 }
 
 func (d *Dict) classOf(width uint8) *class {

@@ -61,19 +61,13 @@ func (d *Dict) Len() int { return d.index.Len() }
 
 func (d *Dict) hash(name []byte) uint64 { return maphash.Bytes(d.seed, name) }
 
+func (d *Dict) hashOf(id ID) uint64 { return d.hash(d.Name(id)) }
+
 // Find returns the ID of name.
 func (d *Dict) Find(name []byte) (ID, bool) { return d.find(name, d.hash(name)) }
 
 func (d *Dict) find(name []byte, hash uint64) (ID, bool) {
 	return d.index.Find(hash, func(id ID) bool { return bytes.Equal(d.Name(id), name) })
-}
-
-// Hash returns 64 bits that stand for a name for as long as it is in the dictionary.
-func (d *Dict) Hash(id ID) uint64 { return d.hash(d.Name(id)) }
-
-// FindHash returns the ID of the name with a hash.
-func (d *Dict) FindHash(hash uint64) (ID, bool) {
-	return d.index.Find(hash, func(id ID) bool { return d.Hash(id) == hash })
 }
 
 // Add returns the ID of name, which it copies in if it is new.
@@ -91,9 +85,9 @@ func (d *Dict) add(name []byte, hash uint64) (id ID, added bool) {
 // Remove takes out the name with this ID, and returns the ID that falls out of
 // use. If that is another one, its name is known by id from now on.
 func (d *Dict) Remove(id ID) (last ID) {
-	d.index.Remove(d.Hash(id), id, (*indexKeys)(d))
+	d.index.Remove(d.hashOf(id), id, (*indexKeys)(d))
 	if last = d.fillFromEnd(id); last != id {
-		d.index.Replace(d.Hash(id), last, id)
+		d.index.Replace(d.hashOf(id), last, id)
 	}
 	return last
 }
@@ -102,6 +96,12 @@ func (d *Dict) Remove(id ID) (last ID) {
 // cursor. Scanning from 0 until it returns 0 visits each name that stays in the
 // dictionary exactly once. The visitor must not change the dictionary.
 func (d *Dict) Scan(cursor uint32, count int, visit func(ID)) uint32 {
+	if cursor == 0 && d.Len() <= count {
+		for id := range d.From(0) {
+			visit(id)
+		}
+		return 0
+	}
 	const nearEnough = 4 // half of what another step would bring
 	for ids := make([]ID, 0, 32); ; {
 		ids, cursor = d.index.Scan(cursor, ids[:0], (*indexKeys)(d))
@@ -144,4 +144,14 @@ func (d *Dict) Release() {
 	d.cells.Release()
 	d.long.Release()
 	d.widths, d.freePages, d.classes = nil, nil, nil
+}
+
+// WorthPooling reports whether gathering some collections into one costs less than
+// looking n names up in each, which is quadratic if they are many and small.
+func WorthPooling[C interface{ Len() int }](n int, collections []C) bool {
+	total := 0
+	for _, c := range collections {
+		total += c.Len()
+	}
+	return len(collections) > 2 && total < n*len(collections)/4
 }

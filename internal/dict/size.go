@@ -5,7 +5,7 @@ import "github.com/rankd/rankd/internal/paged"
 // longSamples is how many of the names that are too long for a cell Size measures.
 const longSamples = 256
 
-// Size returns the bytes that the dictionary holds, at a step for each page.
+// Size returns the bytes that the dictionary holds.
 func (d *Dict) Size() int {
 	size := d.index.Size() + d.cells.Size() + d.long.Size() +
 		paged.SliceSize(d.widths) + paged.SliceSize(d.freePages) + paged.SliceSize(d.classes)

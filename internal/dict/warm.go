@@ -5,19 +5,26 @@ import (
 	"slices"
 
 	"github.com/rankd/rankd/internal/cpucache"
+	"github.com/rankd/rankd/internal/hashindex"
 )
 
-// Guess warms the index for up to [cpucache.Batch] names. It sets hashes[i] to the
-// hash of names[i], and ids[i] to what is very likely its ID, or to None.
-func (d *Dict) Guess(names [][]byte, hashes []uint64, ids []ID) {
+// A Batch is up to [cpucache.Batch] lookups. Its Values are IDs.
+type Batch = hashindex.Batch
+
+// Guess warms the index for a batch of names, and sets b.Values[i] to what is very likely
+// the ID of names[i], or to None.
+func (d *Dict) Guess(b *Batch, names [][]byte) {
 	for i, name := range names {
-		hashes[i] = d.hash(name)
+		b.Hashes[i] = d.hash(name)
 	}
-	d.index.Guess(hashes[:len(names)], ids)
+	d.index.Guess(b, len(names))
 }
 
-// GuessHashes is Guess for names whose hashes are known.
-func (d *Dict) GuessHashes(hashes []uint64, ids []ID) { d.index.Guess(hashes, ids) }
+// Warm is Guess, and warms the names that it has guessed too.
+func (d *Dict) Warm(b *Batch, names [][]byte) {
+	d.Guess(b, names)
+	d.WarmNames(b.Values[:len(names)])
+}
 
 // WantHome and GuessOne are the two steps of Guess, for names of different dictionaries.
 func (d *Dict) WantHome(lines *cpucache.Lines, name []byte) (hash uint64) {
@@ -79,47 +86,46 @@ func (d *Dict) Names(ids []ID, names [][]byte) {
 // lasts to the IDs that are likely to take their places.
 func (d *Dict) WarmRemoval(ids, lasts []ID) {
 	d.WarmNames(ids)
-	var hashes [cpucache.Batch]uint64
-	var guesses [cpucache.Batch]ID
 	for i, id := range ids {
 		c := d.classOf(d.widths[id>>pageShift])
 		lasts[i] = c.id(max(c.len-1-i, 0))
 	}
+	var b Batch
 	for _, group := range [][]ID{ids, lasts[:len(ids)]} {
 		for i, id := range group {
-			hashes[i] = d.Hash(id)
+			b.Hashes[i] = d.hashOf(id)
 		}
-		d.index.Guess(hashes[:len(group)], guesses[:])
+		d.index.Guess(&b, len(group))
 	}
 }
 
-// FindAll is Find for up to [cpucache.Batch] names, with their misses
-// overlapped. It gives None for a name that is absent.
-func (d *Dict) FindAll(names [][]byte, ids []ID) {
-	var hashes [cpucache.Batch]uint64
-	d.Guess(names, hashes[:], ids)
-	d.WarmNames(ids[:len(names)])
+// FindAll is Find for a batch of names, with their misses overlapped. It returns their
+// IDs, which lie in b, with None for a name that is absent.
+func (d *Dict) FindAll(b *Batch, names [][]byte) []ID {
+	d.Warm(b, names)
 	for i, name := range names {
-		if !d.confirms(ids[i], name) {
+		if !b.IsAbsent(i) && !d.confirms(b.Values[i], name) {
 			var found bool
-			if ids[i], found = d.find(name, hashes[i]); !found {
-				ids[i] = None
+			if b.Values[i], found = d.find(name, b.Hashes[i]); !found {
+				b.Values[i] = None
 			}
 		}
 	}
+	return b.Values[:len(names)]
 }
 
-// AddGuessed is Add for a name that has been through Guess, with no removal since.
-func (d *Dict) AddGuessed(name []byte, hash uint64, guess ID) (id ID, added bool) {
-	if d.confirms(guess, name) {
-		return guess, false
+// AddGuessed is Add for name i of a batch that has been through Guess, with no removal or
+// clone since.
+func (d *Dict) AddGuessed(b *Batch, i int, name []byte) (id ID, added bool) {
+	if d.confirms(b.Values[i], name) {
+		return b.Values[i], false
 	}
-	if vacancy, ok := d.index.Vacancy(hash); ok {
+	if slot, ok := d.index.Vacancy(b, i); ok {
 		id = d.store(name)
-		d.index.Fill(vacancy, hash, id)
+		d.index.Fill(b, i, slot, id)
 		return id, true
 	}
-	return d.add(name, hash)
+	return d.add(name, b.Hashes[i])
 }
 
 func (d *Dict) confirms(guess ID, name []byte) bool {

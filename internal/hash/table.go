@@ -150,10 +150,9 @@ func (t *table) remove(field []byte) bool {
 }
 
 func (t *table) warm(fields [][]byte) {
-	var hashes [cpucache.Batch]uint64
-	var guesses [cpucache.Batch]dict.ID
-	t.fields.Guess(fields, hashes[:], guesses[:])
-	ids := slices.DeleteFunc(guesses[:len(fields)], func(id dict.ID) bool { return id == dict.None })
+	var guessed dict.Batch
+	t.fields.Guess(&guessed, fields)
+	ids := slices.DeleteFunc(guessed.Values[:len(fields)], func(id dict.ID) bool { return id == dict.None })
 
 	var lines cpucache.Lines
 	t.fields.WantNames(&lines, ids)

@@ -19,27 +19,27 @@ type bucket struct {
 
 func tagOf(hash uint64) byte { return max(byte(hash), 1) }
 
-// A slotSet has a bit for each slot of a bucket.
-type slotSet uint32
+// A slotSet has a bit for each slot of a bucket, where comparing a word of tags leaves
+// it: bit 7 of a byte for slots 0 to 7, and bit 3 for slots 8 to 11.
+type slotSet uint64
 
-const allSlots slotSet = 1<<bucketSlots - 1
+const allSlots slotSet = 0x80808080_88888888
 
-func (s slotSet) first() int    { return bits.TrailingZeros32(uint32(s)) }
 func (s slotSet) rest() slotSet { return s & (s - 1) }
+
+func (s slotSet) first() int {
+	bit := bits.TrailingZeros64(uint64(s))
+	return bit>>3 | ^bit&4<<1
+}
 
 // match returns the slots that have the given tag, comparing eight at a time.
 func (b *bucket) match(tag byte) slotSet {
-	pattern := uint64(tag) * 0x0101010101010101
-	low := zeroBytes(binary.LittleEndian.Uint64(b.tags[:8]) ^ pattern)
-	high := zeroBytes(binary.LittleEndian.Uint64(b.tags[4:]) ^ pattern)
-	return low | high<<4
-}
-
-// zeroBytes sets bit i of its result if byte i of word is 0.
-func zeroBytes(word uint64) slotSet {
-	const low7 = 0x7f7f7f7f7f7f7f7f
-	topBits := ^(word&low7 + low7 | word | low7)
-	return slotSet(topBits * 0x0002040810204081 >> 56)
+	const low7 = 0x7f7f7f7f_7f7f7f7f
+	pattern := uint64(tag) * 0x01010101_01010101
+	low := binary.LittleEndian.Uint64(b.tags[:]) ^ pattern
+	high := binary.LittleEndian.Uint64(b.tags[4:]) ^ pattern
+	// Adding carries into the top bit of each byte that is not zero.
+	return allSlots &^ slotSet((low&low7+low7|low)&^low7|(high&low7+low7|high)&^low7>>36)
 }
 
 // A segment is a ring of buckets. A value lies in its home bucket or, if that

@@ -35,6 +35,7 @@ type Index struct {
 	segments paged.Table[bucket]
 	sizes    []int32 // values in each segment
 	len      int
+	moves    int // how often an insertion may have moved buckets
 }
 
 // Len returns the number of values.
@@ -96,34 +97,11 @@ func (x *Index) Insert(hash uint64, value uint32, keys Keys) {
 	if int(x.sizes[n]) >= len(x.segments.Page(n))*maxLoad {
 		x.resize(n, depth, keys)
 	}
+	if x.segments.IsShared() {
+		x.moves++
+	}
 	segment(x.segments.Edit(n)).insert(offsetOf(hash, depth), tagOf(hash), value)
 	x.sizes[n]++
-	x.len++
-}
-
-// A Vacancy is a free slot, valid until the index changes.
-type Vacancy struct {
-	segment, slot int
-	bucket        *bucket
-}
-
-// Vacancy is the quick way in for a new value. It succeeds if one look at the home
-// bucket shows that no value has this hash and that there is room, as it mostly does.
-func (x *Index) Vacancy(hash uint64) (v Vacancy, ok bool) {
-	if x.len >= len(x.sizes)*segmentValues {
-		return v, false
-	}
-	n, depth := x.locate(hash)
-	s := segment(x.segments.Edit(n))
-	b := &s[s.home(offsetOf(hash, depth))]
-	free := b.match(0)
-	return Vacancy{n, free.first(), b}, free != 0 && b.passed == 0 && b.match(tagOf(hash)) == 0 && int(x.sizes[n]) < len(s)*maxLoad
-}
-
-// Fill is Insert into a vacancy for the same hash.
-func (x *Index) Fill(v Vacancy, hash uint64, value uint32) {
-	v.bucket.tags[v.slot], v.bucket.values[v.slot] = tagOf(hash), value
-	x.sizes[v.segment]++
 	x.len++
 }
 
@@ -156,7 +134,9 @@ func (x *Index) Remove(hash uint64, value uint32, keys Keys) {
 }
 
 // Clone returns an independent copy that shares pages; see [paged.Table.Clone].
-func (x *Index) Clone() Index { return Index{x.segments.Clone(), slices.Clone(x.sizes), x.len} }
+func (x *Index) Clone() Index {
+	return Index{segments: x.segments.Clone(), sizes: slices.Clone(x.sizes), len: x.len}
+}
 
 // Release empties the index; see [paged.Table.Release].
 func (x *Index) Release() {

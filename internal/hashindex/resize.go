@@ -65,6 +65,7 @@ func (x *Index) build(n int, depth uint, values []uint32, hashes []uint64) {
 	}
 	x.segments.Set(n, s)
 	x.sizes[n] = int32(len(values))
+	x.moves++
 }
 
 func (x *Index) resize(n int, depth uint, keys Keys) {

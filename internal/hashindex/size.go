@@ -2,5 +2,5 @@ package hashindex
 
 import "github.com/rankd/rankd/internal/paged"
 
-// Size returns the bytes that the index holds, at a step for each segment.
+// Size returns the bytes that the index holds.
 func (x *Index) Size() int { return x.segments.Size() + paged.SliceSize(x.sizes) }

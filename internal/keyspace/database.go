@@ -32,18 +32,30 @@ func (tx *Tx) Len() (n int) {
 	return n
 }
 
-// Flush removes every key.
-func (tx *Tx) Flush() {
-	for st := range tx.store.each(allStripes) {
-		for name, l := range st.listeners {
-			if key := []byte(name.key); name.db == tx.DB && (tx.Get(key) != nil || isTended(tx.Get(LockName(key)))) {
-				st.warn(l, Change{Flushed: true})
+// Flush removes every key of the databases [from, to).
+func (tx *Tx) Flush(from, to int) {
+	selected := tx.DB
+	for n := range tx.store.stripes {
+		st := &tx.store.stripes[n]
+		if len(st.listeners) > 0 {
+			tx.warnOfFlush(st, from, to)
+		}
+		for db, t := range st.tables[from:to] {
+			if t != nil {
+				st.tables[from+db], tx.unrecorded = nil, true
 			}
 		}
-		tx.unrecorded = tx.unrecorded || st.tables[tx.DB] != nil
-		st.tables[tx.DB] = nil
 	}
-	tx.recent = slot{}
+	tx.DB, tx.recent = selected, slot{}
+}
+
+func (tx *Tx) warnOfFlush(st *stripe, from, to int) {
+	for name, l := range st.listeners {
+		key := []byte(name.key)
+		if tx.DB = name.db; from <= tx.DB && tx.DB < to && (tx.Get(key) != nil || isTended(tx.Get(LockName(key)))) {
+			st.warn(l, Change{Flushed: true})
+		}
+	}
 }
 
 // RandomKey returns any key, with equal chances. It is valid until the next change.

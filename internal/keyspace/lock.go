@@ -23,6 +23,10 @@ func (tx *Tx) Lock(keys [][]byte) {
 	if len(keys) == 1 && tx.recent.stripe != nil && !tx.exclusive && bytes.Equal(keys[0], tx.recent.key) {
 		return
 	}
+	if len(keys) == 0 {
+		tx.Unlock()
+		return
+	}
 	tx.exclusive = false
 	tx.acquire(tx.store.stripesOf(keys), keys)
 }
@@ -39,9 +43,8 @@ func (tx *Tx) LockAll() {
 func (tx *Tx) acquire(stripes stripeSet, keys [][]byte) {
 	var met []*claim
 	for attempt := 1; ; attempt++ {
-		if stripes == 0 || stripes&^tx.held != 0 {
-			tx.Unlock()
-			tx.hold(stripes)
+		if stripes&^tx.held != 0 {
+			tx.moveTo(stripes)
 		}
 		obstacle := tx.claimOn(stripes, keys)
 		// Long commands that overlap could keep a transaction out for good. After a
@@ -61,6 +64,12 @@ func (tx *Tx) acquire(stripes stripeSet, keys [][]byte) {
 		tx.Unlock()
 		<-obstacle.done
 	}
+}
+
+func (tx *Tx) moveTo(stripes stripeSet) {
+	knowsTime := tx.knowsTime && tx.claim == nil
+	tx.Unlock()
+	tx.knowsTime = tx.hold(stripes) <= tx.now && knowsTime
 }
 
 func (tx *Tx) claimOn(stripes stripeSet, keys [][]byte) *claim {
@@ -86,16 +95,19 @@ func (tx *Tx) claimOn(stripes stripeSet, keys [][]byte) *claim {
 
 func (st *stripe) claimOf(key []byte) *claim { return st.claims[string(LockName(key))] }
 
-// hold lets go of the stripes that are held, and locks others.
-func (tx *Tx) hold(stripes stripeSet) {
+// hold lets go of the stripes that are held, and locks others. It returns the latest
+// instant that anyone has gone by in those.
+func (tx *Tx) hold(stripes stripeSet) (usedAt int64) {
 	for st := range tx.store.each(tx.held) {
+		st.usedAt = max(st.usedAt, tx.now)
 		st.mu.Unlock()
 	}
 	for st := range tx.store.each(stripes) {
 		st.mu.Lock()
-		tx.observed = max(tx.observed, st.written)
+		tx.observed, usedAt = max(tx.observed, st.written), max(usedAt, st.usedAt)
 	}
 	tx.held, tx.recent = stripes, slot{}
+	return usedAt
 }
 
 // StepAside lets go of everything but keys, which must be locked, so that long

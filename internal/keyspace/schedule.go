@@ -2,8 +2,7 @@ package keyspace
 
 import (
 	"iter"
-
-	"github.com/google/btree"
+	"math"
 
 	"github.com/rankd/rankd/internal/dict"
 	"github.com/rankd/rankd/internal/paged"
@@ -12,103 +11,132 @@ import (
 // Never is the deadline of a key that does not expire.
 const Never = 0
 
-// A schedule gives some of a table's keys an instant, and finds the earliest.
-// Keys that have none take no room in it.
+// A schedule gives some of a table's keys an instant, and finds those that are due.
 //
-// An instant that is put off, as a sliding expiry is at each use, keeps its place in
-// the order until that comes due. Moving it every time would more than double the cost of
-// EXPIRE among a million keys.
+// It keeps no order, which would cost more than all the rest of an EXPIRE. It keeps a
+// floor under each block of IDs, each group of blocks and the whole. Setting an instant
+// can only lower floors. A search passes over those that lie in the future, and raises
+// the ones that it has looked beneath.
 type schedule struct {
-	keys    *dict.Dict
-	entries paged.Array[entry]
-	order   *btree.BTreeG[appointment]
+	instants paged.Array[int64] // by ID
+	len      int
+	floor    floor
+	groups   []group
 }
 
-// An entry is a key's instant, and the one that it is ordered by, which is no later.
-type entry struct{ at, filed int64 }
+// A block's instants fill four cache lines, and so do a group's floors.
+const (
+	blockIDs    = 32
+	groupBlocks = 32
+)
 
-// An appointment names its key by its hash, so that there is no second copy of it.
-// An ID would have to be followed each time that a removal changes it.
-type appointment struct {
-	at   int64
-	hash uint64
+type group struct {
+	floor  floor
+	blocks [groupBlocks]floor
 }
 
-func (a appointment) before(b appointment) bool {
-	return a.at < b.at || a.at == b.at && a.hash < b.hash
-}
+// A floor is no later than the earliest of some instants. It counts back from the end
+// of time, so that its zero value lies under none.
+type floor uint64
 
-func makeSchedule(keys *dict.Dict) schedule {
-	return schedule{keys: keys, entries: dict.MakeColumn[entry]()}
-}
-
-func (s *schedule) len() int {
-	if s.order == nil {
+func floorOf(at int64) floor {
+	if at == Never {
 		return 0
 	}
-	return s.order.Len()
+	return floor(math.MaxInt64-at) + 1
 }
 
-func (s *schedule) entry(id dict.ID) entry {
-	if !s.entries.Has(id) {
-		return entry{Never, Never}
+func (f floor) and(other floor) floor { return max(f, other) }
+func (f floor) isAfter(at int64) bool { return at <= Never || f < floorOf(at) }
+
+func makeSchedule() schedule { return schedule{instants: dict.MakeColumn[int64]()} }
+
+func (s *schedule) get(id dict.ID) int64 {
+	if !s.instants.Has(id) {
+		return Never
 	}
-	return *s.entries.At(id)
+	return *s.instants.At(id)
 }
-
-func (s *schedule) get(id dict.ID) int64 { return s.entry(id).at }
 
 func (s *schedule) set(id dict.ID, at int64) {
-	switch old := s.entry(id); {
-	case old.at == at:
-	case old.at != Never && at != Never && at >= old.filed:
-		s.entries.Edit(id).at = at
-	default:
-		s.file(id, at)
-	}
-}
-
-// file sets an instant, and orders the key by it.
-func (s *schedule) file(id dict.ID, at int64) {
-	e, hash := s.entries.Extend(id), s.keys.Hash(id)
-	if e.filed != Never {
-		s.order.Delete(appointment{e.filed, hash})
-	}
-	if *e = (entry{at, at}); at == Never {
+	old := s.get(id)
+	if at == old {
 		return
 	}
-	if s.order == nil {
-		const degree = 16
-		s.order = btree.NewWithFreeListG(degree, appointment.before, btree.NewFreeListG[appointment](1))
+	*s.instants.Extend(id) = at
+	switch {
+	case old == Never:
+		s.len++
+		s.lowerFloors(id, floorOf(at))
+	case at == Never:
+		s.len--
+	case at < old:
+		s.lowerFloors(id, floorOf(at))
 	}
-	s.order.ReplaceOrInsert(appointment{at, hash})
 }
 
-// follow is [dict.Follow] for a schedule that the removed key has left.
+func (s *schedule) lowerFloors(id dict.ID, f floor) {
+	block := int(id / blockIDs)
+	for block/groupBlocks >= len(s.groups) {
+		s.groups = append(s.groups, group{})
+	}
+	g := &s.groups[block/groupBlocks]
+	g.blocks[block%groupBlocks] = g.blocks[block%groupBlocks].and(f)
+	g.floor, s.floor = g.floor.and(f), s.floor.and(f)
+}
+
+// follow is [dict.Follow] for a schedule.
 func (s *schedule) follow(removed, last dict.ID) {
-	if e := s.entry(last); e.at != Never {
-		*s.entries.Extend(removed) = e
+	if s.len > 0 {
+		s.set(removed, s.get(last))
+		s.set(last, Never)
 	}
-	s.entries.Cut(last)
+	s.instants.Cut(last)
 }
 
-// hashesThrough yields the hashes of the keys whose instants are no later than one,
-// and also of those that have been put off since they were.
-func (s *schedule) hashesThrough(at int64) iter.Seq[uint64] {
-	return func(yield func(uint64) bool) {
-		if s.len() > 0 {
-			s.order.Ascend(func(a appointment) bool { return a.at <= at && yield(a.hash) })
-		}
+// tidy frees the memory of a schedule that has no keys left.
+func (s *schedule) tidy() {
+	if s.len == 0 && s.groups != nil {
+		s.instants.Release()
+		*s = makeSchedule()
 	}
 }
 
-// through yields those keys.
+// through yields the keys whose instants are no later than one, in the order of their
+// IDs. The schedule must not change meanwhile.
 func (s *schedule) through(at int64) iter.Seq[dict.ID] {
 	return func(yield func(dict.ID) bool) {
-		for hash := range s.hashesThrough(at) {
-			if id, found := s.keys.FindHash(hash); found && !yield(id) {
+		if s.floor.isAfter(at) {
+			return
+		}
+		var all floor
+		for i := range s.groups {
+			if !s.groups[i].floor.isAfter(at) && !s.searchGroup(i, at, yield) {
 				return
 			}
+			all = all.and(s.groups[i].floor)
 		}
+		s.floor = all
 	}
+}
+
+func (s *schedule) searchGroup(n int, at int64, yield func(dict.ID) bool) bool {
+	g := &s.groups[n]
+	var all floor
+	for i := range g.blocks {
+		if !g.blocks[i].isAfter(at) {
+			var block floor
+			first := dict.ID((n*groupBlocks + i) * blockIDs)
+			for j, instant := range s.instants.Run(first, blockIDs) {
+				if instant != Never && instant <= at && !yield(first+dict.ID(j)) {
+					return false
+				}
+				block = block.and(floorOf(instant))
+			}
+			g.blocks[i] = block
+		}
+		all = all.and(g.blocks[i])
+	}
+	g.floor = all
+	return true
 }

@@ -1,8 +1,10 @@
 package keyspace
 
 import (
+	"maps"
 	"math/rand/v2"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -31,6 +33,71 @@ func TestSweepFollowsDeadlinesThatMove(t *testing.T) {
 		}
 		if got := tx.Census().Total(); got != len(deadlines) {
 			t.Fatalf("at %d there are %d keys, want %d", now, got, len(deadlines))
+		}
+	}
+}
+
+func TestTimeIsReadAgainWhereAnotherHasGoneByALaterInstant(t *testing.T) {
+	store, now := NewStore(), int64(100)
+	clock := func() int64 { return now }
+	first, second := store.NewTx(clock), store.NewTx(clock)
+	here, there := "here", "there"
+	for store.stripeOf([]byte(here)) == store.stripeOf([]byte(there)) {
+		there += "'"
+	}
+
+	first.Lock(keys(here))
+	first.Now()
+	now = 200
+	if first.Lock(keys(there)); first.Now() != 100 {
+		t.Errorf("the clock was read again for no reason")
+	}
+	second.Lock(keys(here))
+	second.Now()
+	second.Unlock()
+	if first.Lock(keys(here)); first.Now() != 200 {
+		t.Errorf("went by %d after another had gone by 200", first.Now())
+	}
+	now = 300
+	first.Unlock()
+	if first.Lock(keys(there)); first.Now() != 300 {
+		t.Errorf("went by %d after Unlock", first.Now())
+	}
+}
+
+func TestScheduleMatchesAMap(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	table, instants := newTable(), map[string]int64{}
+	for step := range 60_000 {
+		// Names of several widths, so that IDs have gaps.
+		key := []byte(strings.Repeat("k", random.IntN(3)*10) + strconv.Itoa(random.IntN(1500)))
+		id, found := table.keys.Find(key)
+		switch at := max(random.Int64N(1100)-100, Never); {
+		case !found:
+			table.values.Extend(table.add(key))
+		case random.IntN(4) == 0:
+			table.remove(id)
+			delete(instants, string(key))
+		default:
+			table.deadlines.set(id, at)
+			instants[string(key)] = at
+		}
+		if step%200 != 0 {
+			continue
+		}
+		by, got, want, scheduled := random.Int64N(50), map[string]bool{}, map[string]bool{}, 0
+		for id := range table.deadlines.through(by) {
+			got[string(table.keys.Name(id))] = true
+		}
+		for key, at := range instants {
+			if at != Never {
+				if scheduled++; at <= by {
+					want[key] = true
+				}
+			}
+		}
+		if !maps.Equal(got, want) || table.deadlines.len != scheduled {
+			t.Fatalf("step %d: %d of %d keys are due by %d, want %d of %d", step, len(got), table.deadlines.len, by, len(want), scheduled)
 		}
 	}
 }

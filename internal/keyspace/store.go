@@ -81,6 +81,7 @@ type stripe struct {
 	suffixed  map[dbKey]map[*listeners]struct{} // those of keys with an '@', by lock name
 	tables    [Databases]*table                 // nil where there are no keys
 	expired   int64
+	usedAt    int64      // the latest instant that anyone has gone by here
 	written   int64      // the log's position after the latest change to any key here
 	cut       *stripeCut // while a snapshot has yet to save this stripe
 }
@@ -151,7 +152,7 @@ func (c *Census) add(st *stripe) {
 	for db, t := range st.tables {
 		if t != nil {
 			c.Keys[db] += t.keys.Len()
-			c.Expiring[db] += t.deadlines.len()
+			c.Expiring[db] += t.deadlines.len
 		}
 	}
 }

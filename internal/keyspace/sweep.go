@@ -1,6 +1,8 @@
 package keyspace
 
 import (
+	"iter"
+
 	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/dict"
 )
@@ -51,15 +53,21 @@ func (tx *Tx) Sweep() (found bool) {
 
 func (tx *Tx) sweep(st *stripe) (done int, err error) {
 	for db, t := range st.tables {
-		if t == nil || t.deadlines.len()+t.chores.len() == 0 || done >= sweepStep {
+		if t == nil || done >= sweepStep {
+			continue
+		}
+		t.deadlines.tidy()
+		t.chores.tidy()
+		if t.deadlines.len+t.chores.len == 0 {
 			continue
 		}
 		tx.DB = db
-		t.warmExpiry(tx.Now() - 1)
-		expired, seen := st.due(t, &t.deadlines, tx.Now()-1, sweepStep-done)
-		chores, seenChores := st.due(t, &t.chores, tx.Now(), choreStep)
-		done += seen + seenChores
-		for _, key := range append(expired, chores...) {
+		var room [sweepStep + choreStep]dict.ID
+		ids := st.appendDue(room[:0], t, t.deadlines.through(tx.Now()-1), sweepStep-done)
+		t.warmRemoval(ids)
+		ids = st.appendDue(ids, t, t.chores.through(tx.Now()), len(ids)+choreStep)
+		done += len(ids)
+		for _, key := range t.copyKeys(ids) {
 			if err := tx.Reserve(RecordSize(key)); err != nil {
 				return done, err
 			}
@@ -73,27 +81,29 @@ func (tx *Tx) sweep(st *stripe) (done int, err error) {
 	return done, nil
 }
 
-// due looks at up to limit unclaimed keys, and returns those that are due by an
-// instant. It copies them, because removing one key moves others.
-func (st *stripe) due(t *table, s *schedule, by int64, limit int) (keys [][]byte, seen int) {
-	var putOff []dict.ID
-	var names []byte
-	for id := range s.through(by) {
-		if key := t.keys.Name(id); s.get(id) > by {
-			putOff = append(putOff, id)
-		} else if st.claimOf(key) == nil {
-			if keys == nil {
-				keys, names = make([][]byte, 0, limit), make([]byte, 0, limit*min(len(key), 64))
+// appendDue appends the keys that nobody has claimed, until ids has so many.
+func (st *stripe) appendDue(ids []dict.ID, t *table, due iter.Seq[dict.ID], limit int) []dict.ID {
+	for id := range due {
+		if len(st.claims) == 0 || st.claimOf(t.keys.Name(id)) == nil {
+			if ids = append(ids, id); len(ids) == limit {
+				break
 			}
-			names = append(names, key...)
-			keys = append(keys, names[len(names)-len(key):])
-		}
-		if seen = len(keys) + len(putOff); seen == limit {
-			break
 		}
 	}
-	for _, id := range putOff {
-		s.file(id, s.get(id))
+	return ids
+}
+
+// copyKeys returns names that stay valid, as removing one key moves others.
+func (t *table) copyKeys(ids []dict.ID) [][]byte {
+	size := 0
+	for _, id := range ids {
+		size += len(t.keys.Name(id))
 	}
-	return keys, seen
+	keys, text := make([][]byte, len(ids)), make([]byte, 0, size)
+	for i, id := range ids {
+		start := len(text)
+		text = append(text, t.keys.Name(id)...)
+		keys[i] = text[start:]
+	}
+	return keys
 }

@@ -15,9 +15,7 @@ type table struct {
 }
 
 func newTable() *table {
-	t := &table{keys: dict.Make(), values: dict.MakeColumn[Value]()}
-	t.deadlines, t.chores = makeSchedule(&t.keys), makeSchedule(&t.keys)
-	return t
+	return &table{keys: dict.Make(), values: dict.MakeColumn[Value](), deadlines: makeSchedule(), chores: makeSchedule()}
 }
 
 func (t *table) value(id dict.ID) Value    { return *t.values.At(id) }
@@ -50,8 +48,6 @@ func (t *table) remove(id dict.ID) {
 	if key := t.keys.Name(id); len(LockName(key)) < len(key) {
 		t.suffixed--
 	}
-	t.deadlines.set(id, Never)
-	t.chores.set(id, Never)
 	last := t.keys.Remove(id)
 	dict.Follow(&t.values, id, last)
 	t.deadlines.follow(id, last)
@@ -60,11 +56,11 @@ func (t *table) remove(id dict.ID) {
 
 // freeze returns a copy for reading keys and deadlines. It shares the values.
 func (t *table) freeze() *table {
-	return &table{keys: t.keys.Clone(), values: t.values.Clone(), deadlines: schedule{entries: t.deadlines.entries.Clone()}}
+	return &table{keys: t.keys.Clone(), values: t.values.Clone(), deadlines: schedule{instants: t.deadlines.instants.Clone()}}
 }
 
 func (t *table) release() {
 	t.keys.Release()
 	t.values.Release()
-	t.deadlines.entries.Release()
+	t.deadlines.instants.Release()
 }

@@ -47,6 +47,9 @@ func (s *Store) NewTx(clock func() int64) *Tx { return &Tx{store: s, clock: cloc
 
 // Now returns one instant for as long as the locks are held. Whatever runs in
 // that time arrived before it and is answered after it.
+//
+// Reading the clock costs a tenth of a quick command, so the instant also outlasts a
+// move to other keys, unless someone has gone by a later one there. Unlock ends it.
 func (tx *Tx) Now() int64 {
 	if !tx.knowsTime {
 		tx.now, tx.knowsTime = tx.clock(), true
@@ -107,7 +110,7 @@ func (tx *Tx) Edit(key []byte) Value {
 // Changed announces that the value of a key has been written to.
 func (tx *Tx) Changed(key []byte) {
 	s := tx.find(key)
-	if t := s.table(); t.chores.len() > 0 {
+	if t := s.table(); t.chores.len > 0 {
 		t.scheduleChore(s.id)
 	}
 	tx.changed(s, nil)

@@ -2,7 +2,6 @@ package keyspace
 
 import (
 	"reflect"
-	"slices"
 
 	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/dict"
@@ -21,10 +20,11 @@ type Compact interface {
 }
 
 // Warm loads into the processor's cache what looking up some keys will touch, up to
-// [cpucache.Batch] of them. It lets go of any locks, and passes over the keys whose
-// stripes are busy rather than wait.
-func (tx *Tx) Warm(keys [][]byte) {
+// [cpucache.Batch] of them, and the start of their values if those are to be opened.
+// It lets go of any locks, and passes over the keys whose stripes are busy rather than wait.
+func (tx *Tx) Warm(keys [][]byte, opensValues bool) {
 	tx.Unlock()
+	defer tx.hold(0)
 	var tables [cpucache.Batch]*table
 	var hashes [cpucache.Batch]uint64
 	var lines cpucache.Lines
@@ -53,38 +53,34 @@ func (tx *Tx) Warm(keys [][]byte) {
 		}
 	}
 	lines.Load()
+	if opensValues {
+		warmValues(&lines, found)
+	}
+}
 
-	for _, value := range found {
-		cpucache.Want(&lines, (*byte)(reflect.ValueOf(*value).UnsafePointer()))
+func warmValues(lines *cpucache.Lines, values []*Value) {
+	for _, value := range values {
+		cpucache.Want(lines, (*byte)(reflect.ValueOf(*value).UnsafePointer()))
 	}
 	lines.Load()
-	for _, value := range found {
+	for _, value := range values {
 		if compact, ok := (*value).(Compact); ok {
 			if packed := compact.Packed(); len(packed) > 0 {
-				cpucache.Want(&lines, &packed[0])
+				cpucache.Want(lines, &packed[0])
 			}
 		}
 	}
 	lines.Load()
-	tx.hold(0)
 }
 
-// warmExpiry warms the removal of the first batch of keys that expire by an instant.
-func (t *table) warmExpiry(by int64) {
-	hashes := make([]uint64, 0, cpucache.Batch)
-	for hash := range t.deadlines.hashesThrough(by) {
-		if hashes = append(hashes, hash); len(hashes) == cap(hashes) {
-			break
-		}
-	}
-	var guesses, lasts [cpucache.Batch]dict.ID
-	t.keys.GuessHashes(hashes, guesses[:])
-	ids := slices.DeleteFunc(guesses[:len(hashes)], func(id dict.ID) bool { return id == dict.None })
+// warmRemoval warms the removal of up to a batch of keys.
+func (t *table) warmRemoval(ids []dict.ID) {
 	var lines cpucache.Lines
 	for _, id := range ids {
 		t.want(&lines, id)
 	}
 	lines.Load()
+	var lasts [cpucache.Batch]dict.ID
 	t.keys.WarmRemoval(ids, lasts[:])
 }
 
@@ -92,7 +88,7 @@ func (t *table) warmExpiry(by int64) {
 func (t *table) want(lines *cpucache.Lines, id dict.ID) {
 	t.keys.WantNames(lines, []dict.ID{id})
 	cpucache.Want(lines, t.values.At(id))
-	if t.deadlines.entries.Has(id) {
-		cpucache.Want(lines, t.deadlines.entries.At(id))
+	if t.deadlines.instants.Has(id) {
+		cpucache.Want(lines, t.deadlines.instants.At(id))
 	}
 }

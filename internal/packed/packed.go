@@ -74,10 +74,7 @@ func (l List) Find(name []byte, extra int) (index, offset int, found bool) {
 func (l *List) Insert(offset int, name, extra []byte) {
 	size := 1 + len(name) + len(extra)
 	end := l.End()
-	if end+size > cap(*l) {
-		// No more than the allocator rounds up to: there may be millions of lists.
-		*l = append(slices.Grow(List(nil), end+size), *l...)
-	}
+	l.reserve(size)
 	list := (*l)[:end+size]
 	copy(list[offset+size:], list[offset:end])
 	list[offset] = byte(size - 1)
@@ -85,6 +82,32 @@ func (l *List) Insert(offset int, name, extra []byte) {
 	copy(list[offset+1+len(name):], extra)
 	list[0]++
 	*l = list
+}
+
+// reserve takes no more than the allocator rounds up to: there may be millions of lists.
+func (l *List) reserve(size int) {
+	if total := l.End() + size; total > cap(*l) {
+		*l = append(slices.Grow(List(nil), total), *l...)
+	}
+}
+
+// Grow makes room at once for some entries, each a name and extra more bytes. Call Fit
+// once they are in, in case some were not needed.
+func (l *List) Grow(names [][]byte, extra int) {
+	size := 0
+	for _, name := range names[:min(len(names), MaxEntries)] {
+		size += 1 + min(len(name), MaxName) + extra
+	}
+	if size > 0 {
+		l.reserve(size)
+	}
+}
+
+// Fit gives back spare room, if there is more than the allocator's rounding explains.
+func (l *List) Fit() {
+	if cap(*l) > len(*l)+max(len(*l)/8, 16) {
+		*l = slices.Clone(*l)
+	}
 }
 
 // Delete takes out n entries, starting at an offset.

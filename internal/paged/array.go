@@ -30,6 +30,16 @@ func (a *Array[E]) Has(i uint32) bool {
 	return page < len(a.table.pages) && offset < len(a.table.pages[page])
 }
 
+// Run returns those of n elements from i on that exist on its page, for reading.
+func (a *Array[E]) Run(i uint32, n int) []E {
+	if !a.Has(i) {
+		return nil
+	}
+	page, offset := a.split(i)
+	rest := a.table.pages[page][offset:]
+	return rest[:min(n, len(rest))]
+}
+
 // Edit returns element i for writing.
 func (a *Array[E]) Edit(i uint32) *E {
 	page, offset := a.split(i)

@@ -7,13 +7,9 @@ import "unsafe"
 // family shares counts in full for each member.
 
 // Size returns the bytes of the table and its pages, but not of what their
-// elements point to. It costs a step for each page.
+// elements point to.
 func (t *Table[E]) Size() int {
-	size := SliceSize(t.pages) + SliceSize(t.owned) + SliceSize(t.spare)
-	for _, page := range t.pages {
-		size += SliceSize(page)
-	}
-	return size
+	return SliceSize(t.pages) + SliceSize(t.owned) + SliceSize(t.spare) + t.room*int(unsafe.Sizeof(t.spare[0]))
 }
 
 // Size returns the bytes that the array holds; see [Table.Size].

@@ -23,6 +23,7 @@ import (
 // A Table is a sequence of pages of E. The zero Table is empty.
 type Table[E any] struct {
 	pages [][]E
+	room  int // the sum of their capacities
 	// family counts the tables that may share pages with this one, itself
 	// included. It is nil when nothing is shared.
 	family *atomic.Int32
@@ -50,6 +51,9 @@ func (t *Table[E]) Edit(n int) []E {
 	return t.pages[n]
 }
 
+// IsShared reports whether Edit may have to copy a page.
+func (t *Table[E]) IsShared() bool { return t.family != nil }
+
 func (t *Table[E]) unshare(n int) {
 	switch {
 	case t.family.Load() == 1:
@@ -63,6 +67,7 @@ func (t *Table[E]) unshare(n int) {
 // hold it if need be.
 func (t *Table[E]) Set(n int, page []E) {
 	t.pages = reach(t.pages, n)
+	t.room += cap(page) - cap(t.pages[n])
 	t.pages[n] = page
 	if t.family != nil {
 		t.owned = reach(t.owned, n/64)
@@ -117,7 +122,7 @@ func (t *Table[E]) Cut(n, length int) {
 			clear(page)
 			t.spare = page[:0]
 		}
-		t.pages[n] = nil
+		t.pages[n], t.room = nil, t.room-cap(page)
 		t.dropEmptyTail()
 	case length < cap(page)/4 && (n < manyPages || n+1 < len(t.pages)):
 		t.Set(n, slices.Clone(page[:length]))
@@ -151,7 +156,7 @@ func (t *Table[E]) Clone() Table[E] {
 	}
 	t.family.Add(1)
 	t.owned = nil
-	return Table[E]{pages: slices.Clone(t.pages), family: t.family}
+	return Table[E]{pages: slices.Clone(t.pages), room: t.room, family: t.family}
 }
 
 // Release empties the table. Calling it on a clone that has served its purpose

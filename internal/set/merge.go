@@ -1,27 +1,123 @@
 package set
 
 import (
-	"cmp"
-	"iter"
-	"math"
 	"slices"
 
 	"github.com/rankd/rankd/internal/cpucache"
+	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/packed"
 )
 
-// A Merge is the result of merging sets, worked out as it is read. They must not
-// change meanwhile.
+// A Merge is the result of merging sets. It points into them, so they must not change.
 type Merge struct {
-	whole *Set               // is in the result, if it is not nil
-	rest  iter.Seq[[][]byte] // the other members, each once
+	Whole *Set     // all of whose members are in the result
+	Rest  [][]byte // the other members, each once
 }
 
-// Members lists the result. They point into the merged sets.
-func (m Merge) Members() (members [][]byte) {
-	if m.whole != nil {
-		members = slices.AppendSeq(make([][]byte, 0, m.whole.Len()), m.whole.From(0))
+var nothing Set
+
+// Len returns the number of members.
+func (m Merge) Len() int { return m.Whole.Len() + len(m.Rest) }
+
+// Set returns the result as a set, which may share pages with a merged one.
+func (m Merge) Set() *Set {
+	s := new(Set)
+	// A clone costs nothing, but its index would be rebuilt often if it grew by much.
+	if len(m.Rest) <= m.Whole.Len()/4 || m.Whole.IsCompact() && m.Len() <= packed.MaxEntries {
+		*s = *m.Whole.Clone()
+	} else {
+		s.Grow(m.Len())
+		s.addAll(m.Whole)
 	}
-	for batch := range m.rest {
+	s.Add(m.Rest...)
+	return s
+}
+
+// Union is the members that are in any of sets, which it reorders.
+func Union(sets []*Set) Merge {
+	slices.SortStableFunc(sets, func(a, b *Set) int { return b.Len() - a.Len() })
+	// A few sets can be looked up in each other. More would make that quadratic.
+	const few = 3
+	if len(sets) > few {
+		sets = []*Set{sets[0], pool(sets[1:])}
+	}
+	m := Merge{Whole: sets[0]}
+	for i := 1; i < len(sets); i++ {
+		m.Rest = sieve{sets[:i], false}.appendAll(m.Rest, sets[i])
+	}
+	return m
+}
+
+// Intersection is the members that are in all of sets, which it reorders.
+func Intersection(sets []*Set) Merge {
+	smallest, others := intersect(sets)
+	return Merge{&nothing, others.appendAll(nil, smallest)}
+}
+
+// IntersectionLen counts the members of the Intersection, up to limit.
+func IntersectionLen(limit int, sets []*Set) (n int) {
+	smallest, others := intersect(sets)
+	var room [cpucache.Batch][]byte
+	for from := 0; from < smallest.Len() && n < limit; from += cpucache.Batch {
+		n += len(others.sift(smallest.appendBatch(room[:0], from)))
+	}
+	return min(n, limit)
+}
+
+func intersect(sets []*Set) (smallest *Set, others sieve) {
+	slices.SortStableFunc(sets, func(a, b *Set) int { return a.Len() - b.Len() })
+	return sets[0], sieve{sets[1:], true}
+}
+
+// Difference is the members of the first set that are in none of the others.
+func Difference(sets []*Set) Merge {
+	first, others := sets[0], sets[1:]
+	if dict.WorthPooling(first.Len(), others) {
+		others = []*Set{pool(others)}
+	}
+	return Merge{&nothing, sieve{others, false}.appendAll(nil, first)}
+}
+
+func pool(sets []*Set) *Set {
+	all := new(Set)
+	for _, s := range sets {
+		all.addAll(s)
+	}
+	return all
+}
+
+func (s *Set) addAll(other *Set) {
+	var room [cpucache.Batch][]byte
+	for from := 0; from < other.Len(); from += cpucache.Batch {
+		s.Add(other.appendBatch(room[:0], from)...)
+	}
+}
+
+// A sieve passes the members that all of its sets have, or that none has.
+type sieve struct {
+	sets   []*Set
+	wanted bool
+}
+
+// sift filters a batch in place.
+func (v sieve) sift(batch [][]byte) [][]byte {
+	for i := 0; i < len(v.sets) && len(batch) > 0; i++ {
+		kept := batch[:0]
+		for j, found := range v.sets[i].HasEach(batch) {
+			if found == v.wanted {
+				kept = append(kept, batch[j])
+			}
+		}
+		batch = kept
+	}
+	return batch
+}
+
+// appendAll appends the members of s that pass.
+func (v sieve) appendAll(members [][]byte, s *Set) [][]byte {
+	var room [cpucache.Batch][]byte
+	for from := 0; from < s.Len(); from += cpucache.Batch {
+		batch := v.sift(s.appendBatch(room[:0], from))
 		if len(members)+len(batch) > cap(members) {
 			members = slices.Grow(members, len(members)+len(batch)) // append would do so in small steps
 		}
@@ -30,140 +126,12 @@ func (m Merge) Members() (members [][]byte) {
 	return members
 }
 
-// Set returns the result as a set, which may share pages with a merged one.
-func (m Merge) Set() *Set {
-	s, whole, rest := new(Set), cmp.Or(m.whole, new(Set)), Merge{rest: m.rest}.Members()
-	// A clone costs nothing, but its index would be rebuilt often if it grew by much.
-	if len(rest) <= whole.Len()/4 {
-		s = whole.Clone()
-	} else {
-		s.Grow(whole.Len() + len(rest))
-		s.addAll(whole.batches)
-	}
-	s.Add(rest...)
-	return s
-}
-
-// Union is the members that are in any of sets.
-func Union(sets []*Set) Merge {
-	sets = bySize(sets)
-	slices.Reverse(sets)
-	// A few sets can be looked up in each other. More would make that quadratic.
-	const few = 3
-	if len(sets) > few {
-		others := new(Set)
-		for _, s := range sets[1:] {
-			others.addAll(s.batches)
-		}
-		sets = []*Set{sets[0], others}
-	}
-	return Merge{sets[0], func(yield func([][]byte) bool) {
-		for i := 1; i < len(sets); i++ {
-			for batch := range sift(sets[i], sets[:i], false) {
-				if !yield(batch) {
-					return
-				}
-			}
-		}
-	}}
-}
-
-func bySize(sets []*Set) []*Set {
-	return slices.SortedStableFunc(slices.Values(sets), func(a, b *Set) int { return a.Len() - b.Len() })
-}
-
-// Intersection is the members that are in all of sets.
-func Intersection(sets []*Set) Merge { return Merge{rest: intersect(sets)} }
-
-// IntersectionLen counts the members that are in all of sets, up to limit.
-func IntersectionLen(limit int, sets []*Set) (n int) {
-	for batch := range intersect(sets) {
-		if n += len(batch); n >= limit {
-			return limit
+// appendBatch appends up to a batch of members, from a number on.
+func (s *Set) appendBatch(batch [][]byte, from int) [][]byte {
+	for member := range s.From(from) {
+		if batch = append(batch, member); len(batch) == cpucache.Batch {
+			break
 		}
 	}
-	return n
-}
-
-func intersect(sets []*Set) iter.Seq[[][]byte] {
-	sets = bySize(sets)
-	return sift(sets[0], sets[1:], true)
-}
-
-// Difference is the members of the first set that are in none of the others.
-func Difference(sets []*Set) Merge {
-	first, others, total := sets[0], sets[1:], 0
-	for _, other := range others {
-		total += other.Len()
-	}
-	// Looking each member up in many small sets would be quadratic.
-	if len(others) > 2 && total < first.Len()*len(others)/4 {
-		others = []*Set{Union(others).Set()}
-	}
-	return Merge{rest: sift(first, others, false)}
-}
-
-// sift yields the members of first that all of others have, or that none has.
-func sift(first *Set, others []*Set, wanted bool) iter.Seq[[][]byte] {
-	return func(yield func([][]byte) bool) {
-		for batch := range first.batches {
-			for i := 0; i < len(others) && len(batch) > 0; i++ {
-				kept := batch[:0]
-				for j, found := range others[i].HasEach(batch) {
-					if found == wanted {
-						kept = append(kept, batch[j])
-					}
-				}
-				batch = kept
-			}
-			if !yield(batch) {
-				return
-			}
-		}
-	}
-}
-
-// batches yields the members a batch at a time, in a slice that it reuses.
-func (s *Set) batches(yield func([][]byte) bool) {
-	batch := make([][]byte, 0, min(s.Len(), cpucache.Batch))
-	for member := range s.From(0) {
-		if batch = append(batch, member); len(batch) == cap(batch) {
-			if !yield(batch) {
-				return
-			}
-			batch = batch[:0]
-		}
-	}
-	yield(batch)
-}
-
-func (s *Set) addAll(batches iter.Seq[[][]byte]) {
-	for batch := range batches {
-		s.Add(batch...)
-	}
-}
-
-// Scored is a set as the input of a sorted-set merge: every score is 1.
-type Scored struct{ *Set }
-
-// Unordered yields every member, several at a time.
-func (s Scored) Unordered(yield func(members [][]byte, scores []float64) bool) {
-	scores := make([]float64, min(s.Len(), cpucache.Batch))
-	for batch := range s.batches {
-		for i := range batch {
-			scores[i] = 1
-		}
-		if !yield(batch, scores[:len(batch)]) {
-			return
-		}
-	}
-}
-
-// Scores sets scores[i] to 1 if members[i] is in the set, and to NaN if not.
-func (s Scored) Scores(members [][]byte, scores []float64) {
-	for i, found := range s.HasEach(members) {
-		if scores[i] = 1; !found {
-			scores[i] = math.NaN()
-		}
-	}
+	return batch
 }

@@ -41,19 +41,21 @@ func (s *Set) Has(member []byte) (found bool) {
 // a large set it is several times faster than Has in a loop.
 func (s *Set) HasEach(members [][]byte) iter.Seq2[int, bool] {
 	return func(yield func(int, bool) bool) {
-		var ids [cpucache.Batch]dict.ID
-		for i, member := range members {
-			var found bool
-			if s.large == nil {
-				found = s.Has(member)
-			} else {
-				if i%len(ids) == 0 {
-					s.large.FindAll(members[i:min(i+len(ids), len(members))], ids[:])
+		if s.large == nil {
+			for i, member := range members {
+				if !yield(i, s.Has(member)) {
+					return
 				}
-				found = ids[i%len(ids)] != dict.None
 			}
-			if !yield(i, found) {
-				return
+			return
+		}
+		var found dict.Batch
+		for start := 0; start < len(members); start += cpucache.Batch {
+			batch, _ := cpucache.Split(members[start:])
+			for i, id := range s.large.FindAll(&found, batch) {
+				if !yield(start+i, id != dict.None) {
+					return
+				}
 			}
 		}
 	}
@@ -62,27 +64,45 @@ func (s *Set) HasEach(members [][]byte) iter.Seq2[int, bool] {
 // Add puts members in the set, and returns how many were new.
 func (s *Set) Add(members ...[]byte) (added int) {
 	before := s.Len()
-	for ; len(members) > 0 && s.large == nil; members = members[1:] {
-		if member := members[0]; !s.Has(member) {
-			if !s.small.HasRoom(member) {
-				s.unpack()
-				break
-			}
-			s.small.Insert(s.small.End(), member, nil)
-		}
+	if s.large == nil {
+		members = s.addSmall(members)
 	}
-	if len(members) == 1 {
+	switch len(members) {
+	case 0:
+	case 1:
 		s.large.Add(members[0])
-	} else {
-		var g guesses
+	default:
+		var guessed dict.Batch
 		for batch, rest := cpucache.Split(members); len(batch) > 0; batch, rest = cpucache.Split(rest) {
-			g.make(s.large, batch)
+			s.large.Warm(&guessed, batch)
 			for i, member := range batch {
-				s.large.AddGuessed(member, g.hashes[i], g.ids[i])
+				s.large.AddGuessed(&guessed, i, member)
 			}
 		}
 	}
 	return s.Len() - before
+}
+
+// addSmall adds members until one needs the large form, and returns those that are left.
+func (s *Set) addSmall(members [][]byte) (rest [][]byte) {
+	hasGrown := false
+	for i, member := range members {
+		switch {
+		case s.Has(member):
+			continue
+		case !s.small.HasRoom(member):
+			s.unpack()
+			return members[i:]
+		case !hasGrown && i+1 < len(members):
+			s.small.Grow(members[i:], 0)
+			hasGrown = true
+		}
+		s.small.Insert(s.small.End(), member, nil)
+	}
+	if hasGrown {
+		s.small.Fit()
+	}
+	return nil
 }
 
 // Grow prepares an empty set for n members.
@@ -155,21 +175,10 @@ func (s *Set) Warm(members [][]byte) {
 	if s.large == nil {
 		return
 	}
-	var g guesses
+	var guessed dict.Batch
 	for batch, rest := cpucache.Split(members); len(batch) > 0; batch, rest = cpucache.Split(rest) {
-		g.make(s.large, batch)
+		s.large.Warm(&guessed, batch)
 	}
-}
-
-// guesses are what warming a batch of members finds out.
-type guesses struct {
-	hashes [cpucache.Batch]uint64
-	ids    [cpucache.Batch]dict.ID
-}
-
-func (g *guesses) make(d *dict.Dict, batch [][]byte) {
-	d.Guess(batch, g.hashes[:], g.ids[:])
-	d.WarmNames(g.ids[:len(batch)])
 }
 
 // Clone returns an independent copy. That of a large set shares its pages.

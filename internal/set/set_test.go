@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -77,8 +78,8 @@ func TestMergesMatchMaps(t *testing.T) {
 				only[member] = true
 			}
 		}
-		expect(t, Union(sets).Set(), all)
-		expect(t, Intersection(sets).Set(), common)
+		expect(t, Union(slices.Clone(sets)).Set(), all)
+		expect(t, Intersection(slices.Clone(sets)).Set(), common)
 		expect(t, Difference(sets).Set(), only)
 		if got := IntersectionLen(50, sets); got != min(len(common), 50) {
 			t.Fatalf("IntersectionLen is %d of %d", got, len(common))

@@ -2,7 +2,7 @@ package set
 
 import "github.com/rankd/rankd/internal/paged"
 
-// Size returns the bytes that the set holds, at a step for each page.
+// Size returns the bytes that the set holds.
 func (s *Set) Size() int {
 	if s.large == nil {
 		return s.small.Size()
