@@ -46,6 +46,10 @@ func busyBoard(t testing.TB) *Board {
 		b.Advance(b.clock + 40*60*1000)
 	}
 	b.Ban([]byte("bob"), true)
+	now := b.clock
+	b.Advance(now + 3*dayLength/2)
+	mustAdd(t, b, Event{Member: []byte("max"), Value: 1, ID: []byte("id")})
+	b.Advance(now) // which rewinds
 	return b
 }
 

@@ -19,14 +19,6 @@ type Event struct {
 // maxAhead is how far a client's clock may be ahead of the server's.
 const maxAhead = 5 * 60 * 1000
 
-// check reports whether an event has options that the board cannot use.
-func (d *Definition) check(e *Event) error {
-	if e.Tiebreak != nil && d.Ties != ByTiebreak {
-		return fmt.Errorf("TIEBREAK needs a board with TIES tiebreak, and this one has TIES %s", tieWords[d.Ties])
-	}
-	return nil
-}
-
 // ignores reports whether a write is a duplicate, or for a banned member.
 func (b *Board) ignores(member, id []byte) bool {
 	return id != nil && b.remembers(b.ids, member, id) || b.banned.Len() > 0 && b.banned.Has(member)
@@ -74,8 +66,11 @@ func (b *Board) CheckTime(at int64) error {
 
 // Add counts an event, and reports false for a duplicate or a banned member.
 func (b *Board) Add(e *Event) (counted bool, err error) {
-	if err := b.def.check(e); err != nil || b.ignores(e.Member, e.ID) {
-		return false, err
+	if e.Tiebreak != nil && b.def.Ties != ByTiebreak {
+		return false, fmt.Errorf("TIEBREAK needs a board with TIES tiebreak, and this one has TIES %s", tieWords[b.def.Ties])
+	}
+	if b.ignores(e.Member, e.ID) {
+		return false, nil
 	}
 	at, precedence, _, err := b.when(e.At)
 	if err != nil {

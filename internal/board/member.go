@@ -1,6 +1,7 @@
 package board
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"github.com/rankd/rankd/zset"
@@ -67,6 +68,25 @@ func (b *Board) extraNamed(member []byte) extra {
 		return *b.extraOf(id)
 	}
 	return extra{}
+}
+
+// Meta returns a member's metadata, or nil.
+func (b *Board) Meta(member []byte) []byte { return b.extraNamed(member).meta }
+
+// SetMeta reports false, and does nothing, if the member is in no view.
+func (b *Board) SetMeta(member, meta []byte) bool {
+	id, found := b.names.Find(member)
+	if !found || !b.isPresent(id) {
+		return false
+	}
+	var old []byte
+	if x := b.extraOf(id); x != nil {
+		old = x.meta
+	}
+	if !bytes.Equal(meta, old) { // clients tend to send it with every event
+		b.setMeta(member, meta)
+	}
+	return true
 }
 
 // enter returns the ID of a member that is about to get an entry. If it had left,

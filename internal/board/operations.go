@@ -9,7 +9,8 @@ import (
 )
 
 // Each operation notes itself in the journal and then makes its change. None checks
-// anything, so replay does just what was done the first time.
+// anything, so replay does just what was done the first time: it runs the same code,
+// and throws away what that notes.
 
 func (b *Board) define(def Definition, line timeline) {
 	e := b.note(opDefine)

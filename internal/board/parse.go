@@ -25,10 +25,9 @@ type parser struct {
 
 // Parse reads the arguments of RANK.CREATE that follow the board's name.
 func Parse(words []string) (Definition, error) {
-	const week = 7 * 24 * 60 * 60 * 1000
 	p := parser{words: words, Definition: Definition{
 		Calendar:   period.Calendar{Zone: time.UTC, WeekStart: time.Monday},
-		VoteWeight: 1, Late: NeverFinal, Dedup: week,
+		VoteWeight: 1, Late: NeverFinal, Dedup: 7 * dayLength,
 	}}
 	return p.run()
 }
@@ -163,6 +162,8 @@ func (p *parser) unknownOption(exists bool) error {
 	switch {
 	case strings.EqualFold(p.words[0], "keep"):
 		return errors.New("KEEP must follow PERIOD hour, day, week, month or year")
+	case p.altering && strings.EqualFold(p.words[0], "rewind"):
+		return errors.New("REWIND goes in a RANK.ALTER of its own")
 	case exists && p.altering:
 		problem = "cannot be altered"
 	}

@@ -156,15 +156,16 @@ func (b *Board) isAhead(t track) bool { return len(t) > 0 && t[len(t)-1].start >
 // retract lays a track that is ahead out anew, with its windows. Periods that had
 // expired come back empty.
 func (b *Board) retract(unit period.Unit, bounds []int64) {
-	old := b.tracks[unit]
+	merged := b.tracks[unit].since(b.clock)
+	current := b.names.NewSet(b.def.setTies(), b.def.foldAll(merged)...)
+	for i := range merged {
+		b.drop(merged[i].set)
+		merged[i].set = nil
+	}
 	t := b.layOut(unit, bounds, func(start, end int64) bucket {
 		return bucket{start: start, end: end, incomplete: b.earliest < end}
 	})
-	current, merged := &t[len(t)-1], old.since(b.clock)
-	current.set = b.names.NewSet(b.def.setTies(), b.def.foldAll(merged)...)
-	for _, k := range merged {
-		b.drop(k.set)
-	}
+	t[len(t)-1].set = current
 	b.tracks[unit] = t
 	for i := range b.windows {
 		if b.windows[i].unit == unit {

@@ -40,8 +40,11 @@ func (b *Board) newTrending(halfLife int64) *trending {
 func (t *trending) lifetime() int64        { return lifetime * t.halfLife }
 func (t *trending) epochAt(at int64) int64 { return at / (epochLength * t.halfLife) }
 
+// weight takes whole half-lives apart, so that they double it exactly. Events that
+// are worth the same then tie, in whichever epoch they arrive.
 func (t *trending) weight(at int64) float64 {
-	return math.Exp2(float64(at-t.epoch*epochLength*t.halfLife) / float64(t.halfLife))
+	whole, part := at/t.halfLife-t.epoch*epochLength, at%t.halfLife
+	return math.Ldexp(math.Exp2(float64(part)/float64(t.halfLife)), int(whole))
 }
 
 // lens turns stored scores into what they are worth at an instant.

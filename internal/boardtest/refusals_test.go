@@ -51,6 +51,7 @@ RANK.ALTER laps TRENDING 1h                  | TRENDING, sum
 RANK.ADD n ann 1                             | RANK.CREATE
 RANK.ADD plain ann 1                         | board
 RANK.ADD b@day ann 1                         | board
+RANK.ALTER b REWIND LATE 1h                  | REWIND, own
 RANK.ADD b ann many                          | many
 RANK.ADD b ann nan                           | nan
 RANK.ADD b ann inf                           | 2^53

@@ -96,15 +96,3 @@ func (b *Board) Ban(member []byte, on bool) (changed bool) {
 	}
 	return true
 }
-
-// Meta returns a member's metadata, or nil.
-func (b *Board) Meta(member []byte) []byte { return b.extraNamed(member).meta }
-
-// SetMeta reports false, and does nothing, if the member is in no view.
-func (b *Board) SetMeta(member, meta []byte) bool {
-	found := b.has(member)
-	if found && !bytes.Equal(meta, b.Meta(member)) { // clients tend to send it with every event
-		b.setMeta(member, meta)
-	}
-	return found
-}

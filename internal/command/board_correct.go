@@ -1,0 +1,121 @@
+package command
+
+import (
+	"bytes"
+
+	"github.com/rankd/rankd/internal/board"
+	"github.com/rankd/rankd/zset"
+)
+
+// needView is viewAt for a key that must be a board or a view.
+func (c *Client) needView(key []byte) (v view, err error) {
+	if v, err = c.viewAt(key); err == nil && v.board == nil {
+		_, err = c.needBoard(key)
+	}
+	return v, err
+}
+
+// needPeriod is needView for a command that cannot take the whole board.
+func (c *Client) needPeriod(command string, key []byte) (view, error) {
+	v, err := c.needView(key)
+	if err == nil && bytes.Equal(v.name, key) {
+		err = errorf("ERR %s takes one period, as in %.64q or %.64q", command, string(key)+"@day-1", string(key)+"@all")
+	}
+	return v, err
+}
+
+// correct runs a correction of so many operations. Its new members tie in the order given, if any.
+func (c *Client) correct(v *view, operations int, order [][]byte, correction func() (int, error)) error {
+	names := 0
+	for _, member := range order {
+		names += len(member)
+	}
+	if err := c.expectOperations(operations + 2*(len(order)+(names+operationSize-1)/operationSize)); err != nil {
+		return err
+	}
+	n, err := v.board.InOrder(&v.Selection, order, correction)
+	if err != nil {
+		return boardError(err)
+	}
+	v.board.save(c.Tx, v.name)
+	return c.answer(n)
+}
+
+func rankSet(c *Client, args [][]byte) error {
+	pairs := args[2:]
+	inOrder := len(pairs)%2 != 0 && bytes.EqualFold(pairs[0], []byte("inorder"))
+	if pairs = pairs[one(inOrder):]; len(pairs)%2 != 0 {
+		return replyError("ERR RANK.SET takes pairs of a member and then its score")
+	}
+	v, err := c.needPeriod("RANK.SET", args[1])
+	if err != nil {
+		return err
+	}
+	n := len(pairs) / 2
+	members, scores := make([][]byte, n), make([]float64, n)
+	for i := range n {
+		members[i] = pairs[2*i]
+		if scores[i], err = board.ParseValue(pairs[2*i+1]); err != nil {
+			return boardError(err)
+		}
+	}
+	var order [][]byte
+	if inOrder {
+		order = members
+	}
+	return c.correct(&v, n, order, func() (int, error) { return v.board.Set(&v.Selection, members, scores) })
+}
+
+func rankReplace(c *Client, args [][]byte) error {
+	if len(args) > 4 {
+		return replyError("ERR RANK.REPLACE takes a period, a sorted set of scores, and perhaps one that orders their ties")
+	}
+	v, err := c.needPeriod("RANK.REPLACE", args[1])
+	if err != nil {
+		return err
+	}
+	source, ok := c.Tx.Get(args[2]).(*sortedSet)
+	if !ok {
+		return errorf("ERR RANK.REPLACE takes its scores from a plain sorted set, and %.64q is not one", args[2])
+	}
+	// The journal names each member that is set or removed, and the command names none.
+	members, names := 0, 0
+	for _, r := range []*zset.Set{&source.Set, c.readInPlace(v.board, &v.Selection).Set} {
+		c.expectWork(r.Len())
+		for member := range r.All() {
+			members, names = members+1, names+len(member)
+		}
+	}
+	var order [][]byte
+	if len(args) == 4 {
+		places, ok := c.Tx.Get(args[3]).(*sortedSet)
+		if !ok {
+			return errorf("ERR RANK.REPLACE takes its order from a plain sorted set, and %.64q is not one", args[3])
+		}
+		c.expectWork(places.Len())
+		for member := range places.All() {
+			order = append(order, bytes.Clone(member))
+		}
+	}
+	return c.correct(&v, members+names/operationSize+1, order, func() (int, error) { return v.board.Replace(&v.Selection, &source.Set) })
+}
+
+func rankRem(c *Client, args [][]byte) error {
+	v, err := c.needView(args[1])
+	if err != nil {
+		return err
+	}
+	members, n := args[2:], 0
+	if err := c.expectOperations(len(members)); err != nil {
+		return err
+	}
+	if bytes.Equal(v.name, args[1]) {
+		for _, member := range members {
+			n += one(v.board.Erase(member))
+		}
+	} else if n, err = v.board.Remove(&v.Selection, members); err != nil {
+		return boardError(err)
+	}
+	v.board.save(c.Tx, v.name)
+	return c.answer(n)
+}

@@ -1,0 +1,105 @@
+package command
+
+import "github.com/rankd/rankd/internal/board"
+
+// parseAt gives 0 if there is no AT.
+func parseAt(arg []byte) (int64, error) {
+	if arg == nil {
+		return 0, nil
+	}
+	at, err := board.ParseTime(arg)
+	return at, boardError(err)
+}
+
+var addOptionNames = []string{"at", "id", "tiebreak", "meta", "return"}
+
+func rankAdd(c *Client, b *boardValue, args [][]byte) (err error) {
+	var options [5][]byte
+	if err := parseOptions(args[4:], addOptionNames, len(options), options[:]); err != nil {
+		return err
+	}
+	at, tiebreak, returned := options[0], options[2], options[4]
+	e := board.Event{Member: args[2], ID: options[1], Meta: options[3]}
+	if e.Value, err = board.ParseValue(args[3]); err != nil {
+		return boardError(err)
+	}
+	if e.At, err = parseAt(at); err != nil {
+		return err
+	}
+	if tiebreak != nil {
+		n, err := board.ParseValue(tiebreak)
+		if err != nil {
+			return errorf("ERR TIEBREAK %v", err)
+		}
+		e.Tiebreak = &n
+	}
+	if returned != nil {
+		return c.addAndReturn(b, &e, returned)
+	}
+	counted, err := b.Add(&e)
+	if err != nil {
+		return boardError(err)
+	}
+	return c.answerBool(counted)
+}
+
+func (c *Client) addAndReturn(b *boardValue, e *board.Event, viewName []byte) error {
+	s, err := b.Select(viewName)
+	switch {
+	case err != nil:
+		return boardError(err)
+	case s.Gone != nil:
+		return boardError(s.Gone)
+	case s.IsRange() || s.IsVoters():
+		return replyError("ERR RETURN takes one period or another declared view, not a range or voters")
+	}
+	before, _, wasThere := c.readInPlace(b, &s).Position(e.Member)
+	counted, err := b.Add(e)
+	if err != nil {
+		return boardError(err)
+	}
+	after, score, isThere := b.Read(&s).Position(e.Member)
+
+	w := c.reply
+	w.Array(4)
+	w.Int(int64(one(counted)))
+	if isThere {
+		w.Int(int64(after + 1))
+		w.Double(score)
+	} else {
+		w.Null()
+		w.Null()
+	}
+	if !wasThere {
+		return c.null()
+	}
+	return c.answer(before + 1)
+}
+
+var voteOptionNames = []string{"at", "id", "on", "off", "toggle"}
+
+func rankVote(c *Client, b *boardValue, args [][]byte) (err error) {
+	var options [5][]byte
+	if err := parseOptions(args[4:], voteOptionNames, 2, options[:]); err != nil {
+		return err
+	}
+	v, choices := board.Vote{Member: args[2], Voter: args[3], ID: options[1]}, 0
+	for i, given := range options[2:] {
+		if given != nil {
+			v.Choice, choices = board.Choice(i), choices+1
+		}
+	}
+	if choices > 1 {
+		return replyError("ERR give only one of ON, OFF and TOGGLE")
+	}
+	if v.At, err = parseAt(options[0]); err != nil {
+		return err
+	}
+	if err := b.Vote(&v); err != nil {
+		return boardError(err)
+	}
+	voted, voters := b.Voted(v.Member, v.Voter)
+	c.reply.Array(2)
+	c.reply.Int(int64(one(voted)))
+	return c.answer(voters)
+}

@@ -1,0 +1,29 @@
+package command
+
+import (
+	"slices"
+	"strings"
+)
+
+// parseOptions reads options that come in any order, each at most once. names are
+// in lower case, and those from number flags on take no value. values[i] is then
+// nil, the value of names[i], or for a flag its own name.
+func parseOptions(args [][]byte, names []string, flags int, values [][]byte) error {
+	for len(args) > 0 {
+		i := slices.IndexFunc(names, func(name string) bool { return is(args[0], name) })
+		width := 1 + one(i < flags)
+		switch {
+		case i < 0:
+			return errorf("ERR %.64q is not an option: the options are %s", args[0], strings.ToUpper(strings.Join(names, ", ")))
+		case values[i] != nil:
+			return errorf("ERR %s is given twice", strings.ToUpper(names[i]))
+		case len(args) < width:
+			return errorf("ERR %s needs a value", strings.ToUpper(names[i]))
+		}
+		if values[i] = args[width-1]; values[i] == nil {
+			values[i] = []byte{}
+		}
+		args = args[width:]
+	}
+	return nil
+}
