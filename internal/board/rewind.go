@@ -57,7 +57,8 @@ func (b *Board) Rewind(now int64) error {
 // to the roll that follows.
 func (b *Board) turnBack(now int64) {
 	// What has lapsed must stay so, however far Tend had got.
-	for b.evict(b.ids, nil) || b.evict(b.offs, b.offTimes) {
+	for more := true; more; {
+		more = b.evict(b.ids, nil) || b.evict(b.offs, b.offTimes)
 	}
 	if b.trending != nil {
 		b.catchUpTrending()

@@ -55,7 +55,9 @@ func TestLatestTakesNewEventsAfterARewind(t *testing.T) {
 	f.Advance(aDecade)
 	f.Prepare("ZADD b 1 ann")
 	f.Advance(-aDecade)
-	f.Prepare("ZADD b 2 ann")
+	f.Check("ZSCORE b ann", ",1")
+	f.Advance(time.Hour)
+	f.Prepare("RANK.ADD b ann 2 AT 2027-03-10T12:30:00Z")
 	f.Check("ZSCORE b ann", ",2")
 }
 
