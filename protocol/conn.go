@@ -44,6 +44,8 @@ type Conn struct {
 	limits  Limits
 	handler Handler
 
+	allowance int // see SetAllowance
+
 	// turn is held while a batch runs and is sent, so that no message cuts in.
 	turn      sync.Mutex
 	mailbox   mailbox
@@ -102,12 +104,12 @@ func (c *Conn) Usage() Usage {
 }
 
 // Kill closes the connection at once, whatever is unsent. Any goroutine may call it.
-// The cause, which may be nil, is for CutOff.
+// The cause, which may be nil, is for CutOffCause.
 func (c *Conn) Kill(cause error) { c.socket.abort(cause) }
 
-// CutOff returns why the server ended the connection: a limit, a failed handshake
-// or the cause given to [Conn.Kill]. Otherwise it returns nil.
-func (c *Conn) CutOff() error {
+// CutOffCause returns why the server ended the connection: a limit, a failed
+// handshake or the cause given to [Conn.Kill]. Otherwise it returns nil.
+func (c *Conn) CutOffCause() error {
 	c.socket.mu.Lock()
 	defer c.socket.mu.Unlock()
 	return c.socket.cause

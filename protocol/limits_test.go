@@ -33,7 +33,7 @@ func (g guarded) Handle(batch []Command) int {
 }
 
 func (guarded) Settle() error { return nil }
-func (g guarded) Close()      { g.ended <- g.conn.CutOff() }
+func (g guarded) Close()      { g.ended <- g.conn.CutOffCause() }
 
 func dialGuarded(t *testing.T, limits Limits, request string) (client *net.TCPConn, ended <-chan error) {
 	l, causes := listen(t), make(chan error, 1)

@@ -55,7 +55,7 @@ func TestOnlyTrustedClientsLingerWhenThePorchIsFull(t *testing.T) {
 			if lingers := socket.until.After(time.Now()); lingers != test.lingers {
 				t.Errorf("lingers: got %v, want %v", lingers, test.lingers)
 			}
-			if err := conn.CutOff(); err != nil || len(porch) > 0 {
+			if err := conn.CutOffCause(); err != nil || len(porch) > 0 {
 				t.Errorf("ended with error %v, and %d on the porch", err, len(porch))
 			}
 		})

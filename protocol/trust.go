@@ -22,17 +22,35 @@ func (c *Conn) SetTrusted(trusted bool) {
 	if c.framer.untrusted == !trusted {
 		return
 	}
-	limits := c.limits
-	if trusted {
+	if c.framer.untrusted = !trusted; trusted {
 		c.deadline.Stop()
 	} else {
-		limits.ArgumentCount = min(limits.ArgumentCount, untrustedArgumentCount)
-		limits.ArgumentSize = min(limits.ArgumentSize, untrustedArgumentSize)
-		limits.UnreadInput = min(limits.UnreadInput, untrustedInput)
-		limits.PendingOutput = min(limits.PendingOutput, untrustedOutput)
-		c.deadline = time.AfterFunc(limits.UntrustedTime, func() { c.socket.abort(errUntrustedTime) })
+		c.deadline = time.AfterFunc(c.limits.UntrustedTime, func() { c.socket.abort(errUntrustedTime) })
 	}
-	c.framer.limits, c.framer.untrusted, c.input.limit = limits, !trusted, limits.UnreadInput
+	c.applyLimits()
+}
+
+// SetAllowance lowers the limits on a connection's input and on its waiting replies
+// to so many bytes each. With 0, as at first, it has the server's.
+func (c *Conn) SetAllowance(bytes int) {
+	c.allowance = bytes
+	c.applyLimits()
+}
+
+func (c *Conn) applyLimits() {
+	l := c.limits
+	lower := func(argumentCount, argumentSize, input, output int) {
+		l.ArgumentCount, l.ArgumentSize = min(l.ArgumentCount, argumentCount), min(l.ArgumentSize, argumentSize)
+		l.UnreadInput, l.PendingOutput = min(l.UnreadInput, input), min(l.PendingOutput, output)
+	}
+	if bytes := c.allowance; bytes > 0 {
+		const perArgument = 32 // its slice, and the least that it takes on the wire
+		lower(bytes/perArgument, bytes, bytes, bytes)
+	}
+	if c.framer.untrusted {
+		lower(untrustedArgumentCount, untrustedArgumentSize, untrustedInput, untrustedOutput)
+	}
+	c.framer.limits, c.input.limit = l, l.UnreadInput
 }
 
 // A porch holds the connections that were turned away, or never trusted, while they

@@ -124,9 +124,12 @@ func (w *Writer) Push(n int) {
 }
 
 // Verbatim writes plain text for people to read, in RESP2 as a bulk string.
-func (w *Writer) Verbatim(text string) {
+func (w *Writer) Verbatim(text string) { w.VerbatimBytes([]byte(text)) }
+
+// VerbatimBytes is Verbatim for a copy of some bytes.
+func (w *Writer) VerbatimBytes(text []byte) {
 	if !w.RESP3 {
-		w.BulkString(text)
+		w.Bulk(text)
 		return
 	}
 	const format = "txt:"

@@ -8,6 +8,8 @@ const (
 	errOutOfMemory replyError = "OOM command not allowed when used memory > 'maxmemory'."
 )
 
+var errAllowance = errorf("ERR %v", session.ErrAllowance)
+
 // admit returns why the client may not run a command just now, or nil.
 func (c *Client) admit(s *spec) error {
 	switch {

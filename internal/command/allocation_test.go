@@ -38,3 +38,23 @@ func TestHotCommandsDoNotAllocate(t *testing.T) {
 		}
 	}
 }
+
+func TestHousekeepingAllocatesLittle(t *testing.T) {
+	e := engine.New(engine.Options{})
+	defer e.Close()
+	c := NewServer(session.NewHub(e, session.Passwords{})).NewLocal()
+	defer c.Close()
+	for script, most := range map[string]float64{
+		"MULTI; EXEC": 0, "MULTI; GET key; DISCARD": 0, "MULTI; GET key; EXEC": 1, "WATCH key; UNWATCH": 2,
+		"COMMAND INFO zadd": 0, "COMMAND DOCS zadd": 0, "CONFIG GET maxmemory": 0, "CONFIG RESETSTAT": 0,
+		"CLIENT KILL ID 7": 0, "PUBLISH news text": 0, "INFO": 5,
+	} {
+		var batch []protocol.Command
+		for line := range bytes.SplitSeq([]byte(script), []byte(";")) {
+			batch = append(batch, bytes.Fields(line))
+		}
+		if n := testing.AllocsPerRun(50, func() { c.Do(batch) }); n > most {
+			t.Errorf("%s allocates %v times, want at most %v", script, n, most)
+		}
+	}
+}

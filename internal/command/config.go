@@ -2,9 +2,7 @@ package command
 
 import (
 	"bytes"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/rankd/rankd/internal/glob"
 )
@@ -27,23 +25,37 @@ func configGet(c *Client, args [][]byte) error {
 	if err := checkPatterns(args[2:]...); err != nil {
 		return err
 	}
-	settings := c.server.settings
-	spelling := map[string]string{}
+	type match struct {
+		setting  int
+		spelling []byte // the client's, if it gave the whole name: Redis answers in its letter case
+	}
+	settings, matches := c.server.settings, make([]match, 0, 4)
+	add := func(m match) {
+		if !slices.ContainsFunc(matches, func(other match) bool { return other.setting == m.setting }) {
+			matches = append(matches, m)
+		}
+	}
 	for _, pattern := range args[2:] {
+		if i := findSetting(settings, pattern); i >= 0 {
+			add(match{i, pattern})
+			continue
+		}
 		folded := bytes.ToLower(pattern)
-		for name := range settings {
-			switch _, seen := spelling[name]; {
-			case seen:
-			case is(pattern, name): // Redis answers in the client's letter case
-				spelling[name] = string(pattern)
-			case glob.Match(folded, []byte(name)):
-				spelling[name] = name
+		for i := range settings {
+			if glob.Match(folded, []byte(settings[i].name)) {
+				add(match{setting: i})
 			}
 		}
 	}
-	c.reply.Map(len(spelling))
-	for _, name := range slices.Sorted(maps.Keys(spelling)) {
-		writeField(c.reply, spelling[name], settings[name].value())
+	slices.SortFunc(matches, func(a, b match) int { return a.setting - b.setting })
+	c.reply.Map(len(matches))
+	for _, m := range matches {
+		if m.spelling != nil {
+			c.reply.Bulk(m.spelling)
+		} else {
+			c.reply.BulkString(settings[m.setting].name)
+		}
+		c.reply.BulkString(settings[m.setting].value())
 	}
 	return nil
 }
@@ -57,32 +69,31 @@ func configSet(c *Client, args [][]byte) error {
 	}
 
 	// Redis faults a name before any value.
-	settings := c.server.settings
-	var names []string
+	var chosen []*namedSetting
 	for pair := range slices.Chunk(args[2:], 2) {
-		name := strings.ToLower(string(pair[0]))
-		switch _, isKnown := settings[name]; {
-		case name == "requirepass":
+		switch i := findSetting(c.server.settings, pair[0]); {
+		case is(pair[0], "requirepass"):
 			return failed(pair[0], errImmutable)
-		case !isKnown:
+		case i < 0:
 			return errorf("ERR Unknown option or number of arguments for CONFIG SET - '%s'", excerpt(pair[0]))
-		case slices.Contains(names, name):
+		case slices.Contains(chosen, &c.server.settings[i]):
 			return failed(pair[0], "duplicate parameter")
+		default:
+			chosen = append(chosen, &c.server.settings[i])
 		}
-		names = append(names, name)
 	}
 
-	changes := make([]func(), len(names))
-	for i, name := range names {
+	changes := make([]func(), len(chosen))
+	for i, s := range chosen {
 		var err error
-		if changes[i], err = settings[name].prepare(args[3+2*i]); err != nil {
-			return failed([]byte(name), err)
+		if changes[i], err = s.prepare(args[3+2*i]); err != nil {
+			return failed([]byte(s.name), err)
 		}
 	}
-	for i, name := range names {
-		old := settings[name].value()
-		if changes[i](); settings[name].value() != old {
-			c.engine.Logger().Info("configured", "setting", name, "value", string(args[3+2*i]), "client", c.ID)
+	for i, s := range chosen {
+		old := s.value()
+		if changes[i](); s.value() != old {
+			c.engine.Logger().Info("configured", "setting", s.name, "value", string(args[3+2*i]), "client", c.ID)
 		}
 	}
 	return c.ok()

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -23,7 +25,18 @@ type setting struct {
 
 var errImmutable = errors.New("can't set immutable config")
 
-func settingsOf(e *engine.Engine) map[string]setting {
+type namedSetting struct {
+	name string
+	setting
+}
+
+// findSetting returns the position of a name in any letter case, or -1.
+func findSetting(settings []namedSetting, name []byte) int {
+	return slices.IndexFunc(settings, func(s namedSetting) bool { return is(name, s.name) })
+}
+
+// settingsOf returns an engine's settings, by name.
+func settingsOf(e *engine.Engine) (sorted []namedSetting) {
 	t := &e.Tunables
 	settings := map[string]setting{
 		"maxmemory":               numberSetting(&t.MaxMemory, parseMemory),
@@ -38,7 +51,10 @@ func settingsOf(e *engine.Engine) map[string]setting {
 	for name, value := range e.Settings {
 		settings[name] = fixedSetting(value)
 	}
-	return settings
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		sorted = append(sorted, namedSetting{name, settings[name]})
+	}
+	return sorted
 }
 
 // fixedSetting accepts only the value that it has, for scripts that make sure of it.

@@ -2,9 +2,7 @@ package command
 
 import (
 	"cmp"
-	"fmt"
 	"math"
-	"net"
 	"slices"
 	"strings"
 	"time"
@@ -24,18 +22,46 @@ var clientListCommands = []spec{
 		summary: "Closes the connections that match every filter, and counts them."},
 }
 
-func localAddr(conn *protocol.Conn) string {
-	if addr, isUnix := conn.LocalAddr().(*net.UnixAddr); isUnix {
-		return addr.Name + ":0"
+// describe answers with a line for each session.
+func (c *Client) describe(sessions ...*session.Session) error {
+	c.Command = c.spec.name
+	c.Publish()
+	t, uptime := newText(), time.Since(c.engine.Started)
+	for _, s := range sessions {
+		describeSession(t, s, uptime)
 	}
-	return conn.LocalAddr().String()
+	return c.answerText(t)
 }
 
-func remoteAddr(conn *protocol.Conn) string {
-	if _, isUnix := conn.LocalAddr().(*net.UnixAddr); isUnix { // whose clients have no name
-		return localAddr(conn)
-	}
-	return conn.RemoteAddr().String()
+func describeSession(t *text, s *session.Session, uptime time.Duration) {
+	st, usage := s.Status(), s.Conn.Usage()
+	t.number("id=", s.ID)
+	t.word(" addr=", s.Addr)
+	t.word(" laddr=", s.LocalAddr)
+	t.word(" name=", st.Name)
+	t.number(" age=", int64((uptime-s.OpenedAt)/time.Second))
+	t.number(" idle=", int64((uptime-st.ActiveAt)/time.Second))
+	t.word(" flags=", clientFlags(s, &st))
+	t.number(" db=", int64(st.DB))
+	t.number(" sub=", int64(st.Subscriptions[session.Channel]))
+	t.number(" psub=", int64(st.Subscriptions[session.Pattern]))
+	t.number(" ssub=", int64(st.Subscriptions[session.ShardChannel]))
+	t.number(" multi=", int64(st.Queued))
+	t.number(" watch=", int64(st.Watched))
+	t.number(" multi-mem=", int64(st.QueuedBytes))
+	t.number(" rbs=", usage.Input)
+	t.number(" omem=", usage.Output)
+	t.number(" tot-mem=", usage.Input+usage.Output+int64(st.QueuedBytes))
+	t.word(" cmd=", cmp.Or(st.Command, "NULL"))
+	t.word(" user=", session.User)
+	t.number(" redir=", redirectID(st.Tracking))
+	t.number(" resp=", int64(2+one(st.RESP3)))
+	t.word(" lib-name=", st.Library)
+	t.word(" lib-ver=", st.LibraryVersion)
+	t.number(" tot-net-in=", usage.Received)
+	t.number(" tot-net-out=", usage.Sent)
+	t.number(" tot-cmds=", st.Commands)
+	t.write("\n")
 }
 
 func clientFlags(s *session.Session, st *session.Status) string {
@@ -43,66 +69,105 @@ func clientFlags(s *session.Session, st *session.Status) string {
 	return cmp.Or(strings.Join(holding([]condition{
 		{"P", st.IsSubscribed()}, {"x", st.Queued >= 0}, {"b", st.IsBlocked},
 		{"t", t != nil}, {"R", t != nil && t.IsBroken()}, {"B", t != nil && t.IsBroadcast()},
-		{"U", s.Conn.LocalAddr().Network() == "unix"},
+		{"U", s.IsUnix},
 	}), ""), "N")
-}
-
-// describe answers with a line for each session.
-func (c *Client) describe(sessions []*session.Session) error {
-	c.Command = c.spec.name
-	c.Publish()
-	var text strings.Builder
-	for _, s := range sessions {
-		st, usage := s.Status(), s.Conn.Usage()
-		fmt.Fprintf(&text, "id=%d addr=%s laddr=%s name=%s age=%d idle=%d flags=%s db=%d sub=%d psub=%d ssub=%d multi=%d watch=%d ",
-			s.ID, remoteAddr(s.Conn), localAddr(s.Conn), st.Name, time.Since(s.Opened)/time.Second,
-			(time.Since(c.engine.Started)-st.ActiveAt)/time.Second, clientFlags(s, &st), st.DB,
-			st.Subscriptions[session.Channel], st.Subscriptions[session.Pattern], st.Subscriptions[session.ShardChannel], st.Queued, st.Watched)
-		fmt.Fprintf(&text, "multi-mem=%d rbs=%d omem=%d tot-mem=%d cmd=%s user=%s redir=%d resp=%d lib-name=%s lib-ver=%s tot-net-in=%d tot-net-out=%d tot-cmds=%d\n",
-			st.QueuedBytes, usage.Input, usage.Output, usage.Input+usage.Output+int64(st.QueuedBytes), cmp.Or(st.Command, "NULL"), session.User,
-			redirectID(st.Tracking), 2+one(st.RESP3), st.Library, st.LibraryVersion, usage.Received, usage.Sent, st.Commands)
-	}
-	c.reply.Verbatim(text.String())
-	return nil
 }
 
 func clientInfo(c *Client, _ [][]byte) error {
 	if c.Conn == nil {
 		return errNoConnection
 	}
-	return c.describe([]*session.Session{c.Session})
+	return c.describe(c.Session)
 }
 
-// A clientFilter reports whether a session is meant.
-type clientFilter func(*session.Session) bool
-
-func (c *Client) sessionsWhere(filters ...clientFilter) []*session.Session {
-	c.Publish()
-	return c.server.hub.Sessions(func(s *session.Session) bool {
-		return !slices.ContainsFunc(filters, func(matches clientFilter) bool { return !matches(s) })
-	})
+// A clientFilter picks sessions. Its zero fields pick all.
+type clientFilter struct {
+	id              int
+	minAge          int // in seconds
+	kind            clientKind
+	addr, localAddr []byte
+	except          *session.Session
 }
 
-func parseClientType(name []byte) (clientFilter, error) {
-	switch subscribed := is(name, "pubsub"); {
-	case subscribed || is(name, "normal"):
-		return func(s *session.Session) bool { return s.Status().IsSubscribed() == subscribed }, nil
-	case is(name, "master") || is(name, "replica") || is(name, "slave"):
-		return func(*session.Session) bool { return false }, nil
+type clientKind uint8
+
+const (
+	anyClient clientKind = iota
+	normalClient
+	subscribedClient
+	replicationClient // of which there are none
+)
+
+func kindOf(s *session.Session) clientKind {
+	if status := s.Status(); status.IsSubscribed() {
+		return subscribedClient
 	}
-	return nil, errorf("ERR Unknown client type '%s'", excerpt(name))
+	return normalClient
+}
+
+// set parses one of CLIENT KILL's filters, in place of any earlier of that name.
+func (f *clientFilter) set(name, value []byte) (err error) {
+	switch {
+	case is(name, "id"):
+		f.id, err = parseAtLeast(value, 1, "ERR client-id should be greater than 0")
+	case is(name, "maxage"):
+		f.minAge, err = parseAtLeast(value, math.MinInt64, "ERR maxage is not an integer or out of range")
+		if err == nil && f.minAge <= 0 {
+			err = replyError("ERR maxage should be greater than 0")
+		}
+	case is(name, "type"):
+		f.kind, err = parseClientKind(value)
+	case is(name, "addr"):
+		f.addr = append([]byte{}, value...) // never nil
+	case is(name, "laddr"):
+		f.localAddr = append([]byte{}, value...)
+	case !is(name, "user"):
+		err = errSyntax
+	case string(value) != session.User:
+		err = errorf("ERR No such user '%s'", excerpt(value))
+	}
+	return err
+}
+
+func parseClientKind(name []byte) (clientKind, error) {
+	switch {
+	case is(name, "normal"):
+		return normalClient, nil
+	case is(name, "pubsub"):
+		return subscribedClient, nil
+	case is(name, "master") || is(name, "replica") || is(name, "slave"):
+		return replicationClient, nil
+	}
+	return 0, errorf("ERR Unknown client type '%s'", excerpt(name))
+}
+
+// sessionsWhere returns those that a filter picks, oldest first.
+func (c *Client) sessionsWhere(f clientFilter) (sessions []*session.Session) {
+	if f.id == 0 {
+		sessions = c.server.hub.Sessions()
+	} else if s := c.server.hub.Find(int64(f.id)); s != nil {
+		sessions = append(sessions, s)
+	}
+	c.Publish()
+	return slices.DeleteFunc(sessions, func(s *session.Session) bool {
+		return s == f.except ||
+			f.addr != nil && s.Addr != string(f.addr) ||
+			f.localAddr != nil && s.LocalAddr != string(f.localAddr) ||
+			f.kind != anyClient && kindOf(s) != f.kind ||
+			f.minAge > 0 && int((time.Since(c.engine.Started)-s.OpenedAt)/time.Second) < f.minAge
+	})
 }
 
 func clientList(c *Client, args [][]byte) error {
 	switch {
 	case len(args) == 2:
-		return c.describe(c.sessionsWhere())
+		return c.describe(c.server.hub.Sessions()...)
 	case len(args) == 4 && is(args[2], "type"):
-		filter, err := parseClientType(args[3])
+		kind, err := parseClientKind(args[3])
 		if err != nil {
 			return err
 		}
-		return c.describe(c.sessionsWhere(filter))
+		return c.describe(c.sessionsWhere(clientFilter{kind: kind})...)
 	case len(args) == 3 || !is(args[2], "id"):
 		return errSyntax
 	}
@@ -116,66 +181,37 @@ func clientList(c *Client, args [][]byte) error {
 			sessions = append(sessions, s)
 		}
 	}
-	return c.describe(sessions)
-}
-
-func atAddress(addr []byte, of func(*protocol.Conn) string) clientFilter {
-	return func(s *session.Session) bool { return of(s.Conn) == string(addr) }
-}
-
-func parseClientFilter(name, value []byte) (clientFilter, error) {
-	switch {
-	case is(name, "id"):
-		id, err := parseAtLeast(value, 1, "ERR client-id should be greater than 0")
-		return func(s *session.Session) bool { return s.ID == int64(id) }, err
-	case is(name, "maxage"):
-		age, err := parseAtLeast(value, math.MinInt64, "ERR maxage is not an integer or out of range")
-		if err == nil && age <= 0 {
-			err = replyError("ERR maxage should be greater than 0")
-		}
-		return func(s *session.Session) bool { return int(time.Since(s.Opened)/time.Second) >= age }, err
-	case is(name, "type"):
-		return parseClientType(value)
-	case is(name, "addr"):
-		return atAddress(value, remoteAddr), nil
-	case is(name, "laddr"):
-		return atAddress(value, localAddr), nil
-	case is(name, "user") && string(value) == session.User:
-		return func(*session.Session) bool { return true }, nil
-	case is(name, "user"):
-		return nil, errorf("ERR No such user '%s'", excerpt(value))
-	}
-	return nil, errSyntax
+	return c.describe(sessions...)
 }
 
 func clientKill(c *Client, args [][]byte) error {
+	var filter clientFilter
 	if len(args) == 3 { // the old form, which is only an address
-		if c.kill(atAddress(args[2], remoteAddr)) == 0 {
+		if filter.addr = append([]byte{}, args[2]...); c.kill(filter) == 0 {
 			return replyError("ERR No such client")
 		}
 		return c.ok()
 	}
-	skipMe := true
-	filters := []clientFilter{func(s *session.Session) bool { return !skipMe || s != c.Session }}
+	filter.except = c.Session
 	for options := args[2:]; len(options) > 0; options = options[2:] {
-		if len(options) < 2 {
+		switch {
+		case len(options) < 2:
 			return errSyntax
+		case is(options[0], "skipme") && is(options[1], "yes"):
+			filter.except = c.Session
+		case is(options[0], "skipme") && is(options[1], "no"):
+			filter.except = nil
+		default:
+			if err := filter.set(options[0], options[1]); err != nil {
+				return err
+			}
 		}
-		if is(options[0], "skipme") && (is(options[1], "yes") || is(options[1], "no")) {
-			skipMe = is(options[1], "yes")
-			continue
-		}
-		filter, err := parseClientFilter(options[0], options[1])
-		if err != nil {
-			return err
-		}
-		filters = append(filters, filter)
 	}
-	return c.answer(c.kill(filters...))
+	return c.answer(c.kill(filter))
 }
 
-func (c *Client) kill(filters ...clientFilter) int {
-	sessions := c.sessionsWhere(filters...)
+func (c *Client) kill(filter clientFilter) int {
+	sessions := c.sessionsWhere(filter)
 	for _, s := range sessions {
 		if s == c.Session {
 			c.leave()

@@ -1,10 +1,9 @@
 package command
 
 import (
-	"fmt"
+	"bytes"
+	"reflect"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/memory"
@@ -17,18 +16,56 @@ const RedisVersion = "8.8.0"
 
 // A report is the text of INFO. A field that rankd cannot measure is left out.
 type report struct {
-	strings.Builder
+	*text
+	client *Client
 	// Each census is taken at most once, and only if a section asks.
-	clients func() session.Census
-	keys    func() keyspace.Census
+	clientCensus        session.Census
+	keyCensus           keyspace.Census
+	hasClients, hasKeys bool
 }
 
-func (r *report) add(name string, value any) { fmt.Fprintf(r, "%s:%v\r\n", name, value) }
-
-func (r *report) addSize(name string, bytes uint64) {
-	r.add(name, bytes)
-	r.add(name+"_human", memory.FormatSize(bytes))
+func (r *report) clients() *session.Census {
+	if !r.hasClients {
+		r.clientCensus, r.hasClients = r.client.server.hub.Census(), true
+	}
+	return &r.clientCensus
 }
+
+func (r *report) keys() *keyspace.Census {
+	if !r.hasKeys {
+		r.keyCensus, r.hasKeys = r.client.Tx.Census(), true
+	}
+	return &r.keyCensus
+}
+
+// add writes a field whose value is a string or a whole number.
+func (r *report) add(name string, value any) {
+	r.write(name)
+	switch v := reflect.ValueOf(value); {
+	case v.CanInt():
+		r.number(":", v.Int())
+	case v.CanUint():
+		r.number(":", int64(v.Uint()))
+	default:
+		r.word(":", value.(string))
+	}
+	r.endLine()
+}
+
+func (r *report) addDecimal(name string, value float64, places int) {
+	r.write(name)
+	r.decimal(":", value, places)
+	r.endLine()
+}
+
+func (r *report) addSize(name string, size uint64) {
+	r.add(name, size)
+	r.word(name, "_human:")
+	*r.text = memory.AppendSize(*r.text, size)
+	r.endLine()
+}
+
+func (r *report) endLine() { r.write("\r\n") }
 
 var infoSections = []struct {
 	title     string
@@ -50,21 +87,21 @@ var infoSections = []struct {
 
 func info(c *Client, args [][]byte) error {
 	asked := func(word string) bool {
-		return slices.ContainsFunc(args[1:], func(arg []byte) bool { return is(arg, word) })
+		return slices.ContainsFunc(args[1:], func(arg []byte) bool { return bytes.EqualFold(arg, []byte(word)) })
 	}
 	all, defaults := asked("all") || asked("everything"), len(args) == 1 || asked("default")
-	r := report{clients: sync.OnceValue(c.server.hub.Census), keys: sync.OnceValue(c.Tx.Census)}
+	r := report{text: newText(), client: c}
 	for _, section := range infoSections {
-		if all || defaults && section.isDefault || asked(strings.ToLower(section.title)) {
-			if r.Len() > 0 {
-				r.WriteString("\r\n")
+		if all || defaults && section.isDefault || asked(section.title) {
+			if len(*r.text) > 0 {
+				r.endLine()
 			}
-			r.WriteString("# " + section.title + "\r\n")
+			r.word("# ", section.title)
+			r.endLine()
 			section.write(c, &r)
 		}
 	}
-	c.reply.Verbatim(r.String())
-	return nil
+	return c.answerText(r.text)
 }
 
 func resetStats(c *Client, _ [][]byte) error {

@@ -2,7 +2,6 @@ package command
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"runtime"
 	"strconv"
@@ -11,6 +10,8 @@ import (
 	"github.com/rankd/rankd/internal/engine"
 	"github.com/rankd/rankd/internal/session"
 )
+
+var processID = os.Getpid()
 
 func reportServer(c *Client, r *report) {
 	uptime := time.Since(c.engine.Started)
@@ -21,7 +22,7 @@ func reportServer(c *Client, r *report) {
 	r.add("os", runtime.GOOS+" "+runtime.GOARCH)
 	r.add("arch_bits", strconv.IntSize)
 	r.add("go_version", runtime.Version())
-	r.add("process_id", os.Getpid())
+	r.add("process_id", processID)
 	r.add("run_id", c.engine.RunID)
 	r.add("tcp_port", cmp.Or(c.engine.Settings["tls-port"], c.engine.Settings["port"]))
 	r.add("server_time_usec", c.engine.Now().UnixMicro())
@@ -47,7 +48,7 @@ func reportMemory(c *Client, r *report) {
 	r.addSize("used_memory_peak", peak)
 	if resident, err := engine.ResidentMemory(); err == nil {
 		r.addSize("used_memory_rss", resident)
-		r.add("mem_fragmentation_ratio", fmt.Sprintf("%.2f", float64(resident)/float64(usage.Heap)))
+		r.addDecimal("mem_fragmentation_ratio", float64(resident)/float64(usage.Heap), 2)
 	}
 	r.addSize("maxmemory", uint64(c.engine.Tunables.MaxMemory.Load()))
 	r.add("maxmemory_policy", "noeviction")
@@ -82,16 +83,21 @@ func reportReplication(_ *Client, r *report) {
 
 func reportCPU(_ *Client, r *report) {
 	if user, system, err := engine.ProcessorTime(); err == nil {
-		r.add("used_cpu_sys", fmt.Sprintf("%.6f", system))
-		r.add("used_cpu_user", fmt.Sprintf("%.6f", user))
+		r.addDecimal("used_cpu_sys", system, 6)
+		r.addDecimal("used_cpu_user", user, 6)
 	}
 }
 
 func reportCommands(c *Client, r *report) {
 	for _, stat := range c.server.CommandStats() {
 		perCall := float64(stat.Time) / float64(time.Microsecond) / float64(max(stat.Calls, 1))
-		r.add("cmdstat_"+stat.Name, fmt.Sprintf("calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
-			stat.Calls, stat.Time.Microseconds(), perCall, stat.Rejected, stat.Failed))
+		r.word("cmdstat_", stat.Name)
+		r.number(":calls=", stat.Calls)
+		r.number(",usec=", stat.Time.Microseconds())
+		r.decimal(",usec_per_call=", perCall, 2)
+		r.number(",rejected_calls=", stat.Rejected)
+		r.number(",failed_calls=", stat.Failed)
+		r.endLine()
 	}
 }
 
@@ -99,7 +105,11 @@ func reportKeyspace(_ *Client, r *report) {
 	census := r.keys()
 	for db, keys := range census.Keys {
 		if keys > 0 { // to Redis's tools, an avg_ttl of 0 means no estimate
-			r.add(fmt.Sprint("db", db), fmt.Sprintf("keys=%d,expires=%d,avg_ttl=0", keys, census.Expiring[db]))
+			r.number("db", int64(db))
+			r.number(":keys=", int64(keys))
+			r.number(",expires=", int64(census.Expiring[db]))
+			r.number(",avg_ttl=", 0)
+			r.endLine()
 		}
 	}
 }

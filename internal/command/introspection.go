@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rankd/rankd/internal/glob"
 	"github.com/rankd/rankd/protocol"
@@ -43,10 +44,36 @@ func helpFor(parent *spec) spec {
 
 func (s *spec) usage() string { return strings.TrimSpace(s.title() + " " + s.syntax) }
 
-// askedFor returns the rows that COMMAND INFO or DOCS names, nil where unknown.
-func askedFor(args [][]byte) (specs []*spec) {
+// A description is what COMMAND INFO or DOCS says of each row, by RESP version and
+// then by the row's number. The table never changes, so each is encoded once.
+type description [2]func() [][]byte
+
+var (
+	infoDescription = newDescription((*spec).writeInfo)
+	docsDescription = newDescription((*spec).writeDocs)
+)
+
+func newDescription(write func(*spec, *protocol.Writer)) (d description) {
+	for version := range d {
+		d[version] = sync.OnceValue(func() [][]byte {
+			encoded, w := make([][]byte, len(table)), protocol.Writer{RESP3: version == 1}
+			for _, s := range table {
+				write(s, &w)
+				encoded[s.number] = bytes.Clone(w.Bytes())
+				w.Reset()
+			}
+			return encoded
+		})
+	}
+	return d
+}
+
+func (d *description) write(w *protocol.Writer, s *spec) { w.Raw(d[one(w.RESP3)]()[s.number]) }
+
+// appendAskedFor appends the rows that COMMAND INFO or DOCS names, nil where unknown.
+func appendAskedFor(specs []*spec, args [][]byte) []*spec {
 	if len(args) <= 2 {
-		return slices.Clone(topLevel)
+		return append(specs, topLevel...)
 	}
 	for _, name := range args[2:] {
 		specs = append(specs, named(name))
@@ -106,47 +133,38 @@ func commandGetKeys(c *Client, args [][]byte) error {
 }
 
 func commandInfo(c *Client, args [][]byte) error {
-	specs := askedFor(args)
+	specs := appendAskedFor(make([]*spec, 0, 8), args)
 	c.reply.Array(len(specs))
 	for _, s := range specs {
 		if s == nil {
 			c.reply.Null()
 		} else {
-			s.writeInfo(c.reply)
+			infoDescription.write(c.reply, s)
 		}
 	}
 	return nil
 }
 
-// where returns the words whose conditions hold.
-func where(conditions map[string]bool) (words []string) {
-	for word, holds := range conditions {
-		if holds {
-			words = append(words, word)
-		}
-	}
-	slices.Sort(words)
-	return words
-}
-
 func (s *spec) flagNames() []string {
-	return where(map[string]bool{
-		"readonly":    s.flags&reads != 0,
-		"write":       s.flags&writes != 0,
-		"denyoom":     s.flags&grows != 0,
-		"blocking":    s.flags&blocks != 0,
-		"no_multi":    s.flags&noMulti != 0,
-		"movablekeys": s.keys.countAt != 0,
+	return holding([]condition{
+		{"blocking", s.flags&blocks != 0},
+		{"denyoom", s.flags&grows != 0},
+		{"movablekeys", s.keys.countAt != 0},
+		{"no_multi", s.flags&noMulti != 0},
+		{"readonly", s.flags&reads != 0},
+		{"write", s.flags&writes != 0},
 	})
 }
 
 func (s *spec) categories() []string {
-	return where(map[string]bool{
-		"@read":          s.flags&reads != 0,
-		"@write":         s.flags&writes != 0,
-		"@blocking":      s.flags&blocks != 0,
-		s.group.category: s.group.category != "",
+	names := holding([]condition{
+		{"@blocking", s.flags&blocks != 0},
+		{"@read", s.flags&reads != 0},
+		{"@write", s.flags&writes != 0},
+		{s.group.category, s.group.category != ""},
 	})
+	slices.Sort(names)
+	return names
 }
 
 func writeWords(w *protocol.Writer, words []string) {
@@ -178,10 +196,10 @@ func (s *spec) writeInfo(w *protocol.Writer) {
 }
 
 func commandDocs(c *Client, args [][]byte) error {
-	specs := slices.DeleteFunc(askedFor(args), func(s *spec) bool { return s == nil })
+	specs := slices.DeleteFunc(appendAskedFor(make([]*spec, 0, 8), args), func(s *spec) bool { return s == nil })
 	c.reply.Map(len(specs))
 	for _, s := range specs {
-		s.writeDocs(c.reply)
+		docsDescription.write(c.reply, s)
 	}
 	return nil
 }
@@ -217,7 +235,7 @@ func writeArguments(w *protocol.Writer, arguments []argument) {
 			writeField(w, "token", a.token)
 		}
 		w.BulkString("flags")
-		writeWords(w, where(map[string]bool{"optional": a.optional, "multiple": a.multiple}))
+		writeWords(w, holding([]condition{{"multiple", a.multiple}, {"optional", a.optional}}))
 		writeArguments(w, a.parts)
 	}
 }

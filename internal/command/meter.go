@@ -43,12 +43,16 @@ func (s *Server) CommandStats() (stats []Usage) {
 func (s *Server) ResetStats() {
 	for i := range s.tallies {
 		t := &s.tallies[i]
-		for _, n := range []*atomic.Int64{&t.calls, &t.nanoseconds, &t.rejected, &t.failed} {
-			n.Store(0)
+		if t.calls.Load()|t.nanoseconds.Load()|t.rejected.Load()|t.failed.Load() != 0 { // a load is cheaper than a store
+			for _, n := range []*atomic.Int64{&t.calls, &t.nanoseconds, &t.rejected, &t.failed} {
+				n.Store(0)
+			}
 		}
 	}
 	for i := range s.latencies {
-		s.latencies[i].Store(0)
+		if s.latencies[i].Load() != 0 {
+			s.latencies[i].Store(0)
+		}
 	}
 	s.hub.ResetTotals()
 }

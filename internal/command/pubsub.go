@@ -69,13 +69,15 @@ func subscribe(kind session.TopicKind) handler {
 			return errNoConnection
 		case c.inExec && kind == session.ShardChannel:
 			return replyError("ERR SSUBSCRIBE isn't allowed for a DENY BLOCKING client")
+		case !c.HasRoomFor(args[1:]):
+			return errAllowance
 		case kind == session.Pattern:
 			if err := checkPatterns(args[1:]...); err != nil {
 				return err
 			}
 		}
 		for _, topic := range args[1:] {
-			c.Subscribe(kind, string(topic))
+			c.Subscribe(kind, topic)
 			c.confirm(kind, topic)
 		}
 		return nil
@@ -87,20 +89,22 @@ func unsubscribe(kind session.TopicKind) handler {
 		if c.Conn == nil {
 			return errNoConnection
 		}
-		topics := args[1:]
-		if len(topics) == 0 {
-			topics = nil
-			for _, topic := range c.Topics(kind) {
-				topics = append(topics, []byte(topic))
-			}
-		}
-		for _, topic := range topics {
-			c.Unsubscribe(kind, string(topic))
+		leave := func(topic []byte) {
+			c.Unsubscribe(kind, topic)
 			c.writePushed() // no message may follow the confirmation
 			c.confirm(kind, topic)
 		}
-		if len(topics) == 0 {
+		switch {
+		case len(args) > 1:
+			for _, topic := range args[1:] {
+				leave(topic)
+			}
+		case c.Subscriptions(kind) == 0:
 			c.confirm(kind, nil)
+		default:
+			for _, topic := range c.AppendTopics(make([]string, 0, 8), kind) {
+				leave([]byte(topic))
+			}
 		}
 		return nil
 	}

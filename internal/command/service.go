@@ -10,7 +10,7 @@ type Server struct {
 	hub      *session.Hub
 	tallies  []tally // by a row's number
 	slowLog  slowLog
-	settings map[string]setting
+	settings []namedSetting
 
 	isObserver bool
 	latencies  histogram

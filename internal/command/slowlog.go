@@ -37,10 +37,7 @@ func (c *Client) noteSlow(s *spec, args [][]byte, took time.Duration) {
 	if s.name == "exec" { // its commands are there by themselves
 		return
 	}
-	entry := slowEntry{at: c.engine.Now(), took: took, args: abridge(s, args), name: c.Name}
-	if c.Conn != nil {
-		entry.addr = remoteAddr(c.Conn)
-	}
+	entry := slowEntry{at: c.engine.Now(), took: took, args: abridge(s, args), addr: c.Addr, name: c.Name}
 	l := &c.server.slowLog
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -27,16 +27,18 @@ func multi(c *Client, _ [][]byte) error {
 	if c.Multi != nil {
 		return replyError("ERR MULTI calls can not be nested")
 	}
-	c.Multi = new(session.Multi)
+	c.Begin()
 	return c.ok()
 }
 
 func (c *Client) queue(s *spec, args [][]byte) error {
-	switch {
-	case s.flags&noMulti != 0:
+	if s.flags&noMulti != 0 {
 		return replyError("ERR Command not allowed inside a transaction")
-	case !c.Multi.Queue(args):
-		return replyError("ERR a transaction holds at most 1 GiB of commands")
+	}
+	if err := c.Queue(args); errors.Is(err, session.ErrOutOfMemory) {
+		return errOutOfMemory
+	} else if err != nil {
+		return errorf("ERR %v", err)
 	}
 	c.reply.Simple("QUEUED")
 	return nil
@@ -56,11 +58,11 @@ func exec(c *Client, _ [][]byte) error {
 		return replyError("EXECABORT Transaction discarded because of previous errors.")
 	}
 
-	specs := make([]*spec, len(queued.Commands))
-	keys := c.AppendWatched(make([][]byte, 0, len(specs)))
+	specs := make([]*spec, 0, window)
+	keys := append(make([][]byte, 0, len(c.Watched())+len(queued.Commands)), c.Watched()...)
 	recordSize, all := 0, flags(0)
 	for i, args := range queued.Commands {
-		specs[i] = c.lookUp(args)
+		specs = append(specs, c.lookUp(args))
 		recordSize += specs[i].recordSize(args)
 		own := c.keysOf(specs[i], args)
 		keys, all = append(keys, own...), all|specs[i].flags
@@ -95,8 +97,14 @@ var errReplies = errors.New("the replies of its transaction were too large")
 // limitReplies cuts off a client whose transaction, which must run to its end all
 // the same, has piled up more replies than the server can hold.
 func (c *Client) limitReplies() {
-	const most = 512 << 20
-	if limit := min(cmp.Or(c.engine.Tunables.MaxMemory.Load(), most), most); c.Conn != nil && c.reply.Full() && int64(c.reply.Len()) > limit {
+	if c.Conn == nil || !c.reply.Full() {
+		return
+	}
+	most := int64(512 << 20)
+	if c.Role == session.Reader {
+		most = 4 * session.Allowance // replies are larger than the commands that ask for them
+	}
+	if int64(c.reply.Len()) > min(cmp.Or(c.engine.Tunables.MaxMemory.Load(), most), most) {
 		c.Conn.Kill(errReplies)
 		c.leave()
 		c.reply.Reset()
@@ -115,6 +123,9 @@ func discard(c *Client, _ [][]byte) error {
 func watch(c *Client, args [][]byte) error {
 	if c.Multi != nil {
 		return replyError("ERR WATCH inside MULTI is not allowed")
+	}
+	if !c.HasRoomFor(args[1:]) {
+		return errAllowance
 	}
 	for _, key := range args[1:] {
 		c.boardAt(keyspace.LockName(key)) // what is due happens before the watch

@@ -37,7 +37,7 @@ func (tx *Tx) Flush(from, to int) {
 	selected := tx.DB
 	for n := range tx.store.stripes {
 		st := &tx.store.stripes[n]
-		if len(st.listeners) > 0 {
+		if st.listeners.Len() > 0 {
 			tx.warnOfFlush(st, from, to)
 		}
 		for db, t := range st.tables[from:to] {
@@ -50,9 +50,9 @@ func (tx *Tx) Flush(from, to int) {
 }
 
 func (tx *Tx) warnOfFlush(st *stripe, from, to int) {
-	for name, l := range st.listeners {
-		key := []byte(name.key)
-		if tx.DB = name.db; from <= tx.DB && tx.DB < to && (tx.Get(key) != nil || isTended(tx.Get(LockName(key)))) {
+	for name, l := range st.listeners.All() {
+		key := []byte(name.Key)
+		if tx.DB = name.DB; from <= tx.DB && tx.DB < to && (tx.Get(key) != nil || isTended(tx.Get(LockName(key)))) {
 			st.warn(l, Change{Flushed: true})
 		}
 	}

@@ -2,15 +2,13 @@ package keyspace
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/rankd/rankd/internal/dict"
 )
 
 // A Change is what a watcher is told.
 type Change struct {
-	DB  int
-	Key string
+	DBKey
 	// By is the transaction that wrote to the key. It is nil if time changed the
 	// key, or if that is a view.
 	By *Tx
@@ -42,23 +40,26 @@ type Waiter interface {
 	Offer(tx *Tx, key []byte) (done bool)
 }
 
-type dbKey struct {
-	db  int
-	key string
+// A DBKey names a key among all the databases.
+type DBKey struct {
+	DB  int
+	Key string
 }
 
 type listeners struct {
-	dbKey
+	DBKey
 	watchers []Watcher
 	waiters  []Waiter
+
+	firstWatcher [1]Watcher // spares most keys an allocation
 }
 
 // listeners returns nil if the key has none.
 func (s *slot) listeners() *listeners {
-	if len(s.stripe.listeners) == 0 {
+	if s.stripe.listeners.Len() == 0 {
 		return nil
 	}
-	return s.stripe.listeners[dbKey{s.db, string(s.key)}]
+	return s.stripe.listeners.Get(DBKey{s.db, string(s.key)})
 }
 
 // changed announces a write to a key, which held old before it.
@@ -69,21 +70,21 @@ func (tx *Tx) changed(s *slot, old Value) {
 }
 
 func (tx *Tx) isHeard(s *slot) bool {
-	return len(s.stripe.listeners) > 0 || tx.store.broadcast.Load() != nil
+	return s.stripe.listeners.Len() > 0 || tx.store.broadcast.Load() != nil
 }
 
 func (tx *Tx) announce(s *slot, old Value, by *Tx) {
 	if w := tx.store.broadcast.Load(); w != nil {
-		(*w).KeyChanged(Change{DB: s.db, Key: string(s.key), By: by})
+		(*w).KeyChanged(Change{DBKey: DBKey{s.db, string(s.key)}, By: by})
 	}
 	if l := s.listeners(); l != nil {
 		if len(l.waiters) > 0 && s.id != dict.None {
-			tx.filled = append(tx.filled, l.dbKey)
+			tx.filled = append(tx.filled, l.DBKey)
 		}
 		s.stripe.warn(l, Change{By: by})
 	}
 	if len(s.stripe.suffixed) > 0 && (isTended(old) || s.id != dict.None && isTended(s.table().value(s.id))) {
-		for l := range s.stripe.suffixed[dbKey{s.db, string(s.key)}] {
+		for l := range s.stripe.suffixed[DBKey{s.db, string(s.key)}] {
 			s.stripe.warn(l, Change{})
 		}
 	}
@@ -98,7 +99,7 @@ func (tx *Tx) Aged(key []byte) {
 
 // warn tells the watchers of a key, and forgets them.
 func (st *stripe) warn(l *listeners, change Change) {
-	change.DB, change.Key = l.db, l.key
+	change.DBKey = l.DBKey
 	for _, w := range l.watchers {
 		w.KeyChanged(change)
 	}
@@ -107,25 +108,37 @@ func (st *stripe) warn(l *listeners, change Change) {
 }
 
 // lockName returns the name of the key that l's may be a view of.
-func (l *listeners) lockName() (_ dbKey, isSuffixed bool) {
-	name, _, isSuffixed := strings.Cut(l.key, "@")
-	return dbKey{l.db, name}, isSuffixed
+func (l *listeners) lockName() (_ DBKey, isSuffixed bool) {
+	n := len(LockName([]byte(l.Key)))
+	return DBKey{l.DB, l.Key[:n]}, n < len(l.Key)
 }
 
-func (st *stripe) add(l *listeners) {
-	st.listeners = addTo(st.listeners, l.dbKey, l)
+// listen starts the listeners of a key that has none.
+func (st *stripe) listen(name DBKey) *listeners {
+	l := st.spareListeners
+	if st.spareListeners = nil; l == nil {
+		l = new(listeners)
+	}
+	l.DBKey, l.watchers = name, l.firstWatcher[:0]
+	st.listeners.Set(name, l)
 	if name, isSuffixed := l.lockName(); isSuffixed {
 		st.suffixed = addTo(st.suffixed, name, addTo(st.suffixed[name], l, struct{}{}))
 	}
+	return l
 }
 
 func (st *stripe) dropIfIdle(l *listeners) {
 	if len(l.watchers)+len(l.waiters) > 0 {
 		return
 	}
-	st.listeners = deleteFrom(st.listeners, l.dbKey)
+	st.listeners.Delete(l.DBKey)
 	if name, isSuffixed := l.lockName(); isSuffixed && deleteFrom(st.suffixed[name], l) == nil {
 		st.suffixed = deleteFrom(st.suffixed, name)
+	}
+	const shortKey = 256 // as the spare keeps its key alive
+	if len(l.Key) <= shortKey {
+		l.watchers, l.waiters, l.firstWatcher[0] = nil, nil, nil
+		st.spareListeners = l
 	}
 }
 
@@ -134,8 +147,7 @@ func (tx *Tx) editListeners(key []byte, edit func(*listeners)) {
 	s := tx.find(key)
 	l := s.listeners()
 	if l == nil {
-		l = &listeners{dbKey: dbKey{s.db, string(key)}}
-		s.stripe.add(l)
+		l = s.stripe.listen(DBKey{s.db, string(key)})
 	}
 	edit(l)
 	s.stripe.dropIfIdle(l)
@@ -148,6 +160,17 @@ func without[T comparable](list []T, item T) []T {
 // Watch registers w for a key. Unwatch must follow, unless the key changes.
 func (tx *Tx) Watch(key []byte, w Watcher) {
 	tx.editListeners(key, func(l *listeners) { l.watchers = append(l.watchers, w) })
+}
+
+// WatchOnce is Watch unless w is watching the key already, and reports whether it
+// was not. It costs a step for each watcher of the key.
+func (tx *Tx) WatchOnce(key []byte, w Watcher) (isNew bool) {
+	tx.editListeners(key, func(l *listeners) {
+		if isNew = !slices.Contains(l.watchers, w); isNew {
+			l.watchers = append(l.watchers, w)
+		}
+	})
+	return isNew
 }
 
 // Unwatch undoes Watch.
@@ -166,7 +189,7 @@ func (tx *Tx) Dequeue(key []byte, w Waiter) {
 }
 
 // IsFilled reports, during an Offer, whether another key is being offered too.
-func (tx *Tx) IsFilled(key []byte) bool { return slices.Contains(tx.filled, dbKey{tx.DB, string(key)}) }
+func (tx *Tx) IsFilled(key []byte) bool { return slices.Contains(tx.filled, DBKey{tx.DB, string(key)}) }
 
 // ServeWaiters offers the keys that have changed to their queues. Call it at the
 // end of each command or transaction, before the locks go.
@@ -179,8 +202,8 @@ func (tx *Tx) ServeWaiters() {
 func (tx *Tx) serveWaiters() {
 	db := tx.DB
 	for _, filled := range tx.filled { // what waiters take adds to the list, to no purpose
-		tx.DB = filled.db
-		key := []byte(filled.key)
+		tx.DB = filled.DB
+		key := []byte(filled.Key)
 		l := tx.find(key).listeners()
 		for l != nil && len(l.waiters) > 0 && l.waiters[0].Offer(tx, key) {
 			l.waiters[0] = nil

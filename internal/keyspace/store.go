@@ -39,6 +39,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/rankd/rankd/internal/codec"
+	"github.com/rankd/rankd/internal/tidy"
 )
 
 // Databases is the number of databases.
@@ -77,13 +78,15 @@ type stripe struct {
 	_         cpu.CacheLinePad
 	mu        sync.Mutex
 	claims    map[string]*claim // by lock name
-	listeners map[dbKey]*listeners
-	suffixed  map[dbKey]map[*listeners]struct{} // those of keys with an '@', by lock name
+	listeners tidy.Map[DBKey, *listeners]
+	suffixed  map[DBKey]map[*listeners]struct{} // those of keys with an '@', by lock name
 	tables    [Databases]*table                 // nil where there are no keys
 	expired   int64
 	usedAt    int64      // the latest instant that anyone has gone by here
 	written   int64      // the log's position after the latest change to any key here
 	cut       *stripeCut // while a snapshot has yet to save this stripe
+
+	spareListeners *listeners // the latest to fall idle, for the next key
 }
 
 // NewStore returns a store with no keys.

@@ -27,7 +27,7 @@ type Tx struct {
 	// key again and again, and a command names its key at each step.
 	recent slot
 
-	filled []dbKey // changed keys that have waiters
+	filled []DBKey // changed keys that have waiters
 
 	journal
 }

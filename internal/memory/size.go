@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -25,14 +24,14 @@ func ParseSize(text string) (bytes int64, ok bool) {
 	return n * unit, true
 }
 
-// FormatSize spells a number of bytes as Redis's INFO does: "512B", "1.50M".
-func FormatSize(bytes uint64) string {
+// AppendSize spells a number of bytes as Redis's INFO does: "512B", "1.50M".
+func AppendSize(text []byte, bytes uint64) []byte {
 	size, prefix := float64(bytes), -1
 	for ; size >= 1024; size /= 1024 {
 		prefix++
 	}
 	if prefix < 0 {
-		return fmt.Sprintf("%dB", bytes)
+		return append(strconv.AppendUint(text, bytes, 10), 'B')
 	}
-	return fmt.Sprintf("%.2f%c", size, "KMGTPE"[prefix])
+	return append(strconv.AppendFloat(text, size, 'f', 2, 64), "KMGTPE"[prefix])
 }

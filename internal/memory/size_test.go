@@ -18,9 +18,9 @@ func FuzzParseSize(f *testing.F) {
 	})
 }
 
-func TestFormatSize(t *testing.T) {
+func TestAppendSize(t *testing.T) {
 	for bytes, want := range map[uint64]string{0: "0B", 1023: "1023B", 1024: "1.00K", 3 << 19: "1.50M", math.MaxUint64: "16.00E"} {
-		if got := FormatSize(bytes); got != want {
+		if got := string(AppendSize(nil, bytes)); got != want {
 			t.Errorf("%d is %s, want %s", bytes, got, want)
 		}
 	}

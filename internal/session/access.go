@@ -63,5 +63,10 @@ func (s *Session) Authenticate(user, password []byte) bool {
 func (s *Session) setRole(role Role) {
 	if s.Role = role; s.Conn != nil {
 		s.Conn.SetTrusted(role != Stranger)
+		if role == Reader {
+			s.Conn.SetAllowance(Allowance)
+		} else {
+			s.Conn.SetAllowance(0)
+		}
 	}
 }

@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -24,13 +23,13 @@ type Hub struct {
 
 	mu       sync.Mutex
 	lastID   int64
-	sessions map[int64]*Session
-	past     Totals // of those that have closed
+	sessions []*Session // oldest first
+	past     Totals     // of those that have closed
 }
 
 // NewHub returns a hub with no sessions.
 func NewHub(e *engine.Engine, passwords Passwords) *Hub {
-	h := &Hub{Engine: e, passwords: passwords, sessions: map[int64]*Session{}}
+	h := &Hub{Engine: e, passwords: passwords}
 	h.trackers.init(e)
 	return h
 }
@@ -52,108 +51,60 @@ func (h *Hub) Open(conn *protocol.Conn) (*Session, error) {
 	h.lastID++
 	h.past.Connections++
 	s := h.OpenLocal()
-	s.ID, s.Conn, s.ActiveAt = h.lastID, conn, s.Opened.Sub(h.Engine.Started)
+	s.ID, s.Conn, s.OpenedAt = h.lastID, conn, time.Since(h.Engine.Started)
+	s.ActiveAt = s.OpenedAt
+	s.Addr, s.LocalAddr = conn.RemoteAddr().String(), conn.LocalAddr().String()
+	if s.IsUnix = conn.LocalAddr().Network() == "unix"; s.IsUnix { // whose clients have no name
+		s.LocalAddr += ":0"
+		s.Addr = s.LocalAddr
+	}
 	s.setRole(h.passwords.firstRole())
 	s.Publish()
-	h.sessions[s.ID] = s
+	h.sessions = append(h.sessions, s)
 	return s, nil
 }
 
 // OpenLocal starts a session with no connection, which is not listed or counted.
 func (h *Hub) OpenLocal() *Session {
-	return &Session{Opened: time.Now(), Profile: Profile{Role: Writer}, Tx: h.Engine.NewTx(), hub: h}
+	return &Session{Profile: Profile{Role: Writer}, Tx: h.Engine.NewTx(), hub: h}
 }
 
 func (h *Hub) remove(s *Session) {
 	if s.Conn == nil {
 		return
 	}
-	cause := s.Conn.CutOff()
+	cause := s.Conn.CutOffCause()
 	h.mu.Lock()
-	wasListed := h.sessions[s.ID] != nil
+	i, wasListed := h.search(s.ID)
 	if wasListed {
-		delete(h.sessions, s.ID)
+		h.sessions = slices.Delete(h.sessions, i, i+1)
 		if h.past.add(s.Conn.Usage()); cause != nil {
 			h.past.CutOff++
 		}
 	}
 	h.mu.Unlock()
 	if wasListed && cause != nil {
-		h.Engine.Logger().Warn("cut off a client", "id", s.ID, "addr", s.Conn.RemoteAddr().String(), "because", cause)
+		h.Engine.Logger().Warn("cut off a client", "id", s.ID, "addr", s.Addr, "because", cause)
 	}
+}
+
+func (h *Hub) search(id int64) (i int, found bool) {
+	return slices.BinarySearchFunc(h.sessions, id, func(s *Session, id int64) int { return cmp.Compare(s.ID, id) })
 }
 
 // Find returns the session with an ID, or nil.
 func (h *Hub) Find(id int64) *Session {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.sessions[id]
-}
-
-// Sessions returns those that match, oldest first.
-func (h *Hub) Sessions(matches func(*Session) bool) []*Session {
-	h.mu.Lock()
-	sessions := slices.AppendSeq(make([]*Session, 0, len(h.sessions)), maps.Values(h.sessions))
-	h.mu.Unlock()
-	sessions = slices.DeleteFunc(sessions, func(s *Session) bool { return !matches(s) })
-	slices.SortFunc(sessions, func(a, b *Session) int { return cmp.Compare(a.ID, b.ID) })
-	return sessions
-}
-
-// Totals count from the start, or from ResetTotals.
-type Totals struct {
-	Connections    int64 // accepted
-	Rejected       int64 // for want of room
-	CutOff         int64 // at a limit
-	AuthFailures   int64
-	Received, Sent int64 // bytes
-}
-
-func (t *Totals) add(u protocol.Usage) { t.Received, t.Sent = t.Received+u.Received, t.Sent+u.Sent }
-
-// A Census counts what a hub holds.
-type Census struct {
-	Totals
-	Clients, Blocked, Subscribed, Tracking, Watching int
-	Topics                                           [topicKinds]int
-	TrackedKeys, TrackedPrefixes                     int   // once for each client
-	BufferBytes                                      int64 // input, output and open transactions
-}
-
-// Census costs a step for each session.
-func (h *Hub) Census() Census {
-	h.mu.Lock()
-	c := Census{Totals: h.past, Clients: len(h.sessions)}
-	sessions := slices.Collect(maps.Values(h.sessions))
-	h.mu.Unlock()
-
-	count := func(n *int, yes bool) {
-		if yes {
-			*n++
-		}
+	if i, found := h.search(id); found {
+		return h.sessions[i]
 	}
-	for _, s := range sessions {
-		status, usage := s.Status(), s.Conn.Usage()
-		c.add(usage)
-		c.BufferBytes += usage.Input + usage.Output + int64(status.QueuedBytes)
-		count(&c.Blocked, status.IsBlocked)
-		count(&c.Subscribed, status.IsSubscribed())
-		count(&c.Tracking, status.Tracking != nil)
-		count(&c.Watching, status.Watched > 0)
-	}
-	c.AuthFailures, c.Topics = h.authFailures.Load(), h.CountTopics()
-	c.TrackedKeys, c.TrackedPrefixes = h.trackers.count()
-	return c
+	return nil
 }
 
-// ResetTotals starts them from zero.
-func (h *Hub) ResetTotals() {
+// Sessions returns them all, oldest first.
+func (h *Hub) Sessions() []*Session {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	var open Totals
-	for _, s := range h.sessions {
-		open.add(s.Conn.Usage())
-	}
-	h.past = Totals{Received: -open.Received, Sent: -open.Sent}
-	h.authFailures.Store(0)
+	return slices.Clone(h.sessions)
 }

@@ -15,19 +15,19 @@ type keyring struct {
 	size   atomic.Int64
 
 	mu   sync.Mutex
-	keys map[watchedKey]struct{}
+	keys map[keyspace.DBKey]struct{}
 }
 
 // add watches a key, which must be locked.
 func (r *keyring) add(tx *keyspace.Tx, key []byte) {
 	tx.Get(key) // which may expire it, and so take it off the ring
 	r.mu.Lock()
-	_, has := r.keys[watchedKey{tx.DB, string(key)}]
+	_, has := r.keys[keyspace.DBKey{DB: tx.DB, Key: string(key)}]
 	if !has {
 		if r.keys == nil {
-			r.keys = map[watchedKey]struct{}{}
+			r.keys = map[keyspace.DBKey]struct{}{}
 		}
-		r.keys[watchedKey{tx.DB, string(key)}] = struct{}{}
+		r.keys[keyspace.DBKey{DB: tx.DB, Key: string(key)}] = struct{}{}
 		r.size.Add(1)
 		r.total.Add(1)
 	}
@@ -39,10 +39,9 @@ func (r *keyring) add(tx *keyspace.Tx, key []byte) {
 
 func (r *keyring) KeyChanged(change keyspace.Change) {
 	r.mu.Lock()
-	name := watchedKey{change.DB, change.Key}
-	_, had := r.keys[name]
+	_, had := r.keys[change.DBKey]
 	if had {
-		delete(r.keys, name)
+		delete(r.keys, change.DBKey)
 		r.total.Add(-1)
 		if r.size.Add(-1) == 0 { // maps never shrink
 			r.keys = nil
@@ -61,18 +60,18 @@ func (r *keyring) shed(tx *keyspace.Tx, limit int64) {
 	}
 	db := tx.DB
 	for _, name := range r.some(r.size.Load() - limit) {
-		key := []byte(name.key)
-		tx.DB = name.db
+		key := []byte(name.Key)
+		tx.DB = name.DB
 		tx.Lock([][]byte{key})
 		tx.Unwatch(key, r)
-		r.KeyChanged(keyspace.Change{DB: name.db, Key: name.key})
+		r.KeyChanged(keyspace.Change{DBKey: name})
 		tx.Unlock()
 	}
 	tx.DB = db
 }
 
 // some returns up to n keys, at random.
-func (r *keyring) some(n int64) (keys []watchedKey) {
+func (r *keyring) some(n int64) (keys []keyspace.DBKey) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for key := range r.keys {

@@ -1,11 +1,11 @@
 package session
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
 	"github.com/rankd/rankd/internal/glob"
+	"github.com/rankd/rankd/internal/tidy"
 	"github.com/rankd/rankd/protocol"
 )
 
@@ -24,64 +24,88 @@ const (
 // so all subscribers get them in the same order.
 type broker struct {
 	mu     sync.Mutex
-	topics [topicKinds]map[string]audience
+	topics [topicKinds]topics
 }
 
-type audience map[*protocol.Conn]struct{}
+// A topic is a channel or a pattern that has subscribers.
+type topic struct {
+	name     string
+	audience []*protocol.Conn
+	first    [1]*protocol.Conn // spares most topics an allocation
+}
+
+type topics = tidy.Map[string, *topic]
+
+// appendNames appends the names of some topics, in no order.
+func appendNames(names []string, of *topics) []string {
+	for name := range of.All() {
+		names = append(names, name)
+	}
+	return names
+}
 
 // CountTopics counts those of each kind that have subscribers.
 func (h *Hub) CountTopics() (n [topicKinds]int) {
 	b := &h.broker
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for kind, topics := range b.topics {
-		n[kind] = len(topics)
+	for kind := range b.topics {
+		n[kind] = b.topics[kind].Len()
 	}
 	return n
 }
 
 // Subscribe adds a subscription, unless the session has it.
-func (s *Session) Subscribe(kind TopicKind, topic string) {
-	if s.subscriptions[kind] == nil {
-		s.subscriptions[kind] = map[string]bool{}
+func (s *Session) Subscribe(kind TopicKind, name []byte) {
+	s.Conn.Listening = true
+	if s.subscriptions[kind].Get(string(name)) != nil {
+		return
 	}
-	s.subscriptions[kind][topic], s.Conn.Listening = true, true
-
 	b := &s.hub.broker
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.topics[kind] == nil {
-		b.topics[kind] = map[string]audience{}
+	t := b.topics[kind].Get(string(name))
+	if t == nil {
+		t = &topic{name: string(name)}
+		t.audience = t.first[:0]
+		b.topics[kind].Set(t.name, t)
 	}
-	if b.topics[kind][topic] == nil {
-		b.topics[kind][topic] = audience{}
-	}
-	b.topics[kind][topic][s.Conn] = struct{}{}
+	t.audience = append(t.audience, s.Conn)
+	s.subscriptions[kind].Set(t.name, t)
+	s.subscribedSize += entrySize(len(name))
 }
 
 // Unsubscribe ends a subscription, if the session has it.
-func (s *Session) Unsubscribe(kind TopicKind, topic string) {
-	if delete(s.subscriptions[kind], topic); len(s.subscriptions[kind]) == 0 {
-		s.subscriptions[kind] = nil
+func (s *Session) Unsubscribe(kind TopicKind, name []byte) {
+	if t := s.subscriptions[kind].Get(string(name)); t != nil {
+		s.leave(kind, t)
 	}
+}
+
+func (s *Session) leave(kind TopicKind, t *topic) {
+	s.subscriptions[kind].Delete(t.name)
+	s.subscribedSize -= entrySize(len(t.name))
 	b := &s.hub.broker
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if delete(b.topics[kind][topic], s.Conn); len(b.topics[kind][topic]) == 0 {
-		delete(b.topics[kind], topic)
+	i := slices.Index(t.audience, s.Conn)
+	if t.audience = slices.Delete(t.audience, i, i+1); cap(t.audience) > len(t.first) {
+		clear(t.first[:]) // which has been outgrown, and must not keep a connection alive
 	}
-	if len(b.topics[kind]) == 0 { // maps never shrink
-		b.topics[kind] = nil
+	if len(t.audience) == 0 {
+		b.topics[kind].Delete(t.name)
 	}
 }
 
-// Topics returns the session's subscriptions of one kind, in order.
-func (s *Session) Topics(kind TopicKind) []string {
-	return slices.Sorted(maps.Keys(s.subscriptions[kind]))
+// AppendTopics appends the session's subscriptions of one kind, in order.
+func (s *Session) AppendTopics(names []string, kind TopicKind) []string {
+	all := appendNames(names, &s.subscriptions[kind])
+	slices.Sort(all[len(names):])
+	return all
 }
 
 // Subscriptions counts those of one kind.
-func (s *Session) Subscriptions(kind TopicKind) int { return len(s.subscriptions[kind]) }
+func (s *Session) Subscriptions(kind TopicKind) int { return s.subscriptions[kind].Len() }
 
 // Publish queues a message for the subscribers of a channel or a shard channel, and
 // returns how many there are. It waits for none of them.
@@ -89,64 +113,61 @@ func (h *Hub) Publish(kind TopicKind, channel, message []byte) (receivers int) {
 	b := &h.broker
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	// The body is encoded at most once, however many patterns match.
-	var body protocol.Writer
-	send := func(a audience, heading ...string) {
-		if len(a) == 0 {
-			return
-		}
-		if receivers == 0 {
-			const framing = 32
-			body.Grow(len(channel) + len(message) + framing)
-			body.Bulk(channel)
-			body.Bulk(message)
-		}
-		receivers += len(a)
-		a.send(slices.Clone(heading), body.Bytes())
+	if t := b.topics[kind].Get(string(channel)); t != nil {
+		receivers += t.send(kind, t.name, string(message))
 	}
-	if kind == ShardChannel {
-		send(b.topics[kind][string(channel)], "smessage")
+	if kind == ShardChannel || b.topics[Pattern].Len() == 0 {
 		return receivers
 	}
-	send(b.topics[kind][string(channel)], "message")
-	for pattern, a := range b.topics[Pattern] {
+	var copied string // once, however many patterns match
+	for pattern, t := range b.topics[Pattern].All() {
 		if glob.Match([]byte(pattern), channel) {
-			send(a, "pmessage", pattern)
+			if copied == "" {
+				copied = string(channel) + string(message)
+			}
+			receivers += t.send(Pattern, copied[:len(channel)], copied[len(channel):])
 		}
 	}
 	return receivers
 }
 
-// send queues a heading and a body, which is a channel and a message, for everyone.
-func (a audience) send(heading []string, body []byte) {
-	size := len(body)
-	for _, word := range heading {
-		size += len(word)
-	}
+var headings = [topicKinds]string{Channel: "message", Pattern: "pmessage", ShardChannel: "smessage"}
+
+// send queues a message for the audience, and counts that.
+func (t *topic) send(kind TopicKind, channel, message string) int {
 	write := func(w *protocol.Writer) {
-		w.Push(len(heading) + 2)
-		for _, word := range heading {
-			w.BulkString(word)
+		if kind == Pattern {
+			w.Push(4)
+			w.BulkString(headings[kind])
+			w.BulkString(t.name)
+		} else {
+			w.Push(3)
+			w.BulkString(headings[kind])
 		}
-		w.Raw(body)
+		w.BulkString(channel)
+		w.BulkString(message)
 	}
-	for conn := range a {
-		conn.Push(size, write)
+	for _, conn := range t.audience {
+		conn.Push(len(t.name)+len(channel)+len(message), write)
 	}
+	return len(t.audience)
 }
 
 // Topics returns those of one kind that have subscribers, in order.
 func (h *Hub) Topics(kind TopicKind) []string {
 	h.broker.mu.Lock()
-	topics := slices.Collect(maps.Keys(h.broker.topics[kind]))
+	names := appendNames(nil, &h.broker.topics[kind])
 	h.broker.mu.Unlock()
-	slices.Sort(topics)
-	return topics
+	slices.Sort(names)
+	return names
 }
 
 // Subscribers counts those of a topic.
-func (h *Hub) Subscribers(kind TopicKind, topic []byte) int {
+func (h *Hub) Subscribers(kind TopicKind, name []byte) int {
 	h.broker.mu.Lock()
 	defer h.broker.mu.Unlock()
-	return len(h.broker.topics[kind][string(topic)])
+	if t := h.broker.topics[kind].Get(string(name)); t != nil {
+		return len(t.audience)
+	}
+	return 0
 }

@@ -12,11 +12,16 @@ import (
 	"github.com/rankd/rankd/protocol"
 )
 
-// A Session belongs to one goroutine. Others may use only its Conn, Status and Kill.
+// A Session belongs to one goroutine. Others may use only Status, Kill and the
+// fields up to OpenedAt, which never change.
 type Session struct {
-	ID     int64
-	Conn   *protocol.Conn // nil for a client inside the process
-	Opened time.Time
+	ID   int64
+	Conn *protocol.Conn // nil for a client inside the process
+	// The client's end of Conn and the server's, as Redis spells them.
+	Addr, LocalAddr string
+	IsUnix          bool
+	OpenedAt        time.Duration // since the engine started
+
 	Profile
 
 	// Tx is the way into the keyspace, and knows the selected database.
@@ -24,10 +29,12 @@ type Session struct {
 	// Multi is the open transaction, or nil.
 	Multi *Multi
 
-	hub           *Hub
-	watched       watchList
-	subscriptions [topicKinds]map[string]bool
-	tracker       *tracker // nil until tracking is first turned on
+	hub            *Hub
+	spareMulti     *Multi
+	watched        watchList
+	subscriptions  [topicKinds]topics
+	subscribedSize int      // by [entrySize]
+	tracker        *tracker // nil until tracking is first turned on
 
 	mu     sync.Mutex
 	status Status
@@ -57,7 +64,7 @@ type Status struct {
 }
 
 // IsSubscribed reports whether the session has any subscription.
-func (s Status) IsSubscribed() bool { return s.Subscriptions != [topicKinds]int{} }
+func (s *Status) IsSubscribed() bool { return s.Subscriptions != [topicKinds]int{} }
 
 // Status may be called by any goroutine.
 func (s *Session) Status() Status {
@@ -81,8 +88,8 @@ func (s *Session) publish(isBlocked bool) {
 	if s.Multi != nil {
 		st.Queued, st.QueuedBytes = len(s.Multi.Commands), s.Multi.size
 	}
-	for kind, topics := range s.subscriptions {
-		st.Subscriptions[kind] = len(topics)
+	for kind := range topicKinds {
+		st.Subscriptions[kind] = s.Subscriptions(kind)
 	}
 }
 
@@ -104,9 +111,9 @@ func (s *Session) Reset() {
 func (s *Session) letGo() {
 	s.Unwatch()
 	s.SetTracking(nil)
-	for kind, topics := range s.subscriptions {
-		for topic := range topics {
-			s.Unsubscribe(TopicKind(kind), topic)
+	for kind := range topicKinds {
+		for _, t := range s.subscriptions[kind].All() {
+			s.leave(kind, t)
 		}
 	}
 }

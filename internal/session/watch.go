@@ -1,18 +1,17 @@
 package session
 
 import (
+	"bytes"
 	"sync/atomic"
 
 	"github.com/rankd/rankd/internal/keyspace"
 )
 
-type watchedKey struct {
-	db  int
-	key string
-}
-
+// A watchList is the keys that the next EXEC depends on.
 type watchList struct {
-	keys    map[watchedKey][]byte // the same bytes, in the form that locks take
+	keys    [][]byte
+	dbs     []int // of each key
+	size    int   // by [entrySize]
 	changed atomic.Bool
 }
 
@@ -20,30 +19,20 @@ func (w *watchList) KeyChanged(keyspace.Change) { w.changed.Store(true) }
 
 // Watch makes the next EXEC depend on a key, which must be locked.
 func (s *Session) Watch(key []byte) {
-	name := watchedKey{s.Tx.DB, string(key)}
-	if _, watching := s.watched.keys[name]; watching {
-		return
+	if w := &s.watched; !w.changed.Load() && s.Tx.WatchOnce(key, w) {
+		w.keys, w.dbs = append(w.keys, bytes.Clone(key)), append(w.dbs, s.Tx.DB)
+		w.size += entrySize(len(key))
 	}
-	if s.watched.keys == nil {
-		s.watched.keys = map[watchedKey][]byte{}
-	}
-	s.watched.keys[name] = []byte(name.key)
-	s.Tx.Watch(key, &s.watched)
 }
 
-// AppendWatched appends the watched keys to keys.
-func (s *Session) AppendWatched(keys [][]byte) [][]byte {
-	for _, key := range s.watched.keys {
-		keys = append(keys, key)
-	}
-	return keys
-}
+// Watched returns the watched keys, which are valid until the watch ends.
+func (s *Session) Watched() [][]byte { return s.watched.keys }
 
 // EachWatched visits the watched keys, each with its database selected.
 func (s *Session) EachWatched(visit func(key []byte)) {
 	db := s.Tx.DB
-	for name, key := range s.watched.keys {
-		s.Tx.DB = name.db
+	for i, key := range s.watched.keys {
+		s.Tx.DB = s.watched.dbs[i]
 		visit(key)
 	}
 	s.Tx.DB = db
@@ -52,14 +41,24 @@ func (s *Session) EachWatched(visit func(key []byte)) {
 // EndWatch stops watching, and reports whether any watched key has changed or
 // expired. They must all be locked.
 func (s *Session) EndWatch() (changed bool) {
-	s.EachWatched(func(key []byte) { s.Tx.Unwatch(key, &s.watched) }) // which notices expiry
-	s.watched.keys = nil
-	return s.watched.changed.Swap(false)
+	w := &s.watched
+	if len(w.keys) == 0 {
+		return false
+	}
+	s.EachWatched(func(key []byte) { s.Tx.Unwatch(key, w) }) // which notices expiry
+	if w.size > maxSpare {
+		w.keys, w.dbs = nil, nil
+	}
+	clear(w.keys)
+	w.keys, w.dbs, w.size = w.keys[:0], w.dbs[:0], 0
+	return w.changed.Swap(false)
 }
 
 // Unwatch is EndWatch for a caller that needs no locks, and leaves none held.
 func (s *Session) Unwatch() {
-	s.Tx.Lock(s.AppendWatched(nil))
-	s.EndWatch()
+	if len(s.watched.keys) > 0 {
+		s.Tx.Lock(s.watched.keys)
+		s.EndWatch()
+	}
 	s.Tx.Unlock()
 }
