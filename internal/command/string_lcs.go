@@ -56,8 +56,8 @@ func commonSubsequence(c *Client, args [][]byte) error {
 	c.expectWork(int(cells/cellsPerMember) + (a.text.Len()+b.text.Len())/bytesPerMember)
 
 	text := a.text.Bytes()
-	runs := lcs.Runs(text, b.text.Bytes())
-	var common []byte
+	runs := lcs.AppendRuns(make([]lcs.Run, 0, 16), text, b.text.Bytes())
+	common := make([]byte, 0, 64)
 	for _, run := range slices.Backward(runs) {
 		common = append(common, text[run.A:][:run.Len]...)
 	}

@@ -2,6 +2,7 @@ package lcs
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 )
@@ -43,7 +44,7 @@ func TestRunsAgreeWithTheFullTable(t *testing.T) {
 	for range 500 {
 		a, b := text(), text()
 		var got [][2]int
-		for _, run := range Runs(a, b) {
+		for _, run := range AppendRuns(nil, a, b) {
 			for n := run.Len - 1; n >= 0; n-- {
 				got = append(got, [2]int{run.A + n, run.B + n})
 			}
@@ -51,5 +52,16 @@ func TestRunsAgreeWithTheFullTable(t *testing.T) {
 		if want := textbook(a, b); !slices.Equal(got, want) {
 			t.Fatalf("%q and %q match at %v, want %v", a, b, got, want)
 		}
+	}
+}
+
+func TestLongAgainstShortTakesLittleMemory(t *testing.T) {
+	long, short := make([]byte, 1<<20), []byte{0}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	runs := AppendRuns(AppendRuns(nil, long, short), short, long)
+	runtime.ReadMemStats(&after)
+	if taken := after.TotalAlloc - before.TotalAlloc; len(runs) != 2 || taken > uint64(len(long)) {
+		t.Errorf("%v took %d bytes", runs, taken)
 	}
 }
