@@ -38,7 +38,7 @@ func listKeys(c *Client, args [][]byte) error {
 	}
 	keys, release := c.Tx.FreezeKeys()
 	pattern := bytes.Clone(args[1])
-	c.reply.Stream(func(w *protocol.Writer, flush func() bool) {
+	c.streamMetered(args, func(w *protocol.Writer, flush func() bool) {
 		defer release()
 		writeMatching(w, keys, pattern, flush)
 	})

@@ -1,8 +1,11 @@
 package command
 
 import (
+	"bytes"
 	"sync/atomic"
 	"time"
+
+	"github.com/rankd/rankd/protocol"
 )
 
 // Reading the clock costs a tenth of a quick command. So a streak, a few commands in
@@ -13,6 +16,8 @@ type streak struct {
 	args  [][]byte // of the latest
 	calls int
 	alone bool // whether the latest is the one to have taken the time
+	// unfinished, if set, takes the time in place of the slow log; see streamMetered.
+	unfinished *time.Duration
 }
 
 // tally is a command's statistics.
@@ -104,8 +109,39 @@ func (c *Client) endStreak() {
 	if !st.alone {
 		took = mean
 	}
-	if limit := c.engine.Tunables.SlowerThan.Load(); limit >= 0 && took.Microseconds() >= limit {
+	if st.unfinished != nil {
+		*st.unfinished = took
+	} else if c.isSlow(took) {
 		c.noteSlow(st.spec, st.args, took)
 	}
-	st.args, st.calls = nil, 0
+	st.args, st.calls, st.unfinished = nil, 0, nil
+}
+
+func (c *Client) isSlow(took time.Duration) bool {
+	limit := c.engine.Tunables.SlowerThan.Load()
+	return limit >= 0 && took.Microseconds() >= limit
+}
+
+// streamMetered is [protocol.Writer.Stream] for a command that is timed alone and does
+// its real work in the stream. That counts as its time, less the waits for the client.
+func (c *Client) streamMetered(args [][]byte, produce func(w *protocol.Writer, flush func() bool)) {
+	s, underLock, kept := c.spec, new(time.Duration), make([][]byte, len(args))
+	for i, arg := range args {
+		kept[i] = bytes.Clone(arg)
+	}
+	c.streak.unfinished = underLock
+	c.reply.Stream(func(w *protocol.Writer, flush func() bool) {
+		var worked time.Duration
+		resumed := time.Now()
+		produce(w, func() bool {
+			worked += time.Since(resumed)
+			defer func() { resumed = time.Now() }()
+			return flush()
+		})
+		worked += time.Since(resumed)
+		c.server.tallies[s.number].nanoseconds.Add(int64(worked))
+		if took := *underLock + worked; c.isSlow(took) && !c.server.isObserver {
+			c.noteSlow(s, kept, took)
+		}
+	})
 }
