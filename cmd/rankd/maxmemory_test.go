@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/rankd/rankd/internal/resptest"
 )
@@ -52,12 +51,11 @@ func TestFullServerRefusesOnlyGrowth(t *testing.T) {
 	}
 	p.Check("SADD first bob", outOfMemory)
 	p.Check("SMEMBERS first", `["ann"]`)
-	p.Prepare("ZPOPMIN large", "EXPIRE first 1000", "DEL large")
-	for deadline := time.Now().Add(resptest.Patience); p.Do("SADD", "first", "bob").String() == outOfMemory; {
-		if time.Now().After(deadline) {
-			t.Fatal("writes are still refused after the data has been deleted")
-		}
-	}
+	p.Prepare("ZPOPMIN large", "EXPIRE first 1000")
+	p.Send("SADD first bob", "DEL large", "SADD first bob")
+	p.Expect(outOfMemory)
+	p.Expect(":1")
+	p.Expect(":1")
 }
 
 func TestGarbageIsNoReasonToRefuse(t *testing.T) {

@@ -173,7 +173,9 @@ func (c *Client) run(s *spec, args [][]byte) error {
 		c.reply.Error(err.Error())
 	}
 	if c.Tx.HasUnrecorded() {
-		c.Tx.Record(c.record...)
+		if c.Tx.Record(c.record...); s.flags&grows == 0 && !c.replaying {
+			c.engine.NoteFreed()
+		}
 	}
 	return err
 }

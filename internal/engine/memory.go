@@ -8,3 +8,6 @@ func (e *Engine) IsOutOfMemory(unlock func()) bool {
 	limit := e.Tunables.MaxMemory.Load()
 	return limit > 0 && e.memory.IsOver(uint64(limit), unlock)
 }
+
+// NoteFreed tells IsOutOfMemory that a command may have removed data.
+func (e *Engine) NoteFreed() { e.memory.NoteFreed() }

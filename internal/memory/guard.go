@@ -12,8 +12,9 @@ const (
 	// which is a hundred times what a new one costs.
 	sampleInterval = 200 * time.Microsecond
 
-	// While the heap is full, a collection to see whether it still is waits so many
-	// times as long as the last one took, and at least minRecheck.
+	// While the heap is full and nothing is known to have been freed, a collection
+	// to see whether it still is waits so many times as long as the last one took,
+	// and at least minRecheck.
 	recheckPatience = 10
 	minRecheck      = 50 * time.Millisecond
 )
@@ -32,9 +33,10 @@ var epoch = time.Now()
 // one. Its callers do the measuring and wait for the collecting: a goroutine that
 // watched from the side would be outrun by a fast writer.
 type Guard struct {
-	limit   atomic.Uint64 // that the verdict is about
-	expires atomic.Int64  // since epoch
-	isOver  atomic.Bool
+	limit       atomic.Uint64 // that the verdict is about
+	expires     atomic.Int64  // since epoch
+	isOver      atomic.Bool
+	mayHaveRoom atomic.Bool // since the latest collection began
 
 	mu      sync.Mutex
 	recheck time.Duration // since epoch
@@ -57,8 +59,17 @@ func (g *Guard) IsOver(limit uint64, beforeWaiting func()) bool {
 	return g.isOver.Load()
 }
 
+// NoteFreed says that data may have become garbage, so that the next yes needs a new
+// collection. It costs one atomic load, as a rule.
+func (g *Guard) NoteFreed() {
+	if !g.mayHaveRoom.Load() {
+		g.mayHaveRoom.Store(true)
+	}
+}
+
 func (g *Guard) isFresh(limit uint64) bool {
-	return g.limit.Load() == limit && int64(time.Since(epoch)) < g.expires.Load()
+	isInDoubt := g.mayHaveRoom.Load() && g.isOver.Load()
+	return !isInDoubt && g.limit.Load() == limit && int64(time.Since(epoch)) < g.expires.Load()
 }
 
 func (g *Guard) judge(limit uint64) (isOver bool) {
@@ -73,11 +84,13 @@ func (g *Guard) judge(limit uint64) (isOver bool) {
 		}
 		return g.collect() > limit
 	}
-	isTooSoon := u.Live > limit && time.Since(epoch) < g.recheck
+	isTooSoon := u.Live > limit && !g.mayHaveRoom.Load() && time.Since(epoch) < g.recheck
 	return isTooSoon || g.collect() > limit
 }
 
 func (g *Guard) collect() (live uint64) {
+	g.expires.Store(0) // so that others wait for the verdict
+	g.mayHaveRoom.Store(false)
 	start := time.Now()
 	runtime.GC()
 	g.recheck = time.Since(epoch) + max(minRecheck, recheckPatience*time.Since(start))
