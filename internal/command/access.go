@@ -1,6 +1,10 @@
 package command
 
-import "github.com/rankd/rankd/internal/session"
+import (
+	"errors"
+
+	"github.com/rankd/rankd/internal/session"
+)
 
 const (
 	errNoAuth      replyError = "NOAUTH Authentication required."
@@ -35,8 +39,24 @@ func auth(c *Client, args [][]byte) error {
 	case !c.server.hub.HasPassword():
 		return replyError("ERR AUTH <password> called without any password configured for the default user. Are you sure your configuration is correct?")
 	}
-	if !c.Authenticate(user, password) {
-		return errWrongPass
+	if err := c.authenticate(user, password); err != nil {
+		return err
 	}
 	return c.ok()
+}
+
+func (c *Client) authenticate(user, password []byte) error {
+	c.endStreak()
+	defer c.startClock() // a wait for its turn is not the command's time
+	switch err := c.Authenticate(user, password, !c.inExec); {
+	case err == nil:
+		return nil
+	case errors.Is(err, session.ErrWrongPassword):
+		return errWrongPass
+	default:
+		if errors.Is(err, session.ErrLeft) {
+			c.leave()
+		}
+		return errorf("ERR %v", err)
+	}
 }

@@ -83,8 +83,10 @@ func hello(c *Client, args [][]byte) error {
 			return errorf("ERR Syntax error in HELLO option '%s'", excerpt(options[0]))
 		}
 	}
-	if credentials != nil && !c.Authenticate(credentials[0], credentials[1]) {
-		return errWrongPass
+	if credentials != nil {
+		if err := c.authenticate(credentials[0], credentials[1]); err != nil {
+			return err
+		}
 	}
 	if c.Role == session.Stranger {
 		return replyError("NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP protocol version at the same time")

@@ -1,14 +1,17 @@
 package session
 
 import (
+	"context"
 	"crypto/sha256"
 	"crypto/subtle"
+	"errors"
+	"time"
 )
 
 // A Role is what a client may do.
 type Role uint8
 
-// The roles.
+// The roles, from the lowest.
 const (
 	Stranger Role = iota // may only authenticate
 	Reader
@@ -25,9 +28,9 @@ func (p Passwords) firstRole() Role {
 	return Stranger
 }
 
-// RoleOf returns the role that a password gives. Its time tells nothing of the real
+// roleOf returns the role that a password gives. Its time tells nothing of the real
 // ones: what it compares is digests, in full.
-func (p Passwords) RoleOf(password []byte) Role {
+func (p Passwords) roleOf(password []byte) Role {
 	if p.Full == "" {
 		return Writer
 	}
@@ -48,17 +51,30 @@ func (p Passwords) RoleOf(password []byte) Role {
 // User is the name of the only user, whichever password it gives.
 const User = "default"
 
-// Authenticate gives the session the role of a password. If that is wrong, nothing
-// changes.
-func (s *Session) Authenticate(user, password []byte) bool {
-	role := s.hub.passwords.RoleOf(password)
-	if role == Stranger || string(user) != User {
-		s.hub.authFailures.Add(1)
-		return false
+// Authenticate gives the session the role of a password. After an error, nothing has
+// changed. If it may wait for its turn, see [Hub.Judge], it lets go of its locks to do so.
+func (s *Session) Authenticate(user, password []byte, mayWait bool) error {
+	var patience time.Duration
+	if mayWait && s.Conn != nil {
+		patience = Patience
 	}
-	s.setRole(role)
-	return true
+	role, wait, err := s.hub.Judge(&s.applicant, user, password, patience)
+	if wait > 0 {
+		s.Tx.Unlock()
+		turn, cancel := context.WithTimeout(context.Background(), wait)
+		defer cancel()
+		if !s.Conn.Await(turn.Done()) {
+			return ErrLeft
+		}
+	}
+	if err == nil {
+		s.setRole(role)
+	}
+	return err
 }
+
+// ErrLeft says that the client disconnected while it waited.
+var ErrLeft = errors.New("the connection is closing")
 
 func (s *Session) setRole(role Role) {
 	if s.Role = role; s.Conn != nil {

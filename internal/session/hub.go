@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"errors"
+	"hash/maphash"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -18,6 +19,7 @@ type Hub struct {
 
 	passwords    Passwords
 	authFailures atomic.Int64
+	throttle     throttle
 	broker       broker
 	trackers     trackers
 
@@ -30,6 +32,7 @@ type Hub struct {
 // NewHub returns a hub with no sessions.
 func NewHub(e *engine.Engine, passwords Passwords) *Hub {
 	h := &Hub{Engine: e, passwords: passwords}
+	h.throttle.seed = maphash.MakeSeed()
 	h.trackers.init(e)
 	return h
 }
@@ -52,7 +55,7 @@ func (h *Hub) Open(conn *protocol.Conn) (*Session, error) {
 	h.past.Connections++
 	s := h.OpenLocal()
 	s.ID, s.Conn, s.OpenedAt = h.lastID, conn, time.Since(h.Engine.Started)
-	s.ActiveAt = s.OpenedAt
+	s.ActiveAt, s.applicant = s.OpenedAt, NewApplicant(conn.RemoteAddr())
 	s.Addr, s.LocalAddr = conn.RemoteAddr().String(), conn.LocalAddr().String()
 	if s.IsUnix = conn.LocalAddr().Network() == "unix"; s.IsUnix { // whose clients have no name
 		s.LocalAddr += ":0"

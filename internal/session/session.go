@@ -30,6 +30,7 @@ type Session struct {
 	Multi *Multi
 
 	hub            *Hub
+	applicant      Applicant
 	spareMulti     *Multi
 	watched        watchList
 	subscriptions  [topicKinds]topics

@@ -1,10 +1,14 @@
 package web
 
 import (
+	"context"
+	"errors"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/rankd/rankd/internal/session"
 )
@@ -35,10 +39,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			writeError(w, failf(http.StatusForbidden, "another site's page may not make this request"))
 		case r.URL.Path == healthPath: // open to strangers, so it earns no seat
 			next.ServeHTTP(w, r)
-		case locked && !s.hasPassword(r):
-			w.Header().Set("WWW-Authenticate", `Basic realm="rankd", charset="UTF-8"`)
-			writeError(w, failf(http.StatusUnauthorized, "give either of the server's passwords by Basic authentication, with any user name"))
-		default:
+		case !locked || s.checkPassword(w, r):
 			s.seating.reserve(r)
 			next.ServeHTTP(w, r)
 		}
@@ -55,10 +56,41 @@ func (s *Server) isOwnHost(hostAndPort string) bool {
 	return strings.EqualFold(host, "localhost") || host != "" && strings.EqualFold(host, s.Host)
 }
 
-// hasPassword judges a password as AUTH does, which counts the wrong ones.
-func (s *Server) hasPassword(r *http.Request) bool {
+type applicantKey struct{}
+
+// withApplicant is the [http.Server.ConnContext] that checkPassword needs.
+func withApplicant(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, applicantKey{}, new(session.NewApplicant(conn.RemoteAddr())))
+}
+
+// checkPassword reports whether a request has a password, and answers it if not.
+func (s *Server) checkPassword(w http.ResponseWriter, r *http.Request) bool {
+	err := s.judge(r)
+	switch {
+	case errors.Is(err, session.ErrWrongPassword):
+		w.Header().Set("WWW-Authenticate", `Basic realm="rankd", charset="UTF-8"`)
+		writeError(w, failf(http.StatusUnauthorized, "give either of the server's passwords by Basic authentication, with any user name"))
+	case err != nil:
+		writeError(w, failf(http.StatusTooManyRequests, "%v", err))
+	}
+	return err == nil
+}
+
+// judge treats a password as AUTH does, which counts and slows the wrong ones.
+func (s *Server) judge(r *http.Request) error {
 	_, password, given := r.BasicAuth()
-	visitor := s.Hub.OpenLocal()
-	defer visitor.Close()
-	return given && visitor.Authenticate([]byte(session.User), []byte(password))
+	if !given {
+		return session.ErrWrongPassword
+	}
+	applicant := r.Context().Value(applicantKey{}).(*session.Applicant)
+	_, wait, err := s.Hub.Judge(applicant, []byte(session.User), []byte(password), session.Patience)
+	if wait == 0 {
+		return err
+	}
+	select {
+	case <-time.After(wait):
+		return err
+	case <-r.Context().Done():
+		return session.ErrLeft
+	}
 }

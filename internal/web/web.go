@@ -17,6 +17,7 @@
 package web
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"log/slog"
@@ -88,9 +89,11 @@ func Serve(listener net.Listener, options Options) *Server {
 		IdleTimeout:    idleTime,
 		MaxHeaderBytes: maxHeaderBytes,
 		ConnState:      s.follow,
-		ConnContext:    withConn,
-		Protocols:      new(http.Protocols),
-		ErrorLog:       slog.NewLogLogger(s.engine.Logger().Handler(), slog.LevelDebug), // any stranger can cause these
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return withApplicant(withConn(ctx, conn), conn)
+		},
+		Protocols: new(http.Protocols),
+		ErrorLog:  slog.NewLogLogger(s.engine.Logger().Handler(), slog.LevelDebug), // any stranger can cause these
 
 		DisableGeneralOptionsHandler: true,
 	}
