@@ -49,7 +49,8 @@ func (p *process) prepareActivities() {
 	for n := range largeSet {
 		fmt.Fprint(&ones, " 1 m", n)
 	}
-	p.Prepare("ZADD ones"+ones.String(), "COPY ones live", "ZADD one 1 step", "SADD baton:0 baton")
+	p.Prepare("ZADD ones"+ones.String(), "COPY ones live", "ZADD one 1 step", "SADD baton:0 baton",
+		"RANK.CREATE events PERIOD all PERIOD day ROLLING 7d", "RANK.CREATE votes PERIOD all")
 }
 
 func newActivities() []*activity {
@@ -103,6 +104,29 @@ func newActivities() []*activity {
 				p.Check(fmt.Sprintf("ZSCORE copy%d count", a.done%2), a.last.String())
 			}
 			return max(p.number("ZSCORE copy0 step"), p.number("ZSCORE copy1 step"))
+		},
+	}, {
+		name: "board events",
+		step: func(n int) []string { return []string{fmt.Sprint("RANK.ADD events ann 1 ID e", n, " META ", n)} },
+		survey: func(p *process, _ *activity) int {
+			n := p.number("ZSCORE events@all ann")
+			if n > 0 { // its ID is remembered, so a retry counts for nothing
+				p.Prepare(fmt.Sprint("RANK.ADD events ann 1 ID e", n))
+			}
+			for _, line := range []string{"ZSCORE events@all ann", "ZSCORE events@7d ann", "RANK.META events ann"} {
+				if got := p.number(line); got != n {
+					p.t.Fatalf("after %d events, %s gives %d", n, line, got)
+				}
+			}
+			return n
+		},
+	}, {
+		name: "board votes",
+		step: func(n int) []string { return []string{fmt.Sprint("RANK.VOTE votes post voter", n, " TOGGLE")} },
+		survey: func(p *process, _ *activity) int {
+			n := p.number("ZSCORE votes@all post")
+			p.Check("ZCARD votes@voters:post", fmt.Sprint(":", n))
+			return n
 		},
 	}, {
 		name: "pushes",

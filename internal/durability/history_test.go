@@ -33,13 +33,16 @@ func newHistory(t *testing.T) *history {
 	s := start(t, rankd.Options{})
 	for n := range historySteps {
 		step := [][]resptest.Command{
-			resptest.Lines(fmt.Sprint("ZINCRBY board 1 player", n%3)),
-			resptest.Transaction(resptest.Lines("SELECT 1", fmt.Sprint("SADD seen ", n), "SELECT 0", "ZINCRBY board 2 all")...),
-			resptest.Lines("ZUNIONSTORE total 2 total board"),
+			resptest.Transaction(resptest.Lines("RANK.CREATE hot PERIOD all PERIOD day ROLLING 7d",
+				fmt.Sprint("RANK.ADD hot player", n%3, " 1 ID event", n), fmt.Sprint("ZINCRBY board 1 player", n%3))...),
+			resptest.Transaction(resptest.Lines("SELECT 1", fmt.Sprint("SADD seen ", n), "SELECT 0", fmt.Sprint("RANK.VOTE hot post voter", n%3, " TOGGLE"))...),
+			resptest.Lines("ZUNIONSTORE total 3 total board hot@7d"),
 			resptest.Transaction(resptest.Lines("SADD bulk "+strings.Repeat("x", bulkSize+n), "DEL bulk", "ZINCRBY board 3 all")...),
 			resptest.Lines(fmt.Sprint("PEXPIRE board ", 1000+n)),
 		}[n%5]
-		s.Pipeline(step...)
+		if !succeeds(s.Conn, step...) {
+			t.Fatalf("step %d fails", n)
+		}
 		h.steps, h.states[s.dump().String()] = append(h.steps, step), n+1
 	}
 	if len(h.states) != historySteps+1 {
