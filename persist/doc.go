@@ -12,6 +12,8 @@
 // A snapshot is all state at one position. It is a bbolt file of checksummed
 // chunks, grouped in sections that can be loaded independently.
 //
+// The watermark is a position up to which the log is known to have been synced.
+//
 // A history is a random number that a snapshot, the manifest, every label and every
 // frame have in common, so that files from different folders are never mixed.
 //
@@ -23,8 +25,8 @@
 //     that is short or missing is damage, never the trace of a crash, and a full
 //     disk shows before a write is accepted.
 //   - A crash leaves zeros where a frame's bytes did not arrive. Recovery drops a
-//     bad frame only if it has such a hole, and no later frame knew it as synced.
-//     Closing the log writes such a frame, so after a clean stop no record is dropped.
+//     bad frame only if it has such a hole, and neither the watermark nor a later
+//     frame knew it as synced. After a clean stop the watermark is the log's end.
 //   - After a failed sync the log accepts nothing. The kernel may have dropped the
 //     pages, and a second sync would succeed without them.
 //
@@ -33,4 +35,4 @@
 package persist
 
 // Version is the format of the files that this package writes.
-const Version = 2
+const Version = 3

@@ -95,6 +95,22 @@ func (f *folder) err() error {
 	}
 }
 
+// margin is the disk space that is left free. A copy-on-write file system needs new
+// blocks to overwrite a segment's zeros, and a write to the log must not fail. It
+// covers the segment and a half that the log keeps ahead of itself.
+const margin = 2 * maxSegment
+
+var errLowOnSpace = fmt.Errorf("%w (rankd leaves %d MiB free)", syscall.ENOSPC, margin>>20)
+
+// afford returns an error unless the disk has size bytes beyond the margin.
+func (f *folder) afford(size int64) error {
+	free, err := f.fs.Free(f.dir)
+	if err == nil && free < uint64(size+margin) {
+		return errLowOnSpace
+	}
+	return err
+}
+
 // syncNew syncs a file that nothing depends on yet. A full disk is then no
 // failure, provided that the caller discards the file.
 func (f *folder) syncNew(file File) error {

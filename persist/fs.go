@@ -3,8 +3,11 @@ package persist
 import (
 	"errors"
 	"io"
+	"math"
 	"os"
 	"runtime"
+
+	"github.com/shirou/gopsutil/v4/disk"
 )
 
 // An FS carries out everything that decides what survives a power failure, so
@@ -16,6 +19,8 @@ type FS interface {
 	Remove(path string) error
 	// SyncDir makes the creations, renames and removals in a directory durable.
 	SyncDir(dir string) error
+	// Free returns the bytes that files in a directory may still take.
+	Free(dir string) (uint64, error)
 }
 
 // A File is open for writing.
@@ -62,4 +67,16 @@ func (OS) SyncDir(dir string) error {
 		return err
 	}
 	return errors.Join(f.Sync(), f.Close())
+}
+
+// Free implements [FS].
+func (OS) Free(dir string) (uint64, error) {
+	usage, err := disk.Usage(dir)
+	if err != nil {
+		return 0, err
+	}
+	if usage.Total == 0 { // a file system with no set size, such as ramfs
+		return math.MaxUint64, nil
+	}
+	return usage.Free, nil
 }

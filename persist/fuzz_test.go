@@ -3,8 +3,7 @@ package persist
 import (
 	"bytes"
 	"errors"
-	"os"
-	"path/filepath"
+	"log/slog"
 	"slices"
 	"testing"
 )
@@ -49,13 +48,14 @@ func FuzzChunks(f *testing.F) {
 
 // The log is a sound frame, then one with any header and records, then anything.
 func FuzzLog(f *testing.F) {
-	f.Add(int64(0), int64(0), []byte("\x03two"), []byte{})
-	f.Add(int64(45), int64(0), []byte("\x09short"), []byte("junk"))
-	f.Add(int64(999), int64(0), []byte{}, []byte{})
-	f.Add(int64(0), int64(1<<62), []byte{}, append(make([]byte, sectorSize), 1))
-	f.Add(int64(-1), int64(-5), []byte("\x00"), []byte{endMark})
-	f.Fuzz(func(t *testing.T, synced, sizeError int64, records, rest []byte) {
-		m := manifest{history: 7, bounds: []int64{0, minSegment}}
+	f.Add(uint16(0), int64(0), int64(0), []byte("\x03two"), []byte{})
+	f.Add(uint16(91), int64(0), int64(0), []byte("\x03two"), []byte{})
+	f.Add(uint16(45), int64(45), int64(0), []byte("\x09short"), []byte("junk"))
+	f.Add(uint16(0), int64(999), int64(0), []byte{}, []byte{})
+	f.Add(uint16(0), int64(0), int64(1<<62), []byte{}, append(make([]byte, sectorSize), 1))
+	f.Add(uint16(0), int64(-1), int64(-5), []byte("\x00"), []byte{endMark})
+	f.Fuzz(func(t *testing.T, watermark uint16, synced, sizeError int64, records, rest []byte) {
+		m := manifest{history: 7, bounds: []int64{0, sectorSize, 4 * sectorSize}}
 		var stream []byte
 		add := func(synced, sizeError int64, records []byte) {
 			frame := slices.Concat(zeros[:frameHeaderSize], records, []byte{endMark})
@@ -64,26 +64,30 @@ func FuzzLog(f *testing.F) {
 		}
 		add(0, 0, []byte("\x03one"))
 		add(synced, sizeError, records)
-		segment := slices.Concat(stream, rest, zeros[:minSegment])[:minSegment]
-		dir := t.TempDir()
-		must(t, os.WriteFile(filepath.Join(dir, manifestName), m.encode(), fileMode))
-		must(t, os.WriteFile(filepath.Join(dir, segmentName(0)), append(segment, encodeLabel(m.history, 0)...), fileMode))
-
-		var salvaged, loaded collector
-		inspection, err := Inspect(dir, Options{}, &salvaged)
-		must(t, err)
-		must(t, inspection.Close())
-		if len(salvaged.records) == 0 || salvaged.records[0] != "one" {
-			t.Errorf("the sound frame is missing from %q", salvaged.records)
+		stream = slices.Concat(stream, rest, zeros[:m.end()])[:m.end()]
+		read := func(salvaging bool) (*recovery, []string, error) {
+			var found collector
+			r := &recovery{folder: &folder{logger: slog.New(slog.DiscardHandler)}, loader: &found, salvaging: salvaging,
+				log: m, stream: bytes.NewReader(stream), watermark: int64(watermark)}
+			err := r.readLog()
+			return r, found.records, err
 		}
-		s, err := Open(dir, Options{}, &loaded)
+
+		inspection, salvaged, err := read(true)
+		must(t, err)
+		if len(salvaged) == 0 || salvaged[0] != "one" {
+			t.Errorf("the sound frame is missing from %q", salvaged)
+		}
+		r, loaded, err := read(false)
 		if errors.As(err, new(*DamageError)) && len(inspection.Damage) > 0 {
 			return
 		}
 		must(t, err)
-		must(t, s.Close())
-		if len(inspection.Damage) > 0 || !slices.Equal(loaded.records, salvaged.records) {
-			t.Errorf("opened with %q, but an inspection found %q and %v", loaded.records, salvaged.records, inspection.Damage)
+		if len(inspection.Damage) > 0 || !slices.Equal(loaded, salvaged) {
+			t.Errorf("opened with %q, but an inspection found %q and %v", loaded, salvaged, inspection.Damage)
+		}
+		if r.end < r.watermark || r.synced > r.end || !isZero(stream[r.end+r.Torn:]) {
+			t.Errorf("opened with the end at %d, %d synced and %d torn", r.end, r.synced, r.Torn)
 		}
 	})
 }

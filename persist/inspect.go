@@ -25,7 +25,7 @@ func Inspect(dir string, options Options, loader Loader) (*Inspection, error) {
 		return nil, err
 	}
 	if !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
-		return e.Name() == SnapshotName || e.Name() == manifestName || strings.HasPrefix(e.Name(), "log-")
+		return slices.Contains([]string{SnapshotName, manifestName, watermarkName}, e.Name()) || strings.HasPrefix(e.Name(), "log-")
 	}) {
 		return nil, fmt.Errorf("%s holds no rankd data", dir)
 	}
@@ -51,7 +51,7 @@ func (i *Inspection) Rebuild(summary Summary, fill func(*SnapshotWriter) error) 
 	if originals, err = os.MkdirTemp(f.dir, "originals-"); err != nil {
 		return "", err
 	}
-	names := []string{SnapshotName}
+	names := []string{SnapshotName, watermarkName}
 	for _, start := range starts {
 		names = append(names, segmentName(start))
 	}

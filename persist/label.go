@@ -10,9 +10,18 @@ import (
 // that nothing had been written to.
 const labelSize = 2*8 + 4
 
-func encodeLabel(history uint64, start int64) []byte {
-	label := le.AppendUint64(le.AppendUint64(nil, history), uint64(start))
+func encodeLabel(history uint64, position int64) []byte {
+	label := le.AppendUint64(le.AppendUint64(nil, history), uint64(position))
 	return le.AppendUint32(label, checksum(label))
+}
+
+// parseLabel returns zeros unless the label is sound.
+func parseLabel(label []byte) (history uint64, position int64) {
+	body, ok := unseal(label)
+	if !ok || len(label) != labelSize {
+		return 0, 0
+	}
+	return le.Uint64(body), int64(le.Uint64(body[8:]))
 }
 
 // historyOf returns the history that a segment is labelled with, or 0 if it has no
@@ -31,8 +40,8 @@ func (f *folder) historyOf(start int64) (uint64, error) {
 	if _, err := file.ReadAt(label, size-labelSize); err != nil {
 		return 0, err
 	}
-	if body, ok := unseal(label); ok && int64(le.Uint64(body[8:])) == start {
-		return le.Uint64(body), nil
+	if history, position := parseLabel(label); position == start {
+		return history, nil
 	}
 	return 0, nil
 }

@@ -3,7 +3,6 @@ package persist
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -182,16 +181,10 @@ func (l *Log) syncWritten() error {
 // syncs those that have been written.
 func (l *Log) Sync() error { return cmp.Or(l.Wait(l.Position()), l.syncWritten()) }
 
-// close syncs the log. If it has records past vouched, it adds an empty frame to say
-// that they were synced, so that no damage to them can pass for a crash.
-//
-// Lack of space is no error: a record that never had any was never acknowledged.
-func (l *Log) close(vouched int64) error {
-	if l.Sync() == nil && l.tail > vouched+frameOverhead {
-		l.beginFrame()
-		l.room.Add(-frameOverhead)
-		_ = l.Sync() // a failure shows below
-	}
+// close syncs the log and closes its files. Lack of space is no error: a record that
+// never had any was never acknowledged.
+func (l *Log) close() error {
+	_ = l.Sync() // the folder keeps a failure
 	l.growers.Wait()
-	return errors.Join(l.segments.err(), l.segments.close())
+	return l.segments.close()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"slices"
@@ -44,11 +45,13 @@ type recovery struct {
 	salvaging bool
 
 	log         manifest
+	stream      io.ReaderAt // the log, by position
 	hasManifest bool
 	hasGaps     bool    // whether a segment is missing, or is not what it should be
 	strays      []int64 // segment files that are not part of the log
 	end         int64   // of the last sound frame
-	synced      int64   // what that frame knew to be durable
+	synced      int64   // what that frame, or the watermark, knew to be durable
+	watermark   int64
 
 	mu         sync.Mutex // for Damage and reportedAt, while sections load
 	reportedAt time.Time
@@ -77,7 +80,7 @@ func (r *recovery) progress(what string, done, total int64) {
 	}
 }
 
-func (r *recovery) run() error {
+func (r *recovery) run() (err error) {
 	r.reportedAt = time.Now()
 	if err := r.readManifest(); err != nil {
 		return err
@@ -85,9 +88,16 @@ func (r *recovery) run() error {
 	if err := r.readSnapshot(); err != nil {
 		return err
 	}
+	if r.watermark, err = r.readWatermark(); err != nil {
+		return err
+	}
+	r.stream = segmentReader{r.folder, &r.log}
 	if len(r.log.bounds) == 0 { // a new folder, or a snapshot by itself
 		r.log.history = cmp.Or(r.log.history, newHistory())
 		r.log.bounds, r.synced = []int64{r.end}, r.end
+		if r.end < r.watermark {
+			return r.tolerate(damaged(r.path(watermarkName), "it tells of %d bytes of synced writes, but there is no log (to start from a backup, put it in an empty folder)", r.watermark-r.end))
+		}
 		return nil
 	}
 	if err := r.checkSegments(); err != nil {

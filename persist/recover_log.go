@@ -5,88 +5,27 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
 	"slices"
 )
 
-// checkSegments makes sure that the files are the ones that the manifest lists.
-func (r *recovery) checkSegments() error {
-	for i, start := range r.log.bounds[:len(r.log.bounds)-1] {
-		if end := r.log.bounds[i+1]; end > r.end { // or else the snapshot has replaced it
-			err := r.checkSegment(start, end)
-			r.hasGaps = r.hasGaps || err != nil
-			if err := r.tolerate(err); err != nil {
-				return err
-			}
-		}
-	}
-	// A crash can leave an old segment, or a new one that is still blank.
-	for _, start := range r.strays {
-		if start < r.log.start() {
-			continue
-		}
-		path := r.path(segmentName(start))
-		data, err := os.ReadFile(path)
-		if err == nil && !isZero(data[:max(len(data)-labelSize, 0)]) {
-			err = damaged(path, "it holds writes, but the manifest does not list it")
-		}
-		if err := r.tolerate(err); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *recovery) checkSegment(start, end int64) error {
-	path, want := r.path(segmentName(start)), end-start+labelSize
-	switch info, err := os.Stat(path); {
-	case errors.Is(err, os.ErrNotExist):
-		return damaged(path, "it is missing, with any writes that it held")
-	case err != nil:
-		return err
-	case info.Size() != want:
-		return damaged(path, "it has %d bytes instead of %d, and any writes past its end are lost", info.Size(), want)
-	}
-	history, err := r.historyOf(start)
-	if err == nil && history != r.log.history {
-		err = damaged(path, "its label is wrong: it is damaged, renamed or from another folder, and may lack writes")
-	}
-	return err
-}
-
-// ReadAt reads the log's stream, with zeros for whatever its files lack.
-func (r *recovery) ReadAt(p []byte, position int64) (int, error) {
-	clear(p)
-	end := min(position+int64(len(p)), r.log.end())
-	for from := max(position, r.log.start()); from < end; {
-		i := r.log.segmentAt(from)
-		to := min(end, r.log.bounds[i+1])
-		file, err := os.Open(r.path(segmentName(r.log.bounds[i])))
-		if err == nil {
-			_, err = file.ReadAt(p[from-position:to-position], from-r.log.bounds[i])
-			file.Close()
-		}
-		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, os.ErrNotExist) {
-			return 0, err
-		}
-		from = to
-	}
-	return len(p), nil
-}
-
 func (r *recovery) readStream(from, to int64) ([]byte, error) {
 	data := make([]byte, to-from)
-	_, err := r.ReadAt(data, from)
+	_, err := r.stream.ReadAt(data, from)
 	return data, err
+}
+
+// blockSize is how much of the log is read at a time.
+func (r *recovery) blockSize() int {
+	return int(min(max(r.log.end()-r.end, sectorSize), int64(len(zeros))))
 }
 
 // lastByte returns the position after the last byte from r.end on that is not 0.
 func (r *recovery) lastByte() (int64, error) {
-	block := make([]byte, len(zeros))
+	block := make([]byte, r.blockSize())
 	for to := r.log.end(); to > r.end; to -= int64(len(block)) {
 		block = block[:min(int64(len(block)), to-r.end)]
 		from := to - int64(len(block))
-		if _, err := r.ReadAt(block, from); err != nil {
+		if _, err := r.stream.ReadAt(block, from); err != nil {
 			return 0, err
 		}
 		if !bytes.Equal(block, zeros[:len(block)]) {
@@ -105,7 +44,7 @@ func (r *recovery) damagedAt(position int64, format string, args ...any) error {
 func (r *recovery) readLog() error {
 	start := r.end
 	defer func() { r.LogSize = r.end - start }()
-	r.synced = start
+	r.synced = max(start, r.watermark)
 	last, err := r.lastByte()
 	for err == nil {
 		if err = r.replayFrames(start, last); err != nil || r.end >= last {
@@ -116,13 +55,16 @@ func (r *recovery) readLog() error {
 			break
 		}
 		next, wasSynced := r.survey(rest)
-		if !wasSynced && !r.hasGaps && r.log.isTorn(rest, r.end) {
+		if !wasSynced && r.end >= r.watermark && !r.hasGaps && r.log.isTorn(rest, r.end) {
 			r.Torn = last - r.end
 			break
 		}
 		next = min(next, last)
 		err = r.tolerate(r.damagedFrames(next))
 		r.end = next
+	}
+	if err == nil && r.end < r.watermark {
+		err = r.tolerate(r.damagedAt(r.end, "the log ends, but %d more bytes of writes had been synced: it has been wiped from there on, or is an older copy", r.watermark-r.end))
 	}
 	return err
 }
@@ -158,7 +100,7 @@ func (r *recovery) survey(rest []byte) (next int64, wasSynced bool) {
 
 // replayFrames replays from r.end on, for as long as the frames are sound.
 func (r *recovery) replayFrames(start, last int64) error {
-	stream := bufio.NewReaderSize(io.NewSectionReader(r, r.end, max(r.log.end()-r.end, 0)), len(zeros))
+	stream := bufio.NewReaderSize(io.NewSectionReader(r.stream, r.end, max(r.log.end()-r.end, 0)), r.blockSize())
 	var frame []byte
 	for r.end < last {
 		header, err := stream.Peek(frameHeaderSize)

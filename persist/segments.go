@@ -77,6 +77,9 @@ func (s *segments) sync(from, to int64) error {
 // caller holds changing.
 func (s *segments) add(size int64) (int64, error) {
 	size = segmentSizeFor(size)
+	if err := s.afford(2 * size); err != nil { // for the zeros, and for what overwrites them
+		return 0, err
+	}
 	old := s.current.Load()
 	name := segmentName(old.end())
 	file, err := s.create(name, func(file File) (err error) {

@@ -64,6 +64,9 @@ func (w *SnapshotWriter) add(data []byte) {
 }
 
 func (w *SnapshotWriter) commit() error {
+	if err := w.folder.afford(int64(w.pendingSize)); err != nil {
+		return err
+	}
 	err := w.db.Update(func(tx *bbolt.Tx) error {
 		bucket, err := tx.CreateBucketIfNotExists(chunksBucket)
 		for i := 0; i < len(w.pending) && err == nil; i++ {

@@ -13,6 +13,7 @@ type space struct {
 	openedAt int64
 	nextSize atomic.Int64
 	isFull   atomic.Bool // whether the latest attempt to grow failed
+	isLow    atomic.Bool // whether the disk was short of its margin at the latest look
 
 	growing atomic.Bool
 	growers sync.WaitGroup
@@ -26,6 +27,9 @@ const slack = minSegment / 2
 // a segment. An error means that nothing was reserved; asking again tries again.
 func (l *Log) Reserve(size int) error {
 	for !l.TryReserve(size) {
+		if err := l.checkMargin(); err != nil {
+			return err
+		}
 		if err := l.grow(int64(size)); err != nil {
 			return err
 		}
@@ -33,8 +37,11 @@ func (l *Log) Reserve(size int) error {
 	return nil
 }
 
-// TryReserve is [Log.Reserve], except that it reports false rather than add a segment.
+// TryReserve is [Log.Reserve], except that it reports false rather than go to the disk.
 func (l *Log) TryReserve(size int) bool {
+	if l.isLow.Load() && size > 0 {
+		return false
+	}
 	for room := l.room.Load(); room >= int64(size); room = l.room.Load() {
 		if l.room.CompareAndSwap(room, room-int64(size)) {
 			return true
@@ -44,7 +51,27 @@ func (l *Log) TryReserve(size int) bool {
 }
 
 // IsFull reports whether the log has run out of disk.
-func (l *Log) IsFull() bool { return l.isFull.Load() }
+func (l *Log) IsFull() bool { return l.isFull.Load() || l.isLow.Load() }
+
+// checkMargin stops reservations, even of room that the segments have, for as long as
+// the disk is short of its margin.
+func (l *Log) checkMargin() error {
+	err := l.segments.afford(0)
+	l.noteShortage(&l.isLow, err)
+	return err
+}
+
+// noteShortage sets isFull or isLow to whether there is an error, and logs it if that
+// changes [Log.IsFull].
+func (l *Log) noteShortage(flag *atomic.Bool, err error) {
+	was := l.IsFull()
+	flag.Store(err != nil)
+	if err != nil && !was {
+		l.segments.logger.Error("the log cannot grow: writes will be refused", "error", err)
+	} else if was && !l.IsFull() {
+		l.segments.logger.Info("the log can grow again")
+	}
+}
 
 // grow adds a segment, unless there is already this much room.
 func (l *Log) grow(room int64) error {
@@ -62,12 +89,10 @@ func (l *Log) grow(room int64) error {
 	if err != nil && size > lacking {
 		added, err = l.segments.add(lacking)
 	}
-	l.room.Add(added)
-	if wasFull := l.isFull.Swap(err != nil); err != nil && !wasFull {
-		l.segments.logger.Error("the log cannot grow: writes will be refused", "error", err)
-	} else if err == nil && wasFull {
-		l.segments.logger.Info("the log can grow again")
+	if l.room.Add(added); err != nil {
+		_ = l.checkMargin() // the room that is left may be of no use either
 	}
+	l.noteShortage(&l.isFull, err)
 	return err
 }
 

@@ -24,9 +24,8 @@ type Store struct {
 	// Recovered is what the folder held when it was opened.
 	Recovered Contents
 
-	folder *folder
-	// vouched is how much of the log the files themselves show to have been synced.
-	vouched int64
+	folder    *folder
+	watermark int64 // as last written
 }
 
 // Open locks a folder, creating it if need be, and passes all that it holds to
@@ -48,7 +47,7 @@ func Open(dir string, options Options, loader Loader) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(err, f.lock.Close())
 	}
-	return &Store{Log: log, Recovered: r.Contents, folder: f, vouched: r.synced}, nil
+	return &Store{Log: log, Recovered: r.Contents, folder: f, watermark: r.watermark}, nil
 }
 
 // makeDir is os.MkdirAll, with each new directory synced into its parent.
@@ -122,8 +121,15 @@ func (s *Store) WriteSnapshot(summary Summary, fill func(*SnapshotWriter) error)
 	if size, err = s.folder.writeSnapshot(s.Log.history, summary, fill, s.Log.Sync); err != nil {
 		return 0, err
 	}
-	s.vouched = summary.Position
 	return size, s.Log.segments.dropBefore(summary.Position)
+}
+
+// Tend syncs the log, records how far it has come, and looks at the disk's free space.
+// Call it about once a second, from one goroutine. A failure shows in [Store.Failed].
+func (s *Store) Tend() {
+	_ = s.Log.Sync()
+	s.raiseWatermark(false)
+	_ = s.Log.checkMargin() // whoever writes next will meet the error
 }
 
 // Failed is closed once a write or sync has failed for good; see [Store.Close].
@@ -131,4 +137,8 @@ func (s *Store) Failed() <-chan struct{} { return s.folder.failed }
 
 // Close syncs the log and unlocks the folder. It returns the failure, if there has
 // been one. Nothing may use the store any more.
-func (s *Store) Close() error { return errors.Join(s.Log.close(s.vouched), s.folder.lock.Close()) }
+func (s *Store) Close() error {
+	err := s.Log.close()
+	s.raiseWatermark(true)
+	return errors.Join(s.folder.err(), err, s.folder.lock.Close())
+}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/rankd/rankd/internal/command"
 	"github.com/rankd/rankd/internal/engine"
@@ -53,23 +54,39 @@ func describeFiles(found *engine.Checkup) {
 	case s.Time.IsZero():
 		fmt.Printf("Snapshot: %s\n", humanize.IBytes(uint64(s.Size)))
 	default:
-		fmt.Printf("Snapshot: %d keys in %s, taken %s\n", s.Items, humanize.IBytes(uint64(s.Size)), s.Time.Format(time.RFC3339))
+		fmt.Printf("Snapshot: %s in %s, taken %s\n", count(s.Items, "key"), humanize.IBytes(uint64(s.Size)), s.Time.Format(time.RFC3339))
 	}
-	fmt.Printf("Log: %d records in %s\n", found.Records, humanize.IBytes(uint64(found.LogSize)))
+	fmt.Printf("Log: %s in %s\n", count(found.Records, "record"), humanize.IBytes(uint64(found.LogSize)))
 	if found.Torn > 0 {
-		fmt.Printf("A crash left %d bytes of an unfinished write, which the server will drop.\n", found.Torn)
+		fmt.Printf("A crash left %s of an unfinished write, which the server will drop.\n", count(found.Torn, "byte"))
 	}
 }
 
+func count(n int64, noun string) string {
+	return fmt.Sprint(n, " ", english.PluralWord(int(n), noun, ""))
+}
+
+// partsOf names what is counted within each kind of key.
+var partsOf = map[string]string{"zset": "member", "set": "member", "board": "member", "hash": "field"}
+
 func describeKeys(found *engine.Checkup) {
-	type tally struct{ keys, members int }
+	type tally struct {
+		keys, parts int64
+		part        string
+	}
 	tallies := map[string]tally{}
 	found.Each(func(db int, value keyspace.Value) {
-		label := fmt.Sprintf("Database %2d, %s", db, value.Type())
-		tallies[label] = tally{tallies[label].keys + 1, tallies[label].members + value.Len()}
+		kind := command.KindOf(value)
+		label := fmt.Sprintf("Database %2d, %s", db, kind)
+		tallies[label] = tally{tallies[label].keys + 1, tallies[label].parts + int64(value.Len()), partsOf[kind]}
 	})
 	for _, label := range slices.Sorted(maps.Keys(tallies)) {
-		fmt.Printf("%s: %d keys, %d members\n", label, tallies[label].keys, tallies[label].members)
+		t := tallies[label]
+		fmt.Print(label, ": ", count(t.keys, "key"))
+		if t.part != "" {
+			fmt.Print(", ", count(t.parts, t.part))
+		}
+		fmt.Println()
 	}
 	if len(tallies) == 0 {
 		fmt.Println("There are no keys.")
@@ -82,7 +99,7 @@ func describeDamage(found *engine.Checkup) {
 		fmt.Println("  ", damage)
 	}
 	if s := found.Snapshot; s != nil && s.Items > int64(found.KeysFromSnapshot) {
-		fmt.Printf("   %d of the snapshot's %d keys are lost, names and all.\n", s.Items-int64(found.KeysFromSnapshot), s.Items)
+		fmt.Printf("   Lost, names and all: %d of the snapshot's %s.\n", s.Items-int64(found.KeysFromSnapshot), count(s.Items, "key"))
 	}
 	if found.Records > 0 {
 		fmt.Println("   Every sound record of the log has been applied, even if it follows something that is lost.")

@@ -71,15 +71,15 @@ func repair(t *testing.T, files durability.Files, culprit string) (report string
 
 // tally returns the lines in which a check must count the keys of a state.
 func tally(state durability.State) string {
-	keys, members := map[string]int{}, map[string]int{}
+	keys, members := map[string]int64{}, map[string]int64{}
 	for _, key := range state {
 		label := fmt.Sprintf("Database %2d, %s", key.DB, key.Type)
 		keys[label]++
-		members[label] += len(key.Contents)
+		members[label] += int64(len(key.Contents))
 	}
 	var lines []string
 	for label := range keys {
-		lines = append(lines, fmt.Sprintf("%s: %d keys, %d members\n", label, keys[label], members[label]))
+		lines = append(lines, fmt.Sprintf("%s: %s, %s\n", label, count(keys[label], "key"), count(members[label], "member")))
 	}
 	if slices.Sort(lines); len(lines) == 0 {
 		return "There are no keys."
@@ -98,11 +98,17 @@ func TestCheckOfASoundFolderChangesNothing(t *testing.T) {
 	f := newFolder(t, "ZADD board 1 ann 2 bob", "SAVE", "SELECT 12", "SADD likes ann", "SADD more ann bob")
 	dir := f.Write(t, t.TempDir())
 	for _, args := range [][]string{{"check", dir}, {"check", "--repair", dir}} {
-		expectMention(t, run(t, 0, args...), "Snapshot: 1 keys", "Log: 2 records", tally(f.state), "The folder is sound.")
+		expectMention(t, run(t, 0, args...), "Snapshot: 1 key in", "Log: 2 records", tally(f.state), "The folder is sound.")
 		if !durability.ReadFiles(t, dir).Equal(f.Files) {
 			t.Errorf("%v has changed the files", args)
 		}
 	}
+}
+
+func TestCheckCountsEachKindOfKey(t *testing.T) {
+	f := newFolder(t, "RANK.CREATE hot PERIOD all", "RANK.ADD hot ann 1", "RANK.ADD hot bob 2", "ZADD plain 1 ann", "MSET a 1 b 2", "HSET ann age 30")
+	expectMention(t, run(t, 0, "check", f.Write(t, t.TempDir())),
+		"board: 1 key, 2 members\n", "hash: 1 key, 1 field\n", "string: 2 keys\n", "zset: 1 key, 1 member\n")
 }
 
 func TestRepairOfASmallFolder(t *testing.T) {
@@ -112,6 +118,8 @@ func TestRepairOfASmallFolder(t *testing.T) {
 	stranger := newFolder(t, "SADD strange ann", "SAVE")
 	log := f.Segments()[0]
 	cutLog, _, _ := bytes.Cut(f.Files[log], []byte("second"))
+	wipedLog := bytes.Clone(f.Files[log])
+	clear(wipedLog[len(cutLog):][:200])
 	const saved = "db 0 set saved\n\tann\n"
 	logged := func(members ...string) string { return "db 0 set logged\n\t" + strings.Join(members, "\n\t") + "\n" }
 	all := logged("first", "second", "third")
@@ -130,12 +138,13 @@ func TestRepairOfASmallFolder(t *testing.T) {
 		"log truncated":     {f.With(log, cutLog), log, "are lost", logged("first") + saved},
 		"log flipped":       {f.spoil(log, "second"), log, "63 bytes of writes cannot be read", logged("first", "third") + saved},
 		"log zeroed":        {f.With(log, make([]byte, len(f.Files[log]))), log, "label", saved},
+		"log wiped":         {f.With(log, wipedLog), log, "had been synced", logged("first") + saved},
 		"log label":         {f.Flipped(log, len(f.Files[log])-1), log, "label", all + saved},
 		"snapshot missing":  {f.Without(snapshot), snapshot, "missing", all},
 		"snapshot emptied":  {f.With(snapshot, nil), snapshot, "0 chunks are sound", all},
 		"snapshot cut":      {f.With(snapshot, f.Files[snapshot][:len(f.Files[snapshot])-1]), snapshot, "1 of its 1 chunks", all + saved},
 		"snapshot meta":     {f.Flipped(snapshot, 20), snapshot, "1 of its 1 chunks", all + saved},
-		"snapshot flipped":  {f.spoil(snapshot, "saved"), snapshot, "1 of the snapshot's 1 keys are lost", all},
+		"snapshot flipped":  {f.spoil(snapshot, "saved"), snapshot, "1 of the snapshot's 1 key.", all},
 		"snapshot foreign":  {f.With(snapshot, stranger.Files[snapshot]), snapshot, "the whole log is dropped", stranger.state.String()},
 		"all but log gone":  {f.Without(snapshot).Without(manifest), manifest, snapshot + ": it is missing", all},
 		"foreign, unlisted": {f.Without(manifest).With(snapshot, stranger.Files[snapshot]), manifest, "the whole log is dropped", stranger.state.String()},
@@ -176,7 +185,7 @@ func TestRepairOfALargeSnapshotCountsWhatItDrops(t *testing.T) {
 	})
 	t.Run("among small keys", func(t *testing.T) {
 		report, state := repair(t, f.spoil(snapshot, strings.Repeat(name("small", 7), 8)), snapshot)
-		expectMention(t, report, fmt.Sprintf("%d of the snapshot's %d keys are lost", len(f.state)-len(state), len(f.state)))
+		expectMention(t, report, fmt.Sprintf("%d of the snapshot's %d keys.", len(f.state)-len(state), len(f.state)))
 		want := slices.DeleteFunc(slices.Clone(f.state), func(key durability.Key) bool {
 			return !slices.ContainsFunc(state, func(kept durability.Key) bool { return kept.Name == key.Name })
 		})

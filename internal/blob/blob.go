@@ -88,6 +88,9 @@ func (b *Blob) pieceAt(at int) []byte {
 	return zeros[offset:]
 }
 
+// IsGap reports whether one of the [Blob.Pieces] is nothing but zeros.
+func IsGap(piece []byte) bool { return bytes.HasPrefix(zeros[:], piece) }
+
 // Equal reports whether the blob holds exactly text.
 func (b *Blob) Equal(text []byte) bool {
 	if b.Len() != len(text) {
@@ -134,8 +137,8 @@ func (p *pages) writeAt(text []byte, at int) {
 	for len(text) > 0 {
 		offset := at % PageSize
 		n := min(len(text), PageSize-offset)
-		// New zeros need no page, so a gap is still free once it has been saved and loaded.
-		if at < p.len || !bytes.Equal(text[:n], zeros[:n]) {
+		// New zeros need no page.
+		if at < p.len || !IsGap(text[:n]) {
 			copy(p.table.Extend(at/PageSize, offset+n, PageSize)[offset:], text)
 		}
 		text, at = text[n:], at+n

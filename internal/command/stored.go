@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/rankd/rankd/internal/blob"
 	"github.com/rankd/rankd/internal/board"
 	"github.com/rankd/rankd/internal/codec"
 	"github.com/rankd/rankd/internal/keyspace"
@@ -86,23 +87,41 @@ func decodeBoard(d *codec.Decoder) (keyspace.Value, error) {
 	return &boardValue{b}, err
 }
 
-// Encode writes the string in pieces, so that a long one spans chunks.
+// Encode writes the string in pieces, so that a long one spans chunks. A run of
+// zeros, such as SETRANGE leaves, is an empty piece and a length.
 func (s *stringValue) Encode(e *codec.Encoder) {
 	e.Uint(storedString)
 	e.Uint(uint64(s.text.Len()))
+	gap := 0
+	endGap := func() {
+		if gap > 0 {
+			e.Bytes(nil)
+			e.Uint(uint64(gap))
+			gap = 0
+		}
+	}
 	for piece := range s.text.Pieces(0, s.text.Len()) {
-		if !e.Break() {
+		if blob.IsGap(piece) {
+			gap += len(piece)
+			continue
+		}
+		if endGap(); !e.Break() {
 			return
 		}
 		e.Bytes(piece)
 	}
+	endGap()
 }
 
 // decodeString keeps no part of a string that is cut short: that would be another value.
 func decodeString(d *codec.Decoder) (keyspace.Value, error) {
 	s, size := new(stringValue), d.Below(math.MaxInt32)
-	for s.text.Len() < size && d.Err == nil {
-		s.text.WriteAt(d.Bytes(), s.text.Len())
+	for at := 0; at < size && d.Err == nil; at = s.text.Len() {
+		if piece := d.Bytes(); len(piece) > 0 {
+			s.text.WriteAt(piece, at)
+		} else if gap := d.Below(size - at + 1); gap > 0 {
+			s.text.WriteAt([]byte{0}, at+gap-1)
+		}
 	}
 	if d.Err != nil || s.text.Len() != size {
 		return nil, codec.ErrMalformed
@@ -138,6 +157,14 @@ var decoders = map[uint64]func(*codec.Decoder, int) collection{
 	storedSortedSet: decodeSortedSet,
 	storedPlainSet:  decodePlainSet,
 	storedHash:      decodeHash,
+}
+
+// KindOf is a value's TYPE, except that it tells a board from a sorted set.
+func KindOf(value keyspace.Value) string {
+	if _, isBoard := value.(*boardValue); isBoard {
+		return "board"
+	}
+	return value.Type()
 }
 
 // Interpreter gives stored values and records their meaning, for [engine.Open].

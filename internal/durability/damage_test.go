@@ -17,9 +17,10 @@ import (
 )
 
 const (
-	manifestName = "manifest"
-	firstSegment = "log-0000000000000000"
-	segmentSize  = 64 << 10 // of the first segments of a quiet server
+	manifestName  = "manifest"
+	watermarkName = "watermark"
+	firstSegment  = "log-0000000000000000"
+	segmentSize   = 64 << 10 // of the first segments of a quiet server
 )
 
 // A specimen is a sound folder, for a test to damage.
@@ -227,6 +228,30 @@ func TestDamageToTheLastWriteBeforeACleanStop(t *testing.T) {
 		clear(data[sectorSize : 2*sectorSize])
 		p.expectWholeOrNamed(t, firstSegment, "with a hole", p.With(firstSegment, data))
 	})
+}
+
+func TestLogThatEndsBeforeWhatWasSynced(t *testing.T) {
+	old := stoppedSpecimen(t, "SADD a first", "SAVE")
+	s := start(t, rankd.Options{Dir: old.Write(t, old.dir)})
+	s.Prepare("SADD a second", "SADD a third")
+	p := &specimen{state: s.dump(), dir: old.dir}
+	var killed Files
+	await(t, "the watermark to reach the log's end", func() bool {
+		killed = ReadFiles(t, p.dir)
+		return int(binary.LittleEndian.Uint64(killed[watermarkName][8:])) > bytes.Index(killed[firstSegment], []byte("third"))
+	})
+	s.stop()
+
+	for _, files := range []Files{killed, ReadFiles(t, p.dir)} {
+		log := files[firstSegment]
+		p.expectWholeOrNamed(t, firstSegment, "outdated", files.With(firstSegment, old.Files[firstSegment]))
+		p.expectWholeOrNamed(t, watermarkName, "with no log", Files{watermarkName: files[watermarkName], persist.SnapshotName: files[persist.SnapshotName]})
+		for from := bytes.Index(log, []byte("first")); from < bytes.Index(log, []byte("third")); from++ {
+			wiped := bytes.Clone(log)
+			clear(wiped[from:segmentSize])
+			p.expectWholeOrNamed(t, firstSegment, fmt.Sprint("wiped from byte ", from), files.With(firstSegment, wiped))
+		}
+	}
 }
 
 func TestNewerFormatIsRefused(t *testing.T) {

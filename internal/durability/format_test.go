@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -62,6 +63,26 @@ func TestLongStringsAndLargeHashesSpanChunks(t *testing.T) {
 	before := s.dump()
 	s.stop()
 	before.Expect(t, start(t, options).Addr())
+}
+
+func TestGapsInStringsTakeNoSpace(t *testing.T) {
+	options := rankd.Options{Dir: t.TempDir()}
+	s := start(t, options)
+	s.Prepare("SET huge start", "SETRANGE huge 70000 middle", "SETRANGE huge 500000000 end", "SAVE")
+	if size := s.number("aof_base_size"); size > 1<<20 {
+		t.Errorf("the snapshot has %d bytes", size)
+	}
+	s.stop()
+	s = start(t, options)
+	s.Check("STRLEN huge", ":500000003")
+	for offset, want := range map[int]string{0: "start\x00", 69999: "\x00middle\x00", 499999999: "\x00end"} {
+		if got := s.Do("GETRANGE", "huge", fmt.Sprint(offset), fmt.Sprint(offset+len(want)-1)).Text; got != want {
+			t.Errorf("at %d there is %q, want %q", offset, got, want)
+		}
+	}
+	if size, err := strconv.Atoi(s.Do("MEMORY", "USAGE", "huge").Text); err != nil || size > 4<<20 {
+		t.Errorf("the string takes %d bytes of memory, %v", size, err)
+	}
 }
 
 func TestMakeSample(t *testing.T) {

@@ -1,13 +1,17 @@
 package durability
 
-import "github.com/rankd/rankd/persist"
+import (
+	"math"
+
+	"github.com/rankd/rankd/persist"
+)
 
 // An operation is one call to the file system.
 type operation struct {
-	verb verb
-	path string
-	to   string // of a rename
-	end  int64  // of a write
+	verb      verb
+	path      string
+	to        string // of a rename
+	end, size int64  // of a write
 }
 
 type verb string
@@ -48,6 +52,8 @@ func (fs hookedFS) SyncDir(dir string) error {
 	return fs(operation{verb: syncingDir, path: dir}, nothing)
 }
 
+func (hookedFS) Free(string) (uint64, error) { return math.MaxUint64, nil }
+
 type hookedFile struct {
 	persist.File
 	fs   hookedFS
@@ -55,7 +61,7 @@ type hookedFile struct {
 }
 
 func (f *hookedFile) WriteAt(data []byte, offset int64) (n int, err error) {
-	err = f.fs(operation{verb: writing, path: f.path, end: offset + int64(len(data))}, func() (err error) {
+	err = f.fs(operation{verb: writing, path: f.path, end: offset + int64(len(data)), size: int64(len(data))}, func() (err error) {
 		n, err = f.File.WriteAt(data, offset)
 		return err
 	})

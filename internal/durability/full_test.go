@@ -88,6 +88,52 @@ func TestFullDiskRefusesWritesUntilSpaceReturns(t *testing.T) {
 	}
 }
 
+// A copyingDisk is copy-on-write: each write takes new space, even over old bytes.
+type copyingDisk struct {
+	hookedFS
+	free atomic.Int64
+}
+
+func newCopyingDisk(free int64) *copyingDisk {
+	d := new(copyingDisk)
+	d.free.Store(free)
+	d.hookedFS = func(op operation, do func() error) error {
+		if op.verb == writing && d.free.Add(-op.size) < 0 {
+			return syscall.ENOSPC
+		}
+		return do()
+	}
+	return d
+}
+
+func (d *copyingDisk) Free(string) (uint64, error) { return uint64(max(d.free.Load(), 0)), nil }
+
+func TestCopyOnWriteDiskRefusesWritesBeforeItIsFull(t *testing.T) {
+	disk := newCopyingDisk(34 << 20)
+	options := rankd.Options{Dir: t.TempDir(), FS: disk}
+	s := start(t, options)
+	var reply resptest.Reply
+	for reply.Type != resptest.Error {
+		reply = s.Do("ZINCRBY", "f", "1", strings.Repeat("x", 20<<10))
+	}
+	expectRefusal(t, reply)
+	s.expectInfo("aof_last_write_status", "err")
+
+	disk.free.Store(1 << 30)
+	s.Prepare("SADD likes "+strings.Repeat("y", 1<<20), "SADD likes ann")
+	s.expectInfo("aof_last_write_status", "ok")
+
+	disk.free.Store(8 << 20) // another program has taken the rest
+	await(t, "the server to notice", func() bool { return s.info("aof_last_write_status") == "err" })
+	expectRefusal(t, s.Do("SADD", "likes", "bob"))
+	if reply := s.Do("SAVE"); reply.Type != resptest.Error {
+		t.Errorf("SAVE answered %v", reply)
+	}
+	want := s.dump()
+	s.stop()
+	want.Expect(t, start(t, options).Addr())
+}
+
 func TestFullDiskSpoilsOnlyTheNewSnapshot(t *testing.T) {
 	var disk fullDisk
 	options := rankd.Options{Dir: t.TempDir(), FS: hookedFS(disk.hook)}

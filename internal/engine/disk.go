@@ -48,7 +48,7 @@ func Open(options Options, folder Folder) (*Engine, error) {
 		"records", store.Recovered.Records, "took", time.Since(e.Started).Round(time.Millisecond))
 
 	e.startChores()
-	e.Every(syncInterval, func() { _ = store.Log.Sync() }) // a failure shows below
+	e.Every(syncInterval, store.Tend)
 	e.background.Go(func() {
 		select {
 		case <-store.Failed():
