@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"errors"
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -95,6 +96,7 @@ func (c *Conn) writeMessages(w *Writer, messages []func(*Writer)) {
 
 // deliver is the courier.
 func (c *Conn) deliver() {
+	runtime.Gosched() // so that the messages of other ready connections leave in the same write
 	work := workspaces.Get().(*workspace)
 	defer workspaces.Put(work)
 	for more := true; more; more = c.mailbox.keepsCourier() {

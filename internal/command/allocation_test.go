@@ -45,7 +45,7 @@ func TestHousekeepingAllocatesLittle(t *testing.T) {
 	c := NewServer(session.NewHub(e, session.Passwords{})).NewLocal()
 	defer c.Close()
 	for script, most := range map[string]float64{
-		"MULTI; EXEC": 0, "MULTI; GET key; DISCARD": 0, "MULTI; GET key; EXEC": 1, "WATCH key; UNWATCH": 2,
+		"MULTI; EXEC": 0, "MULTI; GET key; DISCARD": 0, "MULTI; GET key; EXEC": 1, "WATCH key; UNWATCH": 1,
 		"COMMAND INFO zadd": 0, "COMMAND DOCS zadd": 0, "CONFIG GET maxmemory": 0, "CONFIG RESETSTAT": 0,
 		"CLIENT KILL ID 7": 0, "PUBLISH news text": 0, "INFO": 5,
 	} {

@@ -120,7 +120,7 @@ func (st *stripe) listen(name DBKey) *listeners {
 		l = new(listeners)
 	}
 	l.DBKey, l.watchers = name, l.firstWatcher[:0]
-	st.listeners.Set(name, l)
+	st.listeners.Add(name, l)
 	if name, isSuffixed := l.lockName(); isSuffixed {
 		st.suffixed = addTo(st.suffixed, name, addTo(st.suffixed[name], l, struct{}{}))
 	}

@@ -68,10 +68,10 @@ func (s *Session) Subscribe(kind TopicKind, name []byte) {
 	if t == nil {
 		t = &topic{name: string(name)}
 		t.audience = t.first[:0]
-		b.topics[kind].Set(t.name, t)
+		b.topics[kind].Add(t.name, t)
 	}
 	t.audience = append(t.audience, s.Conn)
-	s.subscriptions[kind].Set(t.name, t)
+	s.subscriptions[kind].Add(t.name, t)
 	s.subscribedSize += entrySize(len(name))
 }
 

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"bytes"
 	"sync/atomic"
 
 	"github.com/rankd/rankd/internal/keyspace"
@@ -10,8 +9,9 @@ import (
 // A watchList is the keys that the next EXEC depends on.
 type watchList struct {
 	keys    [][]byte
-	dbs     []int // of each key
-	size    int   // by [entrySize]
+	dbs     []int  // of each key
+	size    int    // by [entrySize]
+	chunk   []byte // that the next key is copied to
 	changed atomic.Bool
 }
 
@@ -20,7 +20,9 @@ func (w *watchList) KeyChanged(keyspace.Change) { w.changed.Store(true) }
 // Watch makes the next EXEC depend on a key, which must be locked.
 func (s *Session) Watch(key []byte) {
 	if w := &s.watched; !w.changed.Load() && s.Tx.WatchOnce(key, w) {
-		w.keys, w.dbs = append(w.keys, bytes.Clone(key)), append(w.dbs, s.Tx.DB)
+		const chunkSize = 256
+		copied := append(carve(&w.chunk, len(key), chunkSize)[:0], key...)
+		w.keys, w.dbs = append(w.keys, copied), append(w.dbs, s.Tx.DB)
 		w.size += entrySize(len(key))
 	}
 }
@@ -47,7 +49,7 @@ func (s *Session) EndWatch() (changed bool) {
 	}
 	s.EachWatched(func(key []byte) { s.Tx.Unwatch(key, w) }) // which notices expiry
 	if w.size > maxSpare {
-		w.keys, w.dbs = nil, nil
+		w.keys, w.dbs, w.chunk = nil, nil, nil
 	}
 	clear(w.keys)
 	w.keys, w.dbs, w.size = w.keys[:0], w.dbs[:0], 0

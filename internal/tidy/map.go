@@ -2,7 +2,8 @@
 //
 // Go's maps never shrink, so one that has been large should be dropped when it
 // empties. But dropping every empty map would make a new one for each brief entry,
-// which costs more than all else that a WATCH or a SUBSCRIBE does.
+// which costs more than all else that a WATCH or a SUBSCRIBE does. And as such a map
+// often has a single entry, one is kept beside it, where it needs no hashing.
 package tidy
 
 import (
@@ -16,31 +17,65 @@ const small = 8
 // A Map gives its memory back when it empties, unless it has always been small. The
 // zero Map is ready to use.
 type Map[K comparable, V any] struct {
-	entries  map[K]V
+	first    entry[K, V]
+	rest     map[K]V
 	hasGrown bool
 }
 
+type entry[K comparable, V any] struct {
+	key    K
+	value  V
+	isUsed bool
+}
+
+func (e *entry[K, V]) has(key K) bool { return e.isUsed && e.key == key }
+
 // Len counts the entries.
-func (m *Map[K, V]) Len() int { return len(m.entries) }
+func (m *Map[K, V]) Len() int {
+	if m.first.isUsed {
+		return len(m.rest) + 1
+	}
+	return len(m.rest)
+}
 
 // Get returns the value of a key, or the zero value.
-func (m *Map[K, V]) Get(key K) V { return m.entries[key] }
+func (m *Map[K, V]) Get(key K) (value V) {
+	if m.first.has(key) {
+		return m.first.value
+	}
+	if len(m.rest) > 0 {
+		value = m.rest[key]
+	}
+	return value
+}
 
 // All yields the entries in no order. They may be deleted meanwhile.
-func (m *Map[K, V]) All() iter.Seq2[K, V] { return maps.All(m.entries) }
-
-// Set gives a key a value.
-func (m *Map[K, V]) Set(key K, value V) {
-	if m.entries == nil {
-		m.entries = map[K]V{}
+func (m *Map[K, V]) All() iter.Seq2[K, V] {
+	return func(yield func(K, V) bool) {
+		if !m.first.isUsed || yield(m.first.key, m.first.value) {
+			maps.All(m.rest)(yield)
+		}
 	}
-	m.entries[key] = value
-	m.hasGrown = m.hasGrown || len(m.entries) > small
+}
+
+// Add adds a key that the map does not have.
+func (m *Map[K, V]) Add(key K, value V) {
+	if !m.first.isUsed {
+		m.first = entry[K, V]{key, value, true}
+		return
+	}
+	if m.rest == nil {
+		m.rest = map[K]V{}
+	}
+	m.rest[key] = value
+	m.hasGrown = m.hasGrown || len(m.rest) > small
 }
 
 // Delete removes a key, if it is there.
 func (m *Map[K, V]) Delete(key K) {
-	if delete(m.entries, key); m.hasGrown && len(m.entries) == 0 {
-		*m = Map[K, V]{}
+	if m.first.has(key) {
+		m.first = entry[K, V]{}
+	} else if delete(m.rest, key); m.hasGrown && len(m.rest) == 0 {
+		m.rest, m.hasGrown = nil, false
 	}
 }
