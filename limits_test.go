@@ -83,3 +83,15 @@ func TestGuesserIsSlowedAndDelaysNobodyWhoIsIn(t *testing.T) {
 		}
 	}
 }
+
+func TestReaderMayTrackLittle(t *testing.T) {
+	server := start(t, rankd.Options{Password: password, ReadOnlyPassword: readOnlyPassword})
+	reader := open(t, server, "AUTH "+readOnlyPassword, "CLIENT TRACKING ON")
+	for i := range 20 {
+		reader.Prepare(fmt.Sprint("EXISTS ", i, megabyte))
+	}
+	expectInfo(t, reader, map[string]string{"tracking_total_items": "7"})
+
+	reader.Prepare("CLIENT TRACKING OFF", "CLIENT TRACKING ON BCAST PREFIX a"+megabyte, "CLIENT TRACKING ON BCAST PREFIX b"+megabyte)
+	expectError(t, reader, "CLIENT TRACKING ON BCAST PREFIX c"+megabyte, "ERR a read-only client holds")
+}

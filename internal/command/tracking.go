@@ -90,6 +90,8 @@ func clientTracking(c *Client, args [][]byte) error {
 		return replyError("ERR You can't specify both OPTIN mode and OPTOUT mode")
 	case old != nil && (old.OptIn && t.OptOut || old.OptOut && t.OptIn):
 		return replyError("ERR You can't switch OPTIN/OPTOUT mode " + switching)
+	case broadcast && !c.HasRoomFor(args[3:]):
+		return errAllowance
 	case broadcast:
 		if t.Prefixes, err = joinPrefixes(old, t.Prefixes); err != nil {
 			return err

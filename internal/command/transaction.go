@@ -102,7 +102,7 @@ func (c *Client) limitReplies() {
 	}
 	most := int64(512 << 20)
 	if c.Role == session.Reader {
-		most = 4 * session.Allowance // replies are larger than the commands that ask for them
+		most = session.ResultAllowance
 	}
 	if int64(c.reply.Len()) > min(cmp.Or(c.engine.Tunables.MaxMemory.Load(), most), most) {
 		c.Conn.Kill(errReplies)

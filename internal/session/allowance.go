@@ -6,6 +6,10 @@ package session
 // is full. So what cannot write cannot crowd out those who do.
 const Allowance = 4 << 20
 
+// ResultAllowance is the same for what a read-only client's commands leave behind: for
+// its tracked keys, and for the replies of a transaction.
+const ResultAllowance = 4 * Allowance
+
 // maxSpare is the size up to which a session keeps the memory of a transaction or a
 // watch for its next.
 const maxSpare = 4 << 10
@@ -16,16 +20,22 @@ func entrySize(length int) int {
 	return 2*length + bookkeeping
 }
 
-// held returns the size of the session's transaction, watches and subscriptions.
+// held returns the size of the session's transaction, watches, subscriptions and
+// tracked prefixes.
 func (s *Session) held() int {
 	size := s.watched.size + s.subscribedSize
 	if s.Multi != nil {
 		size += s.Multi.size
 	}
+	if t := s.Tracking(); t != nil {
+		for _, prefix := range t.Prefixes {
+			size += len(prefix)
+		}
+	}
 	return size
 }
 
-// HasRoomFor reports whether the session may watch, or subscribe to, more names.
+// HasRoomFor reports whether the session may watch, track or subscribe to more names.
 func (s *Session) HasRoomFor(names [][]byte) bool {
 	if s.Role != Reader {
 		return true

@@ -13,6 +13,7 @@ type keyring struct {
 	report func(keyspace.Change)
 	total  *atomic.Int64 // the keys of all a hub's rings
 	size   atomic.Int64
+	bytes  atomic.Int64 // by [entrySize]
 
 	mu   sync.Mutex
 	keys map[keyspace.DBKey]struct{}
@@ -29,6 +30,7 @@ func (r *keyring) add(tx *keyspace.Tx, key []byte) {
 		}
 		r.keys[keyspace.DBKey{DB: tx.DB, Key: string(key)}] = struct{}{}
 		r.size.Add(1)
+		r.bytes.Add(int64(entrySize(len(key))))
 		r.total.Add(1)
 	}
 	r.mu.Unlock()
@@ -43,6 +45,7 @@ func (r *keyring) KeyChanged(change keyspace.Change) {
 	if had {
 		delete(r.keys, change.DBKey)
 		r.total.Add(-1)
+		r.bytes.Add(-int64(entrySize(len(change.Key))))
 		if r.size.Add(-1) == 0 { // maps never shrink
 			r.keys = nil
 		}
@@ -53,13 +56,14 @@ func (r *keyring) KeyChanged(change keyspace.Change) {
 	}
 }
 
-// shed treats keys as changed until at most limit are left. tx must hold no lock.
-func (r *keyring) shed(tx *keyspace.Tx, limit int64) {
-	if r.size.Load() <= limit {
+// shed treats keys as changed until it is within both limits. tx must hold no lock.
+func (r *keyring) shed(tx *keyspace.Tx, maxKeys, maxBytes int64) {
+	keys, bytes := r.size.Load()-maxKeys, r.bytes.Load()-maxBytes
+	if keys <= 0 && bytes <= 0 {
 		return
 	}
 	db := tx.DB
-	for _, name := range r.some(r.size.Load() - limit) {
+	for _, name := range r.some(keys, bytes) {
 		key := []byte(name.Key)
 		tx.DB = name.DB
 		tx.Lock([][]byte{key})
@@ -70,15 +74,15 @@ func (r *keyring) shed(tx *keyspace.Tx, limit int64) {
 	tx.DB = db
 }
 
-// some returns up to n keys, at random.
-func (r *keyring) some(n int64) (keys []keyspace.DBKey) {
+// some returns keys at random, until they are n and take so many bytes.
+func (r *keyring) some(n, bytes int64) (keys []keyspace.DBKey) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for key := range r.keys {
-		if int64(len(keys)) >= n {
+		if int64(len(keys)) >= n && bytes <= 0 {
 			break
 		}
-		keys = append(keys, key)
+		keys, bytes = append(keys, key), bytes-int64(entrySize(len(key.Key)))
 	}
 	return keys
 }

@@ -11,7 +11,7 @@ const maxMultiSize = 1 << 30
 // Why a command cannot be queued.
 var (
 	ErrMultiSize   = errors.New("a transaction holds at most 1 GiB of commands")
-	ErrAllowance   = errors.New("a read-only client holds at most 4 MiB of queued commands, watched keys and subscriptions")
+	ErrAllowance   = errors.New("a read-only client holds at most 4 MiB of queued commands, watched keys, subscriptions and prefixes")
 	ErrOutOfMemory = errors.New("memory is full")
 )
 

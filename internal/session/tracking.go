@@ -1,6 +1,7 @@
 package session
 
 import (
+	"math"
 	"strings"
 	"sync/atomic"
 
@@ -139,8 +140,12 @@ func (s *Session) shed(ring *keyring, isWanted bool) {
 	switch e := s.hub.Engine; {
 	case ring.size.Load() == 0:
 	case isWanted && !e.IsOutOfMemory(s.Tx.Unlock):
-		ring.shed(s.Tx, e.Tunables.TrackedKeys.Load())
+		maxBytes := int64(math.MaxInt64)
+		if s.Role == Reader {
+			maxBytes = ResultAllowance
+		}
+		ring.shed(s.Tx, e.Tunables.TrackedKeys.Load(), maxBytes)
 	default:
-		ring.shed(s.Tx, 0)
+		ring.shed(s.Tx, 0, 0)
 	}
 }
