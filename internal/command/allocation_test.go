@@ -47,7 +47,7 @@ func TestHousekeepingAllocatesLittle(t *testing.T) {
 	for script, most := range map[string]float64{
 		"MULTI; EXEC": 0, "MULTI; GET key; DISCARD": 0, "MULTI; GET key; EXEC": 1, "WATCH key; UNWATCH": 1,
 		"COMMAND INFO zadd": 0, "COMMAND DOCS zadd": 0, "CONFIG GET maxmemory": 0, "CONFIG RESETSTAT": 0,
-		"CLIENT KILL ID 7": 0, "PUBLISH news text": 0, "INFO": 5,
+		"CLIENT KILL ID 7": 0, "PUBLISH news text": 0, "INFO": 12, // with room for the buffers that a pool drops under -race
 	} {
 		var batch []protocol.Command
 		for line := range bytes.SplitSeq([]byte(script), []byte(";")) {

@@ -21,7 +21,8 @@ func (w *watchList) KeyChanged(keyspace.Change) { w.changed.Store(true) }
 func (s *Session) Watch(key []byte) {
 	if w := &s.watched; !w.changed.Load() && s.Tx.WatchOnce(key, w) {
 		const chunkSize = 256
-		copied := append(carve(&w.chunk, len(key), chunkSize)[:0], key...)
+		copied := carve(&w.chunk, len(key), chunkSize)
+		copy(copied, key)
 		w.keys, w.dbs = append(w.keys, copied), append(w.dbs, s.Tx.DB)
 		w.size += entrySize(len(key))
 	}
