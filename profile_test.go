@@ -32,7 +32,7 @@ func BenchmarkLeaderboards(b *testing.B) {
 		{100_000, func(key string) []any { return []any{"ZADD", key, "GT", r.IntN(5000), player()} }},
 		{300_000, func(key string) []any { return []any{"ZSCORE", key, player()} }},
 		{300_000, func(key string) []any { return []any{"ZREVRANK", key, player()} }},
-		{20_000, func(key string) []any { return []any{"ZREVRANGE", key, 0, 49, "WITHSCORES"} }},
+		{40_000, func(key string) []any { return []any{"ZREVRANGE", key, 0, 49, "WITHSCORES"} }},
 		{20_000, func(key string) []any { return []any{"ZREM", key, player()} }},
 		{100_000, func(string) []any { return []any{"SADD", likes(), player()} }},
 		{150_000, func(string) []any { return []any{"SET", player(), "some text", "EX", 3600} }},

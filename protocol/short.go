@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math"
 	"math/bits"
 
@@ -15,58 +16,113 @@ import (
 const (
 	maxShortBulk = 99
 	shortNumbers = 100_000_000 // eight digits
-	shortRoom    = 128         // enough for either, with its framing
 
 	crlf = '\r' | '\n'<<8
 )
 
-func appendBulk(buf, b []byte) []byte {
-	room := buf[len(buf):cap(buf)]
-	if len(b) > maxShortBulk || len(room) < shortRoom {
-		return redcon.AppendBulk(buf, b)
+// A room is the free end of a buffer. A short name and number fit it, and a word can be
+// stored at any offset that a byte can hold, so no store needs a check.
+type room [math.MaxUint8 + 8]byte
+
+// roomIn returns nil if buf is nearly full.
+func roomIn(buf []byte) *room {
+	if free := buf[len(buf):cap(buf)]; len(free) >= len(room{}) {
+		return (*room)(free)
 	}
-	header, start := bulkHeader(len(b))
-	binary.LittleEndian.PutUint64(room, header)
-	end := start + copy(room[start:], b)
-	binary.LittleEndian.PutUint16(room[end:], crlf)
-	return buf[:len(buf)+end+2]
+	return nil
 }
 
-// bulkHeader returns the header of a short bulk string, first byte lowest.
-func bulkHeader(size int) (text uint64, length int) {
-	n := uint64(size)
-	if n < 10 {
-		return '$' | ('0'+n)<<8 | crlf<<16, len("$1\r\n")
-	}
-	return '$' | ('0'+n/10)<<8 | ('0'+n%10)<<16 | crlf<<24, len("$10\r\n")
+// put stores some text, first byte lowest, and returns where it ends.
+func (r *room) put(at uint8, text uint64, length uint8) uint8 {
+	binary.LittleEndian.PutUint64(r[at:], text)
+	return at + length
 }
 
-func appendDoubleReply(buf []byte, f float64, resp3 bool) []byte {
-	room, n := buf[len(buf):cap(buf)], uint32(f)
-	if n >= shortNumbers || math.Float64bits(f) != math.Float64bits(float64(n)) || len(room) < shortRoom {
-		return appendAnyDoubleReply(buf, f, resp3)
+// bulkHeaders holds the header of each short bulk string, with its length in the top byte.
+var bulkHeaders = func() (headers [math.MaxUint8 + 1]uint64) {
+	for size := range maxShortBulk + 1 {
+		var text [8]byte
+		text[7] = byte(len(fmt.Appendf(text[:0], "$%d\r\n", size)))
+		headers[size] = binary.LittleEndian.Uint64(text[:])
 	}
+	return headers
+}()
+
+func (r *room) putBulkHeader(at, size uint8) uint8 {
+	return r.put(at, bulkHeaders[size], uint8(bulkHeaders[size]>>56))
+}
+
+func (r *room) putBulk(b []byte) uint8 {
+	at := r.putBulkHeader(0, uint8(len(b)))
+	if 16 <= len(b) && len(b) <= 32 { // the usual name, without a call
+		*(*[16]byte)(r[at&7:]) = [16]byte(b)
+		*(*[16]byte)(r[(at+uint8(len(b))-16)&63:]) = [16]byte(b[len(b)-16:])
+	} else {
+		copy(r[at:], b)
+	}
+	return r.put(at+uint8(len(b)), crlf, 2)
+}
+
+// putNumber stores n after the byte that gives its type, which may be that of a bulk.
+func (r *room) putNumber(at uint8, kind byte, n uint32) uint8 {
 	digits, length := spell(n)
-	header, start := uint64(','), 1
-	if !resp3 {
-		header, start = bulkHeader(length)
+	if kind == '$' {
+		at = r.put(at, '$'|uint64('0'+length)<<8|crlf<<16, uint8(len("$1\r\n")))
+	} else {
+		at = r.put(at, uint64(kind), 1)
 	}
-	binary.LittleEndian.PutUint64(room, header)
-	binary.LittleEndian.PutUint64(room[start:], digits)
-	binary.LittleEndian.PutUint16(room[start+length:], crlf)
-	return buf[:len(buf)+start+length+2]
+	return r.put(r.put(at, digits, length), crlf, 2)
+}
+
+// asShort returns f if it is a whole number below shortNumbers, and not -0.
+func asShort(f float64) (n uint32, ok bool) {
+	n = uint32(f)
+	return n, n < shortNumbers && math.Float64bits(f) == math.Float64bits(float64(n))
+}
+
+func doubleKind(resp3 bool) byte {
+	if resp3 {
+		return ','
+	}
+	return '$'
+}
+
+func appendBulk(buf, b []byte) []byte {
+	if r := roomIn(buf); r != nil && len(b) <= maxShortBulk {
+		return buf[:len(buf)+int(r.putBulk(b))]
+	}
+	return redcon.AppendBulk(buf, b)
 }
 
 func appendInt(buf []byte, n int64) []byte {
-	room := buf[len(buf):cap(buf)]
-	if uint64(n) >= shortNumbers || len(room) < shortRoom {
-		return redcon.AppendInt(buf, n)
+	if r := roomIn(buf); r != nil && uint64(n) < shortNumbers {
+		return buf[:len(buf)+int(r.putNumber(0, ':', uint32(n)))]
 	}
-	digits, length := spell(uint32(n))
-	room[0] = ':'
-	binary.LittleEndian.PutUint64(room[1:], digits)
-	binary.LittleEndian.PutUint16(room[1+length:], crlf)
-	return buf[:len(buf)+1+length+2]
+	return redcon.AppendInt(buf, n)
+}
+
+func appendDoubleReply(buf []byte, f float64, resp3 bool) []byte {
+	n, isShort := asShort(f)
+	if r := roomIn(buf); r != nil && isShort {
+		return buf[:len(buf)+int(r.putNumber(0, doubleKind(resp3), n))]
+	}
+	return appendAnyDoubleReply(buf, f, resp3)
+}
+
+func appendPairs(buf []byte, names [][]byte, numbers []float64, nested, resp3 bool) []byte {
+	kind := doubleKind(resp3)
+	for i, name := range names {
+		if nested {
+			buf = append(buf, "*2\r\n"...)
+		}
+		n, isShort := asShort(numbers[i])
+		if r := roomIn(buf); r != nil && isShort && len(name) <= maxShortBulk {
+			buf = buf[:len(buf)+int(r.putNumber(r.putBulk(name), kind, n))]
+		} else {
+			buf = appendAnyDoubleReply(appendBulk(buf, name), numbers[i], resp3)
+		}
+	}
+	return buf
 }
 
 func appendAnyDoubleReply(buf []byte, f float64, resp3 bool) []byte {
@@ -79,13 +135,13 @@ func appendAnyDoubleReply(buf []byte, f float64, resp3 bool) []byte {
 
 // spell returns the digits of n, below shortNumbers, the first in the lowest byte.
 // It divides within the lanes of one word: into fours, then pairs, then digits.
-func spell(n uint32) (text uint64, length int) {
+func spell(n uint32) (text uint64, length uint8) {
 	fours := uint64(n/10_000) | uint64(n%10_000)<<32
 	high := fours * 10486 >> 20 & 0x0000007f_0000007f // each lane / 100
 	pairs := high | (fours-100*high)<<16
 	high = pairs * 103 >> 10 & 0x000f_000f_000f_000f // each lane / 10
 	digits := high | (pairs-10*high)<<8
 
-	zeros := bits.TrailingZeros64(digits|1<<56) / 8
+	zeros := uint8(bits.TrailingZeros64(digits|1<<56)) / 8
 	return (digits | 0x30303030_30303030) >> (8 * zeros & 63), 8 - zeros
 }

@@ -66,14 +66,7 @@ func (w *Writer) Bulks(list [][]byte) {
 // Pairs writes each name as a bulk string and then its number as a double. If
 // nested is set, each pair is an array of its own.
 func (w *Writer) Pairs(names [][]byte, numbers []float64, nested bool) {
-	buf := w.buf
-	for i, name := range names {
-		if nested {
-			buf = append(buf, "*2\r\n"...)
-		}
-		buf = appendDoubleReply(appendBulk(buf, name), numbers[i], w.RESP3)
-	}
-	w.buf = buf
+	w.buf = appendPairs(w.buf, names, numbers, nested, w.RESP3)
 }
 
 // BulkDouble writes a double as a bulk string in either version.

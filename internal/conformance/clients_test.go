@@ -24,6 +24,7 @@ func clientFields(line string, names ...string) map[string]string {
 func TestClientListAgreesWithRedis(t *testing.T) {
 	list := func(s server) (clients []map[string]string) {
 		c := connect(t, s)
+		c.Prepare("PING") // so that it has the first ID
 		connect(t, s).Prepare("CLIENT SETNAME ann", "CLIENT SETINFO LIB-NAME lib", "CLIENT SETINFO LIB-VER 1.2", "SELECT 3")
 		connect(t, s).Prepare("SUBSCRIBE a", "PSUBSCRIBE b*", "SSUBSCRIBE c")
 		connect(t, s).Prepare("WATCH a b", "MULTI")

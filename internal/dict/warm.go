@@ -69,8 +69,10 @@ func (d *Dict) Names(ids []ID, names [][]byte) {
 	var lines cpucache.Lines
 	names = names[:len(ids)]
 	for i, id := range ids {
-		names[i] = d.cell(id)
-		wantCell(&lines, names[i])
+		cell := d.cell(id)
+		if names[i] = cell; len(cell) != longWidth {
+			cpucache.Want(&lines, &cell[len(cell)-1]) // the loop below overlaps their first bytes
+		}
 	}
 	lines.Load()
 	for i, cell := range names {
