@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"strconv"
 
 	"github.com/tidwall/redcon"
 )
@@ -94,11 +95,11 @@ func appendBulk(buf, b []byte) []byte {
 	return redcon.AppendBulk(buf, b)
 }
 
-func appendInt(buf []byte, n int64) []byte {
+func appendNumber(buf []byte, kind byte, n int64) []byte {
 	if r := roomIn(buf); r != nil && uint64(n) < shortNumbers {
-		return buf[:len(buf)+int(r.putNumber(0, ':', uint32(n)))]
+		return buf[:len(buf)+int(r.putNumber(0, kind, uint32(n)))]
 	}
-	return redcon.AppendInt(buf, n)
+	return append(strconv.AppendInt(append(buf, kind), n, 10), "\r\n"...)
 }
 
 func appendDoubleReply(buf []byte, f float64, resp3 bool) []byte {

@@ -2,7 +2,6 @@ package protocol
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/tidwall/redcon"
 )
@@ -43,7 +42,7 @@ func (w *Writer) Simple(s string) { w.buf = redcon.AppendString(w.buf, s) }
 func (w *Writer) Error(text string) { w.buf = redcon.AppendError(w.buf, text) }
 
 // Int writes an integer.
-func (w *Writer) Int(n int64) { w.buf = appendInt(w.buf, n) }
+func (w *Writer) Int(n int64) { w.buf = appendNumber(w.buf, ':', n) }
 
 // Bulk writes a copy of b as a bulk string.
 func (w *Writer) Bulk(b []byte) { w.buf = appendBulk(w.buf, b) }
@@ -87,7 +86,7 @@ func (w *Writer) null(resp2 string) {
 }
 
 // Array starts an array: the next n values are its elements.
-func (w *Writer) Array(n int) { w.buf = redcon.AppendArray(w.buf, n) }
+func (w *Writer) Array(n int) { w.header('*', n) }
 
 // Map starts a map of n pairs, which in RESP2 is an array of 2n values.
 func (w *Writer) Map(n int) {
@@ -132,10 +131,7 @@ func (w *Writer) VerbatimBytes(text []byte) {
 	w.buf = append(w.buf, "\r\n"...)
 }
 
-func (w *Writer) header(kind byte, n int) {
-	w.buf = strconv.AppendInt(append(w.buf, kind), int64(n), 10)
-	w.buf = append(w.buf, "\r\n"...)
-}
+func (w *Writer) header(kind byte, n int) { w.buf = appendNumber(w.buf, kind, int64(n)) }
 
 // Grow makes room for n more bytes.
 func (w *Writer) Grow(n int) { w.buf = slices.Grow(w.buf, n) }

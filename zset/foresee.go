@@ -36,10 +36,9 @@ func (t *tree) foresee(lines *cpucache.Lines, keys []key) {
 			nodes[i], _ = t.child(parent)
 		}
 	}
-	for i, node := range nodes[:len(keys)] {
-		if t.leaves.At(node).want(lines); (i+1)%(cpucache.MaxLines/leafLines) == 0 {
-			lines.Load()
-		}
+	for _, node := range nodes[:len(keys)] {
+		lines.MakeRoom(leafLines)
+		t.leaves.At(node).want(lines)
 	}
 	lines.Load()
 

@@ -77,7 +77,9 @@ func (t *tree) search(parent place, k key) int {
 		if r.from < r.to {
 			var buffer [stride]dict.ID
 			ids := r.appendPivots(buffer[:0], step)
-			t.names.WarmNames(ids)
+			if t.len >= warmFrom {
+				t.names.WarmNames(ids)
+			}
 			r.narrow(t.names, ids, step, k.name)
 		}
 	}

@@ -32,7 +32,8 @@ func listKeys(c *Client, args [][]byte) error {
 	if err := checkPatterns(args[1]); err != nil {
 		return err
 	}
-	if c.Tx.Len() < longWork {
+	n := c.Tx.Len()
+	if c.expectWork(n); n < longWork {
 		writeMatching(c.reply, c.Tx.Keys(), args[1], func() bool { return true })
 		return nil
 	}
@@ -46,7 +47,7 @@ func listKeys(c *Client, args [][]byte) error {
 }
 
 func writeMatching(w *protocol.Writer, keys iter.Seq[[]byte], pattern []byte, flush func() bool) {
-	var matches [][]byte
+	matches := make([][]byte, 0, window)
 	for key := range keys {
 		if glob.Match(pattern, key) {
 			matches = append(matches, key)

@@ -20,7 +20,7 @@ func (h *histogram) add(calls int, each time.Duration) {
 }
 
 // Latencies tell how long commands have taken. Each command of a streak counts as
-// the streak's mean.
+// its share.
 type Latencies struct {
 	// Counts are by bucket. The last has no upper bound.
 	Counts [latencyBuckets]int64

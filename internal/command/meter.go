@@ -2,119 +2,125 @@ package command
 
 import (
 	"bytes"
-	"sync/atomic"
 	"time"
 
 	"github.com/rankd/rankd/protocol"
 )
 
-// Reading the clock costs a tenth of a quick command. So a streak, a few commands in
-// a row that share a row of the table, is timed as one. Whatever may be slow by
-// itself ends its streak, which lets the slow log name it.
+// Reading the clock costs a tenth of a quick command. So a streak, a few quick commands in
+// a row, is timed as one, and they share its time. Whatever may be slow by itself ends
+// its streak, which lets the slow log name it.
 type streak struct {
-	spec  *spec
-	args  [][]byte // of the latest
 	calls int
-	alone bool // whether the latest is the one to have taken the time
+	kinds []kindInStreak
+	room  [4]kindInStreak
+	// isHeavy says that its commands have long replies, so other kinds would not get a
+	// fair share.
+	isHeavy bool
+
+	// Of the latest command:
+	spec  *spec
+	args  [][]byte
+	alone bool // whether it is the one to have taken the time
 	// unfinished, if set, takes the time in place of the slow log; see streamMetered.
 	unfinished *time.Duration
 }
 
-// tally is a command's statistics.
-type tally struct{ calls, nanoseconds, rejected, failed atomic.Int64 }
-
-// A Usage is how a command has been used.
-type Usage struct {
-	Name     string // as in "zadd" or "client|id"
-	Calls    int64
-	Time     time.Duration // including waits for locks, but not for the disk or the network
-	Rejected int64         // before it ran
-	Failed   int64
+type kindInStreak struct {
+	spec  *spec
+	calls int
 }
 
-// CommandStats lists the commands that have been used, by name.
-func (s *Server) CommandStats() (stats []Usage) {
-	for _, row := range sortedSpecs(func(*spec) bool { return true }) {
-		t := &s.tallies[row.number]
-		stat := Usage{row.name, t.calls.Load(), time.Duration(t.nanoseconds.Load()), t.rejected.Load(), t.failed.Load()}
-		if stat.Calls+stat.Rejected > 0 {
-			stats = append(stats, stat)
-		}
-	}
-	return stats
-}
-
-// ResetStats starts the statistics of commands and connections from zero.
-func (s *Server) ResetStats() {
-	for i := range s.tallies {
-		t := &s.tallies[i]
-		if t.calls.Load()|t.nanoseconds.Load()|t.rejected.Load()|t.failed.Load() != 0 { // a load is cheaper than a store
-			for _, n := range []*atomic.Int64{&t.calls, &t.nanoseconds, &t.rejected, &t.failed} {
-				n.Store(0)
-			}
-		}
-	}
-	for i := range s.latencies {
-		if s.latencies[i].Load() != 0 {
-			s.latencies[i].Store(0)
-		}
-	}
-	s.hub.ResetTotals()
-}
+const (
+	// quickTime is the most that a command is taken to cost when another is to blame.
+	quickTime = time.Microsecond
+	// Up to these, a command is quick.
+	fewArguments, fewMembers, shortReply = 16, 64, 1 << 10
+	// A slow log with a lower threshold, in microseconds, has every command timed.
+	fineThreshold = 1000
+)
 
 // startClock leaves the time until now out of the next streak.
 func (c *Client) startClock() { c.ActiveAt = time.Since(c.engine.Started) }
 
 // runMetered is run, with its statistics.
 func (c *Client) runMetered(s *spec, args [][]byte) {
-	if s != c.streak.spec {
+	st := &c.streak
+	// What reports on the server must find the commands before it counted.
+	reports := s.flags&(admin|counts) != 0
+	if s != st.spec && (reports || st.isHeavy || len(st.kinds) == len(st.room)) {
 		c.endStreak()
 	}
-	failed := c.run(s, args) != nil
-	if s != c.streak.spec { // EXEC has had streaks of its own
-		c.endStreak()
-		c.streak.spec, c.Command = s, s.name
-	}
-	if failed {
+	before := c.reply.Len()
+	if c.run(s, args) != nil {
 		c.server.tallies[s.number].failed.Add(1)
 	}
 
-	const fewArguments, fineThreshold = 16, 1000 // microseconds
-	st := &c.streak
-	st.args, st.alone = args, s.flags&(admin|allKeys|counts) != 0 || len(args) > fewArguments || c.work >= longWork ||
-		uint64(c.engine.Tunables.SlowerThan.Load()) < fineThreshold
-	if st.calls++; st.alone || st.calls == window {
+	if len(st.kinds) == len(st.room) && s != st.spec { // EXEC has added its own commands
+		c.endStreak()
+	}
+	st.add(s, args)
+	c.Command = s.name
+	st.isHeavy = st.isHeavy || c.reply.Len()-before > shortReply
+	st.alone = c.Tx.HasWaited() || reports || len(args) > fewArguments || c.work > fewMembers || st.unfinished != nil ||
+		st.isHeavy && len(st.kinds) > 1 || uint64(c.engine.Tunables.SlowerThan.Load()) < fineThreshold
+	if st.alone || st.calls == window {
 		c.endStreak()
 	}
 }
 
+func (st *streak) add(s *spec, args [][]byte) {
+	st.spec, st.args = s, args
+	st.calls++
+	for i := range st.kinds {
+		if st.kinds[i].spec == s {
+			st.kinds[i].calls++
+			return
+		}
+	}
+	st.kinds = append(st.room[:len(st.kinds)], kindInStreak{s, 1})
+}
+
 func (c *Client) endStreak() {
 	st := &c.streak
-	if st.calls == 0 || c.server.isObserver {
-		st.args, st.calls = nil, 0
-		return
+	if st.calls > 0 && !c.server.isObserver {
+		began := c.ActiveAt
+		c.startClock()
+		c.account(st, c.ActiveAt-began)
 	}
-	began := c.ActiveAt
-	c.startClock()
-	took := c.ActiveAt - began
+	st.calls, st.kinds, st.isHeavy, st.args, st.unfinished = 0, nil, false, nil, nil
+}
 
-	t := &c.server.tallies[st.spec.number]
-	t.calls.Add(int64(st.calls))
-	t.nanoseconds.Add(int64(took))
+func (c *Client) account(st *streak, took time.Duration) {
 	c.engine.Stats.Commands.Add(int64(st.calls))
 	c.Commands += int64(st.calls)
-	mean := took / time.Duration(st.calls)
-	c.server.latencies.add(st.calls, mean)
 
-	if !st.alone {
-		took = mean
+	// The latest command gets what the shares of the others leave.
+	share := took / time.Duration(st.calls)
+	if st.alone {
+		share = min(share, quickTime)
 	}
+	latest := took - share*time.Duration(st.calls-1)
+	for _, kind := range st.kinds {
+		t, total := &c.server.tallies[kind.spec.number], share*time.Duration(kind.calls)
+		if kind.spec == st.spec {
+			total += latest - share
+		}
+		t.calls.Add(int64(kind.calls))
+		t.nanoseconds.Add(int64(total))
+	}
+	if st.alone && st.calls > 1 {
+		c.server.latencies.add(st.calls-1, share)
+		c.server.latencies.add(1, latest)
+	} else {
+		c.server.latencies.add(st.calls, latest)
+	}
+
 	if st.unfinished != nil {
-		*st.unfinished = took
-	} else if c.isSlow(took) {
-		c.noteSlow(st.spec, st.args, took)
+		*st.unfinished = latest
+	} else if c.isSlow(latest) {
+		c.noteSlow(st.spec, st.args, latest)
 	}
-	st.args, st.calls, st.unfinished = nil, 0, nil
 }
 
 func (c *Client) isSlow(took time.Duration) bool {
@@ -122,7 +128,7 @@ func (c *Client) isSlow(took time.Duration) bool {
 	return limit >= 0 && took.Microseconds() >= limit
 }
 
-// streamMetered is [protocol.Writer.Stream] for a command that is timed alone and does
+// streamMetered is [protocol.Writer.Stream] for a command that does
 // its real work in the stream. That counts as its time, less the waits for the client.
 func (c *Client) streamMetered(args [][]byte, produce func(w *protocol.Writer, flush func() bool)) {
 	s, underLock, kept := c.spec, new(time.Duration), make([][]byte, len(args))

@@ -29,6 +29,10 @@ type scanQuery struct {
 const maxScanCount = 10_000
 
 func (q *scanQuery) parseCursor(arg []byte) (err error) {
+	if n, isPlain := protocol.ParseInt(arg); isPlain && n >= 0 {
+		q.cursor = uint64(n)
+		return nil
+	}
 	text := strings.TrimLeft(string(untilNUL(arg)), " \t\n\v\f\r")
 	if len(text) > 1 && text[0] == '+' {
 		text = text[1:]

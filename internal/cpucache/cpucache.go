@@ -33,6 +33,20 @@ func Want[T any](l *Lines, p *T) {
 	l.len++
 }
 
+// WantWhole adds the two lines that a small *p may straddle. Even a pair of words does at
+// times, as Go puts a header before an array that holds pointers.
+func WantWhole[T any](l *Lines, p *T) {
+	Want(l, p)
+	Want(l, (*byte)(unsafe.Add(unsafe.Pointer(p), unsafe.Sizeof(*p)-1)))
+}
+
+// MakeRoom loads the list if it could not take n more lines.
+func (l *Lines) MakeRoom(n uint) {
+	if l.len+n > MaxLines {
+		l.Load()
+	}
+}
+
 // Load loads the lines and empties the list. Its result is of no use, except that
 // the compiler cannot drop the loads that make it.
 //

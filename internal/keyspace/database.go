@@ -12,11 +12,15 @@ import (
 
 // The methods in this file work on a whole database, and need LockAll.
 
-// tables yields the tables of the current database.
-func (tx *Tx) tables(yield func(*table) bool) {
+func (tx *Tx) mustBeExclusive() {
 	if !tx.exclusive {
 		panic("keyspace: use of a database that is not locked")
 	}
+}
+
+// tables yields the tables of the current database.
+func (tx *Tx) tables(yield func(*table) bool) {
+	tx.mustBeExclusive()
 	for n := range tx.store.stripes {
 		if t := tx.store.stripes[n].tables[tx.DB]; t != nil && t.keys.Len() > 0 && !yield(t) {
 			return
@@ -26,8 +30,12 @@ func (tx *Tx) tables(yield func(*table) bool) {
 
 // Len returns the number of keys, including expired ones that await a sweep.
 func (tx *Tx) Len() (n int) {
-	for t := range tx.tables {
-		n += t.keys.Len()
+	tx.mustBeExclusive()
+	stripes, db := &tx.store.stripes, uint(tx.DB)%Databases
+	for i := range stripes {
+		if t := stripes[i].tables[db]; t != nil {
+			n += t.keys.Len()
+		}
 	}
 	return n
 }

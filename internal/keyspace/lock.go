@@ -63,7 +63,15 @@ func (tx *Tx) acquire(stripes stripeSet, keys [][]byte) {
 		met = append(met, obstacle)
 		tx.Unlock()
 		<-obstacle.done
+		tx.hasWaited = true
 	}
+}
+
+// HasWaited reports whether a long command has been in the way since it was last asked.
+func (tx *Tx) HasWaited() bool {
+	hasWaited := tx.hasWaited
+	tx.hasWaited = false
+	return hasWaited
 }
 
 func (tx *Tx) moveTo(stripes stripeSet) {

@@ -22,6 +22,7 @@ type Tx struct {
 	held      stripeSet
 	exclusive bool // after LockAll
 	claim     *claim
+	hasWaited bool
 
 	// recent is the latest key that was looked up. Pipelines tend to name one
 	// key again and again, and a command names its key at each step.

@@ -86,8 +86,10 @@ func (t *table) warmRemoval(ids []dict.ID) {
 
 // want adds what a table has for a key: its name, its value and its deadline.
 func (t *table) want(lines *cpucache.Lines, id dict.ID) {
+	const mostLines = 5
+	lines.MakeRoom(mostLines)
 	t.keys.WantNames(lines, []dict.ID{id})
-	cpucache.Want(lines, t.values.At(id))
+	cpucache.WantWhole(lines, t.values.At(id))
 	if t.deadlines.instants.Has(id) {
 		cpucache.Want(lines, t.deadlines.instants.At(id))
 	}
