@@ -50,6 +50,7 @@ func (t *tree) foresee(lines *cpucache.Lines, keys []key) {
 		_, count := t.child(parents[i])
 		cpucache.Want(lines, &l.ids[l.slot(runs[i].from)])
 		cpucache.Want(lines, &l.ids[l.slot(count)])
+		t.wantTie(lines, placeIn(nodes[i], l.slot(count)))
 	}
 	lines.Load()
 	for _, step := range nameSteps {

@@ -25,7 +25,7 @@ func (t *tree) newLeaf() uint32 {
 	*t.leaves.Extend(node) = emptyLeaf
 	t.leafUps.Extend(node)
 	if t.tieRule != NoTies {
-		t.ties.Extend(node)
+		t.ties.Extend(uint32(placeIn(node, width-1)))
 	}
 	return node
 }
@@ -39,18 +39,21 @@ func (t *tree) freeLeaf(node uint32) {
 		*t.leafUps.Edit(node) = parent
 		t.branches.Edit(parent.node()).children[parent.slot()] = node
 		if t.tieRule != NoTies {
-			*t.ties.Edit(node) = *t.ties.At(last)
+			for slot, tie := range t.tiesOf(last) {
+				*t.ties.Edit(uint32(placeIn(node, slot))) = tie
+			}
 		}
 		l := t.leaves.Edit(node)
 		*l = *t.leaves.At(last)
 		_, count := t.child(parent)
+		t.warmMove(l, l.order[:count])
 		for _, slot := range l.order[:count] {
 			t.movePlace(l.ids[slot], placeIn(last, int(slot)), placeIn(node, int(slot)))
 		}
 	}
 	t.leaves.Cut(last)
 	t.leafUps.Cut(last)
-	t.ties.Cut(last)
+	t.ties.Cut(uint32(placeIn(last, 0)))
 }
 
 // siblingCounts returns the sizes of the leaves on either side of the one at
@@ -123,7 +126,9 @@ func (t *tree) shift(from, to place, n int) {
 	if to < from {
 		rotate(source.order[:sourceCount], n)
 	}
-	for i, slot := range source.order[sourceCount-n : sourceCount] {
+	moving := source.order[sourceCount-n : sourceCount]
+	t.warmMove(source, moving)
+	for i, slot := range moving {
 		old, at := placeIn(sourceNode, int(slot)), placeIn(targetNode, target.slot(targetCount+i))
 		t.writeEntry(at, source.ids[slot], key{score: source.scores[slot], tie: t.storedTieAt(old)})
 		t.movePlace(source.ids[slot], old, at)

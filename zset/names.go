@@ -185,7 +185,7 @@ func (s *Set) Merge(e Entry, combine func(old, e Entry) Entry) {
 	t.put(e.ID, at, k)
 	if t.tieRule == CarriedTies {
 		at = t.placeOf(e.ID)
-		t.ties.Edit(at.node())[at.slot()] = e.Tie
+		*t.ties.Edit(uint32(at)) = e.Tie
 	}
 }
 

@@ -82,6 +82,21 @@ func (t *tree) setPlace(id dict.ID, at place) {
 	}
 }
 
+// warmMove warms movePlace for some slots of a leaf. Only an index needs that: a column
+// is written to without waiting.
+func (t *tree) warmMove(l *leaf, slots []uint8) {
+	if !t.sharesNames || t.len < warmFrom {
+		return
+	}
+	var b hashindex.Batch
+	for batch, rest := cpucache.Split(slots); len(batch) > 0; batch, rest = cpucache.Split(rest) {
+		for i, slot := range batch {
+			b.Hashes[i] = hashID(l.ids[slot%width])
+		}
+		t.sparse.Guess(&b, len(batch))
+	}
+}
+
 func (t *tree) movePlace(id dict.ID, from, to place) {
 	if t.sharesNames {
 		t.sparse.Replace(hashID(id), uint32(from), uint32(to))

@@ -108,7 +108,7 @@ func (t *tree) rivals(parent place, k *key) run {
 		}
 	}
 	if t.tieRule == OrderedTies {
-		ties := t.ties.At(node)
+		ties := t.tiesOf(node)
 		from += sort.Search(to-from, func(i int) bool { return ties[l.slot(from+i)] >= k.tie })
 		to = from + sort.Search(to-from, func(i int) bool { return ties[l.slot(from+i)] > k.tie })
 	}

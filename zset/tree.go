@@ -81,7 +81,7 @@ type tree struct {
 	branchCount uint32
 
 	tieRule Ties
-	ties    paged.Array[[width]uint64] // by leaf and slot, unless the rule is NoTies
+	ties    paged.Array[uint64] // by place, unless the rule is NoTies
 
 	// The place of each ID is in one of these; see places.go.
 	sharesNames bool
@@ -109,7 +109,7 @@ func newTree(names *dict.Dict) *tree {
 		leaves:   paged.MakeArray[leaf](leafPageShift),
 		leafUps:  paged.MakeArray[place](upPageShift),
 		branches: paged.MakeArray[branch](branchPageShift),
-		ties:     paged.MakeArray[[width]uint64](leafPageShift),
+		ties:     paged.MakeArray[uint64](leafPageShift + slotBits),
 		dense:    dict.MakeColumn[place](),
 	}
 }
@@ -158,8 +158,11 @@ func (t *tree) storedTieAt(at place) uint64 {
 	if t.tieRule == NoTies {
 		return 0
 	}
-	return t.ties.At(at.node())[at.slot()]
+	return *t.ties.At(uint32(at))
 }
+
+// tiesOf returns the ties of a leaf, by slot.
+func (t *tree) tiesOf(node uint32) []uint64 { return t.ties.Run(uint32(placeIn(node, 0)), width) }
 
 func (t *tree) keyAt(at place) key {
 	return key{t.scoreAt(at), t.tieAt(at), t.names.Name(t.idAt(at))}

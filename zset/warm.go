@@ -60,6 +60,11 @@ func (t *tree) warm(probes []Probe) {
 	if furthest >= ToRank {
 		t.wantPositions(&lines, places[:n])
 	}
+	if furthest >= ToSet {
+		for _, at := range places[:n] {
+			t.wantTie(&lines, at)
+		}
+	}
 	lines.Load()
 	if furthest >= ToRank {
 		t.wantParents(&lines, places[:n])
@@ -86,6 +91,12 @@ func (t *tree) wantScores(lines *cpucache.Lines, places []place) {
 		if at != nowhere {
 			cpucache.Want(lines, &t.leaves.At(at.node()).scores[at.slot()])
 		}
+	}
+}
+
+func (t *tree) wantTie(lines *cpucache.Lines, at place) {
+	if t.tieRule != NoTies && at != nowhere {
+		cpucache.Want(lines, t.ties.At(uint32(at)))
 	}
 }
 

@@ -63,7 +63,7 @@ func (t *tree) writeEntry(at place, id dict.ID, k key) {
 	l := t.leaves.Edit(at.node())
 	l.scores[at.slot()], l.ids[at.slot()] = k.score, id
 	if t.tieRule != NoTies {
-		t.ties.Edit(at.node())[at.slot()] = k.tie
+		*t.ties.Edit(uint32(at)) = k.tie
 	}
 }
 

@@ -96,7 +96,7 @@ func (b *Board) checkWindows(a address, id zset.ID, growth float64) error {
 	if growth <= 0 {
 		return nil
 	}
-	for w, f := range b.foldsOver(a) {
+	for w, f := range b.over(a).folds {
 		total := growth
 		for _, k := range b.tracks[w.unit].since(f.from) {
 			e, _ := k.get(id)

@@ -79,7 +79,7 @@ func (b *Board) count(member []byte, value float64, at int64, precedence uint64)
 	e := zset.Entry{ID: b.enter(member), Score: value, Tie: b.def.tie(precedence)}
 	for a, k := range b.takers(at) {
 		b.setOf(k).Merge(e, b.def.combine)
-		for w, f := range b.foldsOver(a) {
+		for w, f := range b.over(a).folds {
 			if b.addsInAnyOrder() {
 				f.set.Merge(e, b.def.combine)
 			} else {
@@ -109,7 +109,7 @@ func (b *Board) correct(member []byte, a address, score float64, precedence uint
 		e.Tie = old.Tie
 		return e
 	})
-	for w, f := range b.foldsOver(a) {
+	for w, f := range b.over(a).folds {
 		b.refold(w, f, e.ID)
 	}
 }
@@ -117,7 +117,7 @@ func (b *Board) correct(member []byte, a address, score float64, precedence uint
 func (b *Board) remove(member []byte, a address) {
 	a.encode(b.note(opRemove, member))
 	if id, found := b.names.Find(member); found && b.setOf(b.bucketAt(a)).Delete(id) {
-		for w, f := range b.foldsOver(a) {
+		for w, f := range b.over(a).folds {
 			b.refold(w, f, id)
 		}
 		b.forgetIfAbsent(id)

@@ -25,7 +25,7 @@ func (b *Board) Warm(probes []zset.Probe) {
 		if k.set != nil {
 			k.set.Warm(probes)
 		}
-		for _, f := range b.foldsOver(a) {
+		for _, f := range b.over(a).folds {
 			f.set.Warm(probes)
 		}
 	}

@@ -1,7 +1,6 @@
 package board
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/rankd/rankd/zset"
@@ -117,15 +116,22 @@ func (b *Board) refold(w *window, f *fold, id zset.ID) {
 	}
 }
 
-// foldsOver yields the folds that cover a bucket of a track.
-func (b *Board) foldsOver(a address) iter.Seq2[*window, *fold] {
-	return func(yield func(*window, *fold) bool) {
-		for i := range b.windows {
-			w := &b.windows[i]
-			for _, f := range w.folds() {
-				if a.span == "" && w.unit == a.unit && f.set != nil && f.from <= a.start && !yield(w, f) {
-					return
-				}
+// over stands for the windows that take in a bucket. Unlike a closure it stays on the
+// stack, even inside another iterator's loop.
+type over struct {
+	board *Board
+	address
+}
+
+func (b *Board) over(a address) over { return over{b, a} }
+
+// folds yields those of their folds that have the bucket.
+func (o over) folds(yield func(*window, *fold) bool) {
+	for i := range o.board.windows {
+		w := &o.board.windows[i]
+		for _, f := range w.folds() {
+			if o.span == "" && w.unit == o.unit && f.set != nil && f.from <= o.start && !yield(w, f) {
+				return
 			}
 		}
 	}

@@ -22,7 +22,7 @@ func TestHotCommandsDoNotAllocate(t *testing.T) {
 		}
 		return batch
 	}
-	c.Do(batchOf("RANK.CREATE board PERIOD all VOTEWEIGHT %d", 1, 1))
+	c.Do(batchOf("RANK.CREATE board PERIOD all PERIOD day ROLLING 7d VOTEWEIGHT %d", 1, 1))
 	for _, format := range []string{"ZADD large %d m%[1]d", "SADD set m%d", "HSET hash m%d 1", "SET m%d 1", "SET text%d 0123456789", "RANK.ADD board m%d %[1]d"} {
 		c.Do(batchOf(format, 0, 20_000))
 	}
