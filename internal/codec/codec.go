@@ -64,7 +64,7 @@ type Decoder struct {
 	rest [][]byte
 	Err  error
 	// OnChunk, if set, is called on starting each chunk.
-	OnChunk func()
+	OnChunk func(chunk []byte)
 }
 
 // NewDecoder returns a decoder of some chunks.
@@ -80,7 +80,7 @@ func (d *Decoder) More() bool {
 
 func (d *Decoder) nextChunk() {
 	if d.data, d.rest = d.rest[0], d.rest[1:]; d.OnChunk != nil {
-		d.OnChunk()
+		d.OnChunk(d.data)
 	}
 }
 
@@ -130,7 +130,10 @@ func (d *Decoder) Plausible(count int) int {
 
 // Float reads what [Encoder.Float] wrote, which must not be NaN.
 func (d *Decoder) Float() float64 {
-	if d.More(); len(d.data) >= 8 {
+	if len(d.data) == 0 {
+		d.More()
+	}
+	if len(d.data) >= 8 {
 		if f := math.Float64frombits(binary.LittleEndian.Uint64(d.data)); !math.IsNaN(f) {
 			d.data = d.data[8:]
 			return f
@@ -142,6 +145,11 @@ func (d *Decoder) Float() float64 {
 
 // Bytes reads what [Encoder.Bytes] wrote. The result points into the chunk.
 func (d *Decoder) Bytes() []byte {
+	if data := d.data; len(data) > 0 && data[0] < 0x80 && int(data[0]) < len(data) { // a short one, as most are
+		end := 1 + int(data[0])
+		d.data = data[end:]
+		return data[1:end:end]
+	}
 	size := d.Uint()
 	if size > uint64(len(d.data)) {
 		d.Fail()

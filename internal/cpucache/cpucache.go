@@ -59,6 +59,18 @@ func (l *Lines) Load() (sum byte) {
 	return sum
 }
 
+// LoadAll loads a run of bytes, which is quickest when nothing else is being loaded. Its
+// result is as useless as Load's.
+//
+//go:noinline
+func LoadAll(run []byte) (sum byte) {
+	const lineSize = 64
+	for i := 0; i < len(run); i += lineSize {
+		sum += run[i]
+	}
+	return sum
+}
+
 // Split returns the first batch of a list, and the rest. slices.Chunk would move
 // the caller's array to the heap.
 func Split[T any](list []T) (batch, rest []T) {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/rankd/rankd/internal/codec"
+	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/persist"
 )
@@ -79,7 +80,10 @@ func (e *Engine) newLoader(folder Folder) *loader {
 
 func (l *loader) LoadSection(chunks [][]byte, progress func()) error {
 	d := codec.NewDecoder(chunks...)
-	d.OnChunk = progress
+	d.OnChunk = func(chunk []byte) {
+		cpucache.LoadAll(chunk)
+		progress()
+	}
 	return l.store.NewTx(beforeEveryDeadline).Load(d, l.interpreter.DecodeValue)
 }
 

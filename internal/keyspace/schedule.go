@@ -2,7 +2,6 @@ package keyspace
 
 import (
 	"iter"
-	"math"
 
 	"github.com/rankd/rankd/internal/dict"
 	"github.com/rankd/rankd/internal/paged"
@@ -35,19 +34,14 @@ type group struct {
 	blocks [groupBlocks]floor
 }
 
-// A floor is no later than the earliest of some instants. It counts back from the end
-// of time, so that its zero value lies under none.
+// A floor is no later than the earliest of some instants. It is that instant negated, so
+// that its zero value, which is Never's, lies under none.
 type floor uint64
 
-func floorOf(at int64) floor {
-	if at == Never {
-		return 0
-	}
-	return floor(math.MaxInt64-at) + 1
-}
+func floorOf(at int64) floor { return floor(-at) }
 
 func (f floor) and(other floor) floor { return max(f, other) }
-func (f floor) isAfter(at int64) bool { return at <= Never || f < floorOf(at) }
+func (f floor) isAfter(at int64) bool { return f < floorOf(at) }
 
 func makeSchedule() schedule { return schedule{instants: dict.MakeColumn[int64]()} }
 
@@ -106,7 +100,7 @@ func (s *schedule) tidy() {
 // IDs. The schedule must not change meanwhile.
 func (s *schedule) through(at int64) iter.Seq[dict.ID] {
 	return func(yield func(dict.ID) bool) {
-		if s.floor.isAfter(at) {
+		if at <= Never || s.floor.isAfter(at) {
 			return
 		}
 		var all floor
@@ -128,7 +122,7 @@ func (s *schedule) searchGroup(n int, at int64, yield func(dict.ID) bool) bool {
 			var block floor
 			first := dict.ID((n*groupBlocks + i) * blockIDs)
 			for j, instant := range s.instants.Run(first, blockIDs) {
-				if instant != Never && instant <= at && !yield(first+dict.ID(j)) {
+				if !floorOf(instant).isAfter(at) && !yield(first+dict.ID(j)) {
 					return false
 				}
 				block = block.and(floorOf(instant))
