@@ -51,13 +51,9 @@ func (a *accumulator) addAll(members [][]byte, scores []float64) {
 	var guessed dict.Batch
 	for batch := range slices.Chunk(members, cpucache.Batch) {
 		a.names.Guess(&guessed, batch)
-		a.names.WantNames(&lines, guessed.Values[:len(batch)])
-		for _, id := range guessed.Values[:len(batch)] {
-			if id != dict.None {
-				cpucache.Want(&lines, a.scores.At(id))
-			}
+		if a.names.Len() >= dict.WarmFrom {
+			a.warm(&lines, guessed.Values[:len(batch)])
 		}
-		lines.Load()
 		for i, member := range batch {
 			if id, added := a.names.AddGuessed(&guessed, i, member); added {
 				*a.scores.Extend(id) = scores[i]
@@ -68,6 +64,16 @@ func (a *accumulator) addAll(members [][]byte, scores []float64) {
 		}
 		scores = scores[len(batch):]
 	}
+}
+
+func (a *accumulator) warm(lines *cpucache.Lines, ids []dict.ID) {
+	a.names.WantNames(lines, ids)
+	for _, id := range ids {
+		if id != dict.None {
+			cpucache.Want(lines, a.scores.At(id))
+		}
+	}
+	lines.Load()
 }
 
 func (a *accumulator) result() *Set {

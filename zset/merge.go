@@ -203,11 +203,7 @@ func (s *Set) Unordered(yield func(members [][]byte, scores []float64) bool) {
 		if n, left = n+1, left-1; n < len(places) && left > 0 {
 			continue
 		}
-		t.wantScores(&lines, places[:n])
-		lines.Load()
-		for i, at := range places[:n] {
-			p.scores[i] = t.scoreAt(at)
-		}
+		t.scoresAt(&lines, places[:n], p.scores[:])
 		if !yield(p.members[:n], p.scores[:n]) {
 			return
 		}

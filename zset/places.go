@@ -41,7 +41,7 @@ func (t *tree) placeOf(id dict.ID) place {
 func (t *tree) placesOf(lines *cpucache.Lines, ids []dict.ID, places []place) {
 	if t.sharesNames {
 		t.wantSparsePlaces(lines, ids)
-	} else {
+	} else if t.len >= dict.WarmFrom {
 		for _, id := range ids {
 			if id != dict.None {
 				cpucache.Want(lines, t.dense.At(id))
@@ -85,7 +85,7 @@ func (t *tree) setPlace(id dict.ID, at place) {
 // warmMove warms movePlace for some slots of a leaf. Only an index needs that: a column
 // is written to without waiting.
 func (t *tree) warmMove(l *leaf, slots []uint8) {
-	if !t.sharesNames || t.len < warmFrom {
+	if !t.sharesNames || t.len < dict.WarmFrom {
 		return
 	}
 	var b hashindex.Batch

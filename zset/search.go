@@ -77,7 +77,7 @@ func (t *tree) search(parent place, k key) int {
 		if r.from < r.to {
 			var buffer [stride]dict.ID
 			ids := r.appendPivots(buffer[:0], step)
-			if t.len >= warmFrom {
+			if t.len >= dict.WarmFrom {
 				t.names.WarmNames(ids)
 			}
 			r.narrow(t.names, ids, step, k.name)

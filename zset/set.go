@@ -57,14 +57,7 @@ func (s *Set) Scores(members [][]byte, scores []float64) {
 	var lines cpucache.Lines
 	for batch := range slices.Chunk(members, cpucache.Batch) {
 		s.large.placesOf(&lines, s.large.names.FindAll(&found, batch), places[:])
-		s.large.wantScores(&lines, places[:len(batch)])
-		lines.Load()
-		for i, at := range places[:len(batch)] {
-			scores[i] = math.NaN()
-			if at != nowhere {
-				scores[i] = s.large.shownAt(at)
-			}
-		}
+		s.large.scoresAt(&lines, places[:len(batch)], scores)
 		scores = scores[len(batch):]
 	}
 }

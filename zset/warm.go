@@ -1,6 +1,8 @@
 package zset
 
 import (
+	"math"
+
 	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/dict"
 )
@@ -23,12 +25,8 @@ type Probe struct {
 	Intent Intent
 }
 
-// warmFrom is the size below which a set stays cached when it is busy, so that
-// warming it would only do the work twice.
-const warmFrom = 1 << 14
-
 // WorthWarming reports whether the set is large enough for Warm to do anything.
-func (s *Set) WorthWarming() bool { return s.Len() >= warmFrom }
+func (s *Set) WorthWarming() bool { return s.Len() >= dict.WarmFrom }
 
 // Warm loads into the processor's cache what the probed operations will touch,
 // with their misses overlapped. Warming a few dozen operations and then doing
@@ -84,6 +82,19 @@ func (t *tree) warm(probes []Probe) {
 		}
 	}
 	t.foresee(&lines, keys)
+}
+
+// scoresAt sets scores to those shown at some places, and to NaN for nowhere.
+func (t *tree) scoresAt(lines *cpucache.Lines, places []place, scores []float64) {
+	if t.len >= dict.WarmFrom {
+		t.wantScores(lines, places)
+		lines.Load()
+	}
+	for i, at := range places {
+		if scores[i] = math.NaN(); at != nowhere {
+			scores[i] = t.shownAt(at)
+		}
+	}
 }
 
 func (t *tree) wantScores(lines *cpucache.Lines, places []place) {

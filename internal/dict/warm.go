@@ -20,10 +20,15 @@ func (d *Dict) Guess(b *Batch, names [][]byte) {
 	d.index.Guess(b, len(names))
 }
 
+// WarmFrom is the size below which a dictionary stays cached when it is busy, so that
+// warming it would only do the work twice.
+const WarmFrom = 1 << 14
+
 // Warm is Guess, and warms the names that it has guessed too.
 func (d *Dict) Warm(b *Batch, names [][]byte) {
-	d.Guess(b, names)
-	d.WarmNames(b.Values[:len(names)])
+	if d.Guess(b, names); d.Len() >= WarmFrom {
+		d.WarmNames(b.Values[:len(names)])
+	}
 }
 
 // WantHome and GuessOne are the two steps of Guess, for names of different dictionaries.
