@@ -3,7 +3,7 @@ package command
 import "slices"
 
 // byShape groups the commands by a few bytes of their names, which leaves a lookup one or
-// two to compare. Folding a name's case to ask a map takes twice as long.
+// two to compare. Folding a name's case to ask a map takes three times as long; see BenchmarkLookUp.
 var byShape [1024][]*spec
 
 func shapeOf[T string | []byte](name T) int {
