@@ -58,6 +58,19 @@ func TestFullServerRefusesOnlyGrowth(t *testing.T) {
 	p.Expect(":1")
 }
 
+// Leaderboard code often follows each write with an EXPIRE, which might have freed something.
+func TestWritesThatFreeNothingCauseFewCollections(t *testing.T) {
+	const pairs = 500
+	p := start(t, "--ephemeral")
+	p.flood("large", memoryLimit/2)
+	p.Prepare("CONFIG SET maxmemory 8mb")
+	before := p.Figure("gc_cycles")
+	p.Pipeline(slices.Repeat(resptest.Lines("ZINCRBY large 1 ann", "EXPIRE large 1000"), pairs)...)
+	if cycles := p.Figure("gc_cycles") - before; cycles > pairs/10 {
+		t.Errorf("%d refusals took %.0f collections", pairs, cycles)
+	}
+}
+
 func TestGarbageIsNoReasonToRefuse(t *testing.T) {
 	p := start(t, "--ephemeral", "--maxmemory", strconv.Itoa(memoryLimit))
 	p.flood("kept", memoryLimit/2)

@@ -17,6 +17,10 @@ const (
 	// and at least minRecheck.
 	recheckPatience = 10
 	minRecheck      = 50 * time.Millisecond
+
+	// What may have freed memory often has not, as with an EXPIRE after each refused
+	// write. So only this many collections in a row come before their time.
+	maxEarly = 8
 )
 
 // slack is how far the heap may grow past a collection before the next. It bounds
@@ -40,6 +44,7 @@ type Guard struct {
 
 	mu      sync.Mutex
 	recheck time.Duration // since epoch
+	early   int           // collections brought forward in vain
 }
 
 // IsOver costs a reading of the clock, and near the limit at times a collection. It
@@ -78,14 +83,24 @@ func (g *Guard) judge(limit uint64) (isOver bool) {
 		return false
 	}
 	if !g.isOver.Load() || g.limit.Load() != limit {
+		g.early = 0
 		// Pooled buffers survive one collection, and are no reason to start refusing.
 		if g.collect() <= limit {
 			return false
 		}
 		return g.collect() > limit
 	}
-	isTooSoon := u.Live > limit && !g.mayHaveRoom.Load() && time.Since(epoch) < g.recheck
-	return isTooSoon || g.collect() > limit
+	isDue := u.Live <= limit || time.Since(epoch) >= g.recheck
+	switch mayHaveRoom := g.mayHaveRoom.Load(); {
+	case isDue && !mayHaveRoom:
+		g.early = 0
+	case isDue:
+	case mayHaveRoom && g.early < maxEarly:
+		g.early++
+	default:
+		return true
+	}
+	return g.collect() > limit
 }
 
 func (g *Guard) collect() (live uint64) {
