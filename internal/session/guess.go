@@ -29,7 +29,7 @@ var (
 // An Applicant is a connection, of any protocol, as one that gives passwords.
 type Applicant struct {
 	source netip.Prefix // zero unless it came by TCP
-	proven Role         // the highest that it has given the password of
+	proven Role         // the highest that it has given the password of, since its latest guess
 }
 
 // NewApplicant returns the applicant at an address.
@@ -71,12 +71,15 @@ func (t *throttle) pace(source netip.Prefix, isRight bool, patience time.Duratio
 
 // Judge returns the role that a user's password gives. The caller must let the wait,
 // which is at most patience, pass before it tells the applicant either way. One that
-// repeats a password that it has proved never waits.
+// only repeats a password that it has proved never waits.
 func (h *Hub) Judge(a *Applicant, user, password []byte, patience time.Duration) (role Role, wait time.Duration, err error) {
 	if string(user) == User {
 		role = h.passwords.roleOf(password)
 	}
 	if isRight := role != Stranger; h.HasPassword() && (!isRight || role > a.proven) {
+		// A proxy's connection may carry a guesser's requests next, and would otherwise
+		// pick out the right password by answering it at once.
+		a.proven = Stranger
 		var ok bool
 		if wait, ok = h.throttle.pace(a.source, isRight, patience); !ok {
 			h.authFailures.Add(1) // right or wrong, or INFO would give the verdict away

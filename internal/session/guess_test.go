@@ -31,8 +31,9 @@ func TestGuessesArePaced(t *testing.T) {
 		for range 2 * freeGuesses {
 			expect(applicantAt(here), "full", 0, nil)
 		}
-		reader := applicantAt(here)
+		reader, proxy := applicantAt(here), applicantAt(here)
 		expect(reader, "read", 0, nil)
+		expect(proxy, "full", 0, nil)
 
 		for range freeGuesses {
 			expect(applicantAt(here), "guess", 0, ErrWrongPassword)
@@ -42,8 +43,14 @@ func TestGuessesArePaced(t *testing.T) {
 			expect(applicantAt(here), "guess", wait, ErrWrongPassword)
 		}
 		expect(applicantAt(here), "guess", 0, ErrTooManyGuesses)
-		expect(reader, "full", 0, ErrTooManyGuesses)
 		expect(reader, "read", 0, nil)
+
+		// A proxy's connection carries many people's passwords. After a guess, right or
+		// wrong, a quick answer must not single out the right one.
+		expect(reader, "full", 0, ErrTooManyGuesses)
+		expect(reader, "read", 0, ErrTooManyGuesses)
+		expect(proxy, "guess", 0, ErrTooManyGuesses)
+		expect(proxy, "full", 0, ErrTooManyGuesses)
 
 		// A source may share the guesser's limiter, but three do once in a billion runs.
 		isAnyServed := false
