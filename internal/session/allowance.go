@@ -20,6 +20,10 @@ func entrySize(length int) int {
 	return 2*length + bookkeeping
 }
 
+// isRationed reports whether the allowances apply. A reader inside the process asks only
+// for what the server's own code bounds.
+func (s *Session) isRationed() bool { return s.Role == Reader && s.Conn != nil }
+
 // held returns the size of the session's transaction, watches, subscriptions and
 // tracked prefixes.
 func (s *Session) held() int {
@@ -37,7 +41,7 @@ func (s *Session) held() int {
 
 // HasRoomFor reports whether the session may watch, track or subscribe to more names.
 func (s *Session) HasRoomFor(names [][]byte) bool {
-	if s.Role != Reader {
+	if !s.isRationed() {
 		return true
 	}
 	size := s.held()

@@ -55,7 +55,7 @@ func (s *Session) Queue(command [][]byte) error {
 	switch {
 	case m.size > maxMultiSize:
 		return ErrMultiSize
-	case s.Role == Reader && s.held() > Allowance:
+	case s.isRationed() && s.held() > Allowance:
 		return ErrAllowance
 	case m.size > Allowance && s.hub.Engine.IsOutOfMemory(s.Tx.Unlock):
 		return ErrOutOfMemory

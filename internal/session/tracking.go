@@ -141,7 +141,7 @@ func (s *Session) shed(ring *keyring, isWanted bool) {
 	case ring.size.Load() == 0:
 	case isWanted && !e.IsOutOfMemory(s.Tx.Unlock):
 		maxBytes := int64(math.MaxInt64)
-		if s.Role == Reader {
+		if s.isRationed() {
 			maxBytes = ResultAllowance
 		}
 		ring.shed(s.Tx, e.Tunables.TrackedKeys.Load(), maxBytes)

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -194,4 +195,10 @@ func TestServerTellsOfItsFiles(t *testing.T) {
 	newSite(t, rankd.Options{}).expect("/api/server", `{"password": false, "persistence": {"enabled": false, "fsync": null, "lastSnapshot": null}}`)
 	newSite(t, rankd.Options{Dir: t.TempDir()}, "SET a 1", "SAVE").expect("/api/server?since=1798891200000", `{"commands": 2, "samples": [],
 		"persistence": {"enabled": true, "fsync": "always", "snapshots": 1, "lastSnapshot": 1798891200000, "trouble": null}}`)
+}
+
+func TestLongNameHasItsWholeHistory(t *testing.T) {
+	name := strings.Repeat("x", 60_000) // which, once for each period, is more than a read-only client may queue
+	s := newSite(t, rankd.Options{}, "RANK.CREATE hot PERIOD day KEEP 100", "ZINCRBY hot 1 "+name)
+	s.expect("/api/member?key=hot&member="+name, `{"found": true, "rank": 1}`)
 }
