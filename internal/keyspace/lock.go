@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"bytes"
+	"math"
 	"sync"
 )
 
@@ -74,6 +75,7 @@ func (tx *Tx) HasWaited() bool {
 	return hasWaited
 }
 
+// moveTo swaps the locks for others, and keeps the instant unless it is too early for them.
 func (tx *Tx) moveTo(stripes stripeSet) {
 	knowsTime := tx.knowsTime && tx.claim == nil
 	tx.Unlock()
@@ -103,11 +105,18 @@ func (tx *Tx) claimOn(stripes stripeSet, keys [][]byte) *claim {
 
 func (st *stripe) claimOf(key []byte) *claim { return st.claims[string(LockName(key))] }
 
+// anyTime stands for an instant that is not known, and so may be later than any that is.
+const anyTime = math.MaxInt64
+
 // hold lets go of the stripes that are held, and locks others. It returns the latest
-// instant that anyone has gone by in those.
+// instant at which those were used.
 func (tx *Tx) hold(stripes stripeSet) (usedAt int64) {
+	leftAt := tx.now
+	if !tx.knowsTime || tx.claim != nil { // others have come and gone since a long command's instant
+		leftAt = anyTime
+	}
 	for st := range tx.store.each(tx.held) {
-		st.usedAt = max(st.usedAt, tx.now)
+		st.usedAt = leftAt
 		st.mu.Unlock()
 	}
 	for st := range tx.store.each(stripes) {

@@ -41,10 +41,7 @@ func TestTimeIsReadAgainWhereAnotherHasGoneByALaterInstant(t *testing.T) {
 	store, now := NewStore(), int64(100)
 	clock := func() int64 { return now }
 	first, second := store.NewTx(clock), store.NewTx(clock)
-	here, there := "here", "there"
-	for store.stripeOf([]byte(here)) == store.stripeOf([]byte(there)) {
-		there += "'"
-	}
+	here, there := "here", strangerTo(store, "here")
 
 	first.Lock(keys(here))
 	first.Now()
@@ -63,6 +60,52 @@ func TestTimeIsReadAgainWhereAnotherHasGoneByALaterInstant(t *testing.T) {
 	if first.Lock(keys(there)); first.Now() != 300 {
 		t.Errorf("went by %d after Unlock", first.Now())
 	}
+}
+
+// Whoever sees a write that was made after a deadline must find that the deadline has
+// passed, even if the writer had no need of the clock.
+func TestTimeIsReadAgainWhereAnotherHasBeenWithoutAnInstant(t *testing.T) {
+	store, now := NewStore(), int64(100)
+	clock := func() int64 { return now }
+	pipeline, writer := store.NewTx(clock), store.NewTx(clock)
+	lease, flag := []byte("lease"), []byte(strangerTo(store, "lease"))
+
+	pipeline.Lock([][]byte{lease})
+	pipeline.Put(lease, new(number), pipeline.Now()+50)
+	now = 200
+	writer.Lock([][]byte{flag})
+	writer.Put(flag, new(number), Never)
+	writer.Unlock()
+
+	if pipeline.Lock([][]byte{flag}); pipeline.Get(flag) == nil {
+		t.Fatal("the write is missing")
+	}
+	if pipeline.Lock([][]byte{lease}); pipeline.Get(lease) != nil {
+		t.Error("a key that expired at 150 was seen after a write at 200")
+	}
+}
+
+func TestWarmingCostsAPipelineNoReadingOfTheClock(t *testing.T) {
+	store, readings := NewStore(), 0
+	tx := store.NewTx(func() int64 { readings++; return 100 })
+	both := keys("here", strangerTo(store, "here"))
+	tx.Warm(both, false)
+	for i := range both {
+		tx.Lock(both[i : i+1])
+		tx.Now()
+	}
+	if readings != 1 {
+		t.Errorf("the clock was read %d times", readings)
+	}
+}
+
+// strangerTo returns a key in another stripe.
+func strangerTo(s *Store, key string) string {
+	other := key
+	for s.stripeOf([]byte(other)) == s.stripeOf([]byte(key)) {
+		other += "'"
+	}
+	return other
 }
 
 func TestScheduleMatchesAMap(t *testing.T) {

@@ -82,7 +82,7 @@ type stripe struct {
 	suffixed  map[DBKey]map[*listeners]struct{} // those of keys with an '@', by lock name
 	tables    [Databases]*table                 // nil where there are no keys
 	expired   int64
-	usedAt    int64      // the latest instant that anyone has gone by here
+	usedAt    int64      // the instant of its latest user, or anyTime
 	written   int64      // the log's position after the latest change to any key here
 	cut       *stripeCut // while a snapshot has yet to save this stripe
 

@@ -50,7 +50,7 @@ func (s *Store) NewTx(clock func() int64) *Tx { return &Tx{store: s, clock: cloc
 // that time arrived before it and is answered after it.
 //
 // Reading the clock costs a tenth of a quick command, so the instant also outlasts a
-// move to other keys, unless someone has gone by a later one there. Unlock ends it.
+// move to other keys, unless they may have been used at a later one. Unlock ends it.
 func (tx *Tx) Now() int64 {
 	if !tx.knowsTime {
 		tx.now, tx.knowsTime = tx.clock(), true

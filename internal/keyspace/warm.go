@@ -24,7 +24,12 @@ type Compact interface {
 // It lets go of any locks, and passes over the keys whose stripes are busy rather than wait.
 func (tx *Tx) Warm(keys [][]byte, opensValues bool) {
 	tx.Unlock()
-	defer tx.hold(0)
+	var held stripeSet // not tx.held: a look that has no effect leaves usedAt as it is
+	defer func() {
+		for st := range tx.store.each(held) {
+			st.mu.Unlock()
+		}
+	}()
 	var tables [cpucache.Batch]*table
 	var hashes [cpucache.Batch]uint64
 	var lines cpucache.Lines
@@ -32,11 +37,11 @@ func (tx *Tx) Warm(keys [][]byte, opensValues bool) {
 	for _, key := range keys {
 		i := tx.store.stripeOf(key)
 		st := &tx.store.stripes[i]
-		if tx.held&(1<<i) == 0 && !st.mu.TryLock() {
+		if held&(1<<i) == 0 && !st.mu.TryLock() {
 			continue
 		}
 		// A value under a claim may be changing.
-		if tx.held |= 1 << i; st.tables[tx.DB] != nil && len(st.claims) == 0 {
+		if held |= 1 << i; st.tables[tx.DB] != nil && len(st.claims) == 0 {
 			tables[n] = st.tables[tx.DB]
 			hashes[n] = tables[n].keys.WantHome(&lines, key)
 			n++
