@@ -61,6 +61,7 @@ func (c *Client) runMetered(s *spec, args [][]byte) {
 	}
 	st.add(s, args)
 	c.Command = s.name
+	c.Commands++
 	st.isHeavy = st.isHeavy || c.reply.Len()-before > shortReply
 	st.alone = c.Tx.HasWaited() || reports || len(args) > fewArguments || c.work > fewMembers || st.unfinished != nil ||
 		st.isHeavy && len(st.kinds) > 1 || uint64(c.engine.Tunables.SlowerThan.Load()) < fineThreshold
@@ -93,7 +94,6 @@ func (c *Client) endStreak() {
 
 func (c *Client) account(st *streak, took time.Duration) {
 	c.engine.Stats.Commands.Add(int64(st.calls))
-	c.Commands += int64(st.calls)
 
 	// The latest command gets what the shares of the others leave.
 	share := took / time.Duration(st.calls)

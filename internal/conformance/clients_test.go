@@ -42,6 +42,14 @@ func TestClientListAgreesWithRedis(t *testing.T) {
 	}
 }
 
+func TestClientInfoCountsTheCommandsBeforeItInAPipeline(t *testing.T) {
+	ping := resptest.Command{"PING"}
+	replies := connect(t, startRankd(t)).Pipeline(ping, ping, resptest.Command{"CLIENT", "INFO"})
+	if got := clientFields(replies[2].Text, "tot-cmds")["tot-cmds"]; got != "2" {
+		t.Errorf("tot-cmds=%s after two commands", got)
+	}
+}
+
 func TestClientKill(t *testing.T) {
 	s := startRankd(t)
 	c, byAddress, subscriber, blocked := connect(t, s), connect(t, s), connect(t, s), connect(t, s)
