@@ -115,7 +115,8 @@ func (s *stringValue) Encode(e *codec.Encoder) {
 
 // decodeString keeps no part of a string that is cut short: that would be another value.
 func decodeString(d *codec.Decoder) (keyspace.Value, error) {
-	s, size := new(stringValue), d.Below(math.MaxInt32)
+	size := d.Below(math.MaxInt32)
+	s := newString(size)
 	for at := 0; at < size && d.Err == nil; at = s.text.Len() {
 		if piece := d.Bytes(); len(piece) > 0 {
 			s.text.WriteAt(piece, at)
