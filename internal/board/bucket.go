@@ -29,6 +29,14 @@ func (k *bucket) get(id zset.ID) (zset.Entry, bool) {
 	return k.set.Get(id)
 }
 
+// entryIn is [bucket.get] by name.
+func (b *Board) entryIn(k *bucket, member []byte) (zset.Entry, bool) {
+	if id, found := b.names.Find(member); found {
+		return k.get(id)
+	}
+	return zset.Entry{}, false
+}
+
 func (k *bucket) holds(at int64) bool { return k.start <= at && at < k.end }
 
 // setOf returns a bucket's set, to put an entry in.

@@ -9,8 +9,9 @@ import (
 )
 
 // Set corrects the scores of members in one bucket, and returns how many were not
-// banned.
-func (b *Board) Set(s *Selection, members [][]byte, scores []float64) (n int, err error) {
+// banned. Those that are new to it tie with each other, or with inOrder each ranks
+// behind the members that have its score by then.
+func (b *Board) Set(s *Selection, members [][]byte, scores []float64, inOrder bool) (n int, err error) {
 	a, err := s.address()
 	if err != nil {
 		return 0, err
@@ -21,34 +22,50 @@ func (b *Board) Set(s *Selection, members [][]byte, scores []float64) (n int, er
 		}
 	}
 	k := b.bucketAt(a)
-	precedence := b.nextStamp()
-	if b.def.Ties == ByTiebreak {
-		precedence = noTiebreak
-	} else if !k.holds(b.clock) {
-		precedence = stampAt(min(max(b.clock, k.start), k.end-1))
-	}
+	precedence := b.newPrecedence(k)
 	for i, member := range members {
-		if !b.ignores(member, nil) {
-			b.correct(member, a, scores[i], precedence)
-			n++
+		if b.ignores(member, nil) {
+			continue
 		}
+		if inOrder && b.def.Ties != ByMember {
+			precedence = b.behindEquals(k, scores[i])
+		}
+		b.correct(opCorrect, member, a, scores[i], precedence)
+		n++
 	}
 	return n, nil
 }
 
-// Replace makes one bucket hold the members of a set and no others, and returns how
-// many were not banned. It is [Board.Set] and then [Board.Remove], in that order so
+// Replace makes one bucket hold the members of source and no others, and returns how
+// many were not banned. Those with equal scores rank as they do in order, which may be
+// nil; any that it lacks are treated as by [Board.Set]. The others are removed last, so
 // that those who stay keep their metadata and voters.
-func (b *Board) Replace(s *Selection, source *zset.Set) (n int, err error) {
-	members, scores := make([][]byte, 0, source.Len()), make([]float64, 0, source.Len())
+func (b *Board) Replace(s *Selection, source, order *zset.Set) (n int, err error) {
+	a, err := s.address()
+	if err != nil {
+		return 0, err
+	}
 	for member, score := range source.All() {
 		if math.Abs(score) > MaxScore {
 			return 0, fmt.Errorf("the score of %s is not between -2^53 and 2^53", quote(member))
 		}
-		members, scores = append(members, bytes.Clone(member)), append(scores, score+0) // not -0
+		if err := b.checkCorrection(member, a, score); err != nil {
+			return 0, err
+		}
 	}
-	if n, err = b.Set(s, members, scores); err != nil {
-		return 0, err
+	if order == nil || b.def.Ties == ByMember {
+		order = new(zset.Set)
+	}
+	b.placeInOrder(a, source, order)
+	precedence := b.newPrecedence(b.bucketAt(a))
+	for member, score := range source.All() {
+		if b.ignores(member, nil) {
+			continue
+		}
+		if _, isPlaced := order.Score(member); !isPlaced {
+			b.correct(opCorrect, member, a, score+0, precedence) // not -0
+		}
+		n++
 	}
 	var others [][]byte
 	for member := range b.Read(s).All() {
@@ -67,11 +84,9 @@ func (b *Board) Remove(s *Selection, members [][]byte) (n int, err error) {
 		return 0, err
 	}
 	for _, member := range members {
-		if id, found := b.names.Find(member); found {
-			if _, found := b.bucketAt(a).get(id); found {
-				b.remove(member, a)
-				n++
-			}
+		if _, found := b.entryIn(b.bucketAt(a), member); found {
+			b.remove(member, a)
+			n++
 		}
 	}
 	return n, nil

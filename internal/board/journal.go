@@ -19,6 +19,7 @@ const (
 	opRemember
 	opVote
 	opUnvote
+	opPlace
 )
 
 // TakeJournal returns the operations since it was last called. They are valid
@@ -91,9 +92,9 @@ func (b *Board) decodeOperation(d *codec.Decoder) (apply func()) {
 			d.Fail()
 		}
 		return func() { b.count(member, value, at, precedence+stampAt(at)) }
-	case opCorrect:
+	case opCorrect, opPlace:
 		member, a, score, precedence := d.Bytes(), b.decodeAddress(d), decodeScore(d), d.Uint()
-		return func() { b.correct(member, a, score, precedence) }
+		return func() { b.correct(op, member, a, score, precedence) }
 	case opRemove:
 		member, a := d.Bytes(), b.decodeAddress(d)
 		return func() { b.remove(member, a) }

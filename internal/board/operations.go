@@ -92,9 +92,10 @@ func (b *Board) count(member []byte, value float64, at int64, precedence uint64)
 	}
 }
 
-// correct sets a score. precedence is for a member that is new to the bucket.
-func (b *Board) correct(member []byte, a address, score float64, precedence uint64) {
-	journal := b.note(opCorrect, member)
+// correct sets a score. With opCorrect, precedence is only for a member that is new
+// to the bucket; with opPlace it is for any.
+func (b *Board) correct(op uint64, member []byte, a address, score float64, precedence uint64) {
+	journal := b.note(op, member)
 	a.encode(journal)
 	journal.Float(score)
 	journal.Uint(precedence)
@@ -106,7 +107,9 @@ func (b *Board) correct(member []byte, a address, score float64, precedence uint
 	}
 	e := zset.Entry{ID: b.enter(member), Score: score, Tie: b.def.tie(precedence)}
 	b.setOf(k).Merge(e, func(old, e zset.Entry) zset.Entry {
-		e.Tie = old.Tie
+		if op == opCorrect {
+			e.Tie = old.Tie
+		}
 		return e
 	})
 	for w, f := range b.over(a).folds {

@@ -24,16 +24,12 @@ func (c *Client) needPeriod(command string, key []byte) (view, error) {
 	return v, err
 }
 
-// correct runs a correction of so many operations. Its new members tie in the order given, if any.
-func (c *Client) correct(v *view, operations int, order [][]byte, correction func() (int, error)) error {
-	names := 0
-	for _, member := range order {
-		names += len(member)
-	}
-	if err := c.expectOperations(operations + 2*(len(order)+(names+operationSize-1)/operationSize)); err != nil {
+// correct runs a correction of so many operations.
+func (c *Client) correct(v *view, operations int, correction func() (int, error)) error {
+	if err := c.expectOperations(operations); err != nil {
 		return err
 	}
-	n, err := v.board.InOrder(&v.Selection, order, correction)
+	n, err := correction()
 	if err != nil {
 		return boardError(err)
 	}
@@ -59,11 +55,7 @@ func rankSet(c *Client, args [][]byte) error {
 			return boardError(err)
 		}
 	}
-	var order [][]byte
-	if inOrder {
-		order = members
-	}
-	return c.correct(&v, n, order, func() (int, error) { return v.board.Set(&v.Selection, members, scores) })
+	return c.correct(&v, n, func() (int, error) { return v.board.Set(&v.Selection, members, scores, inOrder) })
 }
 
 func rankReplace(c *Client, args [][]byte) error {
@@ -86,18 +78,16 @@ func rankReplace(c *Client, args [][]byte) error {
 			members, names = members+1, names+len(member)
 		}
 	}
-	var order [][]byte
+	var order *zset.Set
 	if len(args) == 4 {
 		places, ok := c.Tx.Get(args[3]).(*sortedSet)
 		if !ok {
 			return errorf("ERR RANK.REPLACE takes its order from a plain sorted set, and %.64q is not one", args[3])
 		}
 		c.expectWork(places.Len())
-		for member := range places.All() {
-			order = append(order, bytes.Clone(member))
-		}
+		order = &places.Set
 	}
-	return c.correct(&v, members+names/operationSize+1, order, func() (int, error) { return v.board.Replace(&v.Selection, &source.Set) })
+	return c.correct(&v, members+names/operationSize+1, func() (int, error) { return v.board.Replace(&v.Selection, &source.Set, order) })
 }
 
 func rankRem(c *Client, args [][]byte) error {

@@ -56,6 +56,7 @@ func TestARoundTripKeepsTheOrderOfTies(t *testing.T) {
 		lines := strings.SplitAfter(want, "\n")
 		halves := []string{strings.Join(lines[:4], ""), lines[0] + strings.Join(lines[4:], "")}
 		for _, view := range []string{"@day", "@day-1", "@all"} {
+			s.Prepare("RANK.SET replaced" + view + " INORDER gus 5 cat 5 zed 5 ann 1 bob 5")
 			for _, name := range []string{"added", "replaced"} {
 				s.mustLoad(name+view, ImportOptions{Replace: name == "replaced"}, halves...)
 				if got := s.export(name+view, ExportOptions{}); got != want {

@@ -59,7 +59,7 @@ func findTarget(ctx context.Context, client *redis.Client, key string, o *Import
 	}
 	selection, err := t.replica.Select([]byte(view))
 	if err == nil {
-		_, err = t.replica.Set(&selection, nil, nil)
+		_, err = t.replica.Set(&selection, nil, nil, false)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%q: %w", key, err)
