@@ -1,6 +1,7 @@
 package toplist_test
 
 import (
+	"context"
 	"math"
 	"testing"
 	"time"
@@ -95,6 +96,38 @@ func TestCacheFollowsAViewOfABoard(t *testing.T) {
 		do("FLUSHALL")
 		want(ever, toplist.ErrEmpty, entry("ann", 0), entry("bob", 1))
 	}
+}
+
+// afterCommand is a go-redis hook that is told the name of each command that has run.
+type afterCommand func(name string)
+
+func (afterCommand) DialHook(next redis.DialHook) redis.DialHook { return next }
+
+func (afterCommand) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return next
+}
+
+func (tell afterCommand) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, command redis.Cmder) error {
+		defer tell(command.Name())
+		return next(ctx, command)
+	}
+}
+
+func TestCacheOutlivesABoardThatIsLostDuringARefresh(t *testing.T) {
+	client := connect(t, rankdtest.Start(t).Addr())
+	must(client.Do(t.Context(), "RANK.CREATE", "hot").Result())
+	must(client.ZIncrBy(t.Context(), "hot", 1, "ann").Result())
+	cache := must(toplist.NewCache(toplist.List{Client: client, Key: "hot@day", Size: 2}, toplist.CacheOptions{}))
+	wantError(t, cache.Refresh(t.Context()), nil)
+
+	client.AddHook(afterCommand(func(name string) {
+		if name == "rank.info" {
+			must(client.FlushAll(t.Context()).Result())
+		}
+	}))
+	wantError(t, cache.Refresh(t.Context()), toplist.ErrEmpty)
+	wantEqual(t, "the entries", cache.Load().Entries, entries{entry("ann", 1)})
 }
 
 // top100 returns a full cache and its list.

@@ -46,6 +46,11 @@ func (l List) head(ctx context.Context, n int) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(scores) == 0 && s.isView { // which a board that has just been lost is too
+		if s, err = l.identify(ctx); err != nil {
+			return nil, err
+		}
+	}
 	if len(scores) == 0 && !s.isView {
 		return nil, ErrEmpty
 	}
