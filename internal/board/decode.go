@@ -60,6 +60,7 @@ func Decode(d *codec.Decoder) (*Board, error) {
 	for i := range b.windows {
 		b.rebuild(&b.windows[i])
 	}
+	b.inferLeap()
 	switch {
 	case d.Err != nil:
 		return b, fmt.Errorf("the board is cut short after %d entries, votes and IDs", items)
@@ -78,9 +79,6 @@ func (b *Board) decodeHeader(d *codec.Decoder) {
 	b.reshape(def, line)
 	b.stamp, b.earliest, b.finalBy, b.forgottenBy = d.Uint(), d.Int(), d.Int(), d.Int()
 	b.magnitude, b.fractional, b.rollAt = d.Float(), d.Bool(), d.Int()
-	if b.stamp > 0 { // leaps are not stored, but there has been no event since this
-		b.leap = leap{int64(b.stamp / stampsPerMs), b.clock}
-	}
 	for _, k := range b.storedBuckets() {
 		k.incomplete = d.Bool()
 	}

@@ -19,14 +19,32 @@ const patience = dayLength
 // A leap is a stretch of time that a board's clock has skipped.
 type leap struct{ from, to int64 }
 
-// isRecent reports whether less time has passed since the leap than in it. After
-// that it is taken for real, which bounds what a wrong rewind can cost.
-func (l leap) isRecent(clock int64) bool { return clock-l.to < l.to-l.from }
+// probation is the longest that a leap stays in doubt. A rewind merges every period
+// since the leap for good, whereas one that is missed can be asked for later.
+const probation = 7 * dayLength
+
+// isRecent reports whether less time has passed since the leap than in it, and less
+// than probation. After that it is taken for real.
+func (l leap) isRecent(clock int64) bool { return clock-l.to < min(l.to-l.from, probation) }
 
 // noteLeap is told that the clock is about to skip to now.
 func (b *Board) noteLeap(now int64) {
 	if b.clock > 0 && (!b.leap.isRecent(now) || now-b.clock > b.leap.to-b.leap.from) {
 		b.leap = leap{b.clock, now}
+	}
+}
+
+// inferLeap stands in for the leap that a snapshot does not store, with the stretch
+// up to the clock in which the board has no event and no period with an entry.
+func (b *Board) inferLeap() {
+	if b.stamp == 0 {
+		return
+	}
+	b.leap = leap{int64(b.stamp / stampsPerMs), b.clock}
+	for a, k := range b.buckets {
+		if a.span == "" && k.len() > 0 {
+			b.leap.from = max(b.leap.from, k.start)
+		}
 	}
 }
 

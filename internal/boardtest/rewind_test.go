@@ -93,3 +93,32 @@ func TestClockThatIsWronglyBehindCostsNothing(t *testing.T) {
 	f.Check("ZSCORE b@day ann", ",3")
 	f.Check("ZSCORE b@day-6..day-1 ann", ",6")
 }
+
+func TestSnapshotDoesNotTakeDaysOfCorrectionsForALeap(t *testing.T) {
+	const day = 24 * time.Hour
+	f := startAt(t, wednesday, "RANK.CREATE b PERIOD day", "ZINCRBY b 1 ann")
+	for range 6 {
+		f.Advance(day)
+		f.Prepare("RANK.SET b@day-1 bob 1")
+	}
+	f.Prepare("SAVE")
+	f.restart(-4 * day)
+	f.Prepare("ZCARD b")
+	f.Advance(4 * day)
+	f.Check("ZSCORE b@day-1 bob", ",1")
+	f.Check("ZSCORE b@day-4 bob", ",1")
+}
+
+func TestAWeekOfUseConfirmsEvenALongLeap(t *testing.T) {
+	const day = 24 * time.Hour
+	f := startAt(t, wednesday, "RANK.CREATE b PERIOD day")
+	f.restart(200 * day)
+	for range 8 {
+		f.Prepare("ZINCRBY b 1 ann")
+		f.Advance(day)
+	}
+	f.restart(-100 * day)
+	f.Prepare("ZCARD b")
+	f.Advance(100 * day)
+	f.Check("ZSCORE b@day-8..day-1 ann", ",8")
+}
