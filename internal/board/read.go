@@ -1,6 +1,7 @@
 package board
 
 import (
+	"iter"
 	"math"
 
 	"github.com/rankd/rankd/zset"
@@ -74,3 +75,6 @@ func (b *Board) Read(s *Selection) Ranking {
 func (b *Board) Counts() (banned, ids int) {
 	return b.banned.Len(), b.ids.Len() - b.ids.CountThrough(float64(b.memoryHorizon()))
 }
+
+// Banned yields the banned members. They are valid until the next change.
+func (b *Board) Banned() iter.Seq[[]byte] { return b.banned.From(0) }

@@ -22,6 +22,9 @@ var boardCommands = []spec{
 	{name: "rank.info", arity: 2, flags: reads, keys: oneKey, run: rankInfo,
 		syntax:  "board",
 		summary: "Gives a board's definition, and the bounds, size and expiry of each view."},
+	{name: "rank.banned", arity: 2, flags: reads, keys: oneKey, run: rankBanned,
+		syntax:  "board",
+		summary: "Lists a board's banned members."},
 	{name: "rank.list", arity: -1, flags: reads | allKeys, run: rankList,
 		syntax:  "[LIMIT limit]",
 		summary: "Names the boards, or any so many of them."},
@@ -142,6 +145,18 @@ func rankInfo(c *Client, args [][]byte) error {
 		writeCount(w, "final", one(s.Final))
 		writeCount(w, "incomplete", one(s.Incomplete))
 	}
+	return nil
+}
+
+func rankBanned(c *Client, args [][]byte) error {
+	b, err := c.needBoard(args[1])
+	if err != nil {
+		return err
+	}
+	n, _ := b.Counts()
+	c.expectWork(n)
+	c.reply.Array(n)
+	c.reply.Bulks(slices.SortedFunc(b.Banned(), bytes.Compare))
 	return nil
 }
 

@@ -98,7 +98,7 @@ func importWhole(ctx context.Context, in *input, s *sender) error {
 	}
 	source, rows := batches(kept.batches), kept.rows
 	if o.Top != nil {
-		best, err := top(ctx, t, kept, *o.Top)
+		best, err := top(ctx, s.client, t, kept, *o.Top)
 		if err != nil {
 			return unapplied(err)
 		}

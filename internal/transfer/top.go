@@ -7,14 +7,25 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/rankd/rankd/internal/board"
 )
 
 // top returns the rows that a whole import would leave as its best n, in the order of their lines.
-func top(ctx context.Context, t *target, kept *spool, n int) ([]*row, error) {
-	s, byLine := selector{ascending: t.ascending, spare: spareMembers}, lineOrder(kept.extents)
-	if t.kind == results && t.server.definition.Ties != board.ByMember {
-		s.byLine = byLine
+func top(ctx context.Context, client *redis.Client, t *target, kept *spool, n int) ([]*row, error) {
+	s, byLine := selector{ascending: t.ascending, spare: spareMembers, banned: map[string]bool{}}, lineOrder(kept.extents)
+	if t.kind == results {
+		banned, err := client.Do(ctx, "RANK.BANNED", t.boardName).StringSlice()
+		if err != nil {
+			return nil, err
+		}
+		for _, member := range banned {
+			s.banned[member] = true
+		}
+		if t.server.definition.Ties != board.ByMember {
+			s.byLine = byLine
+		}
 	}
 	best, err := s.best(ctx, kept.batches, min(n, kept.rows))
 	if err == nil && t.kind == results {
@@ -35,6 +46,7 @@ func top(ctx context.Context, t *target, kept *spool, n int) ([]*row, error) {
 type selector struct {
 	ascending bool
 	spare     int // how many more members than are wanted a pass keeps
+	banned    map[string]bool
 	// byLine, if set, orders ties instead of their members.
 	byLine func(a, b *row) int
 }
@@ -80,7 +92,7 @@ func (s selector) pass(ctx context.Context, source batches, from *row, keep int)
 			return nil, nil, err
 		}
 		for r := range b.all {
-			if from != nil && s.compare(&r, from) < 0 || cut != nil && s.compare(&r, cut) >= 0 {
+			if s.banned[string(r.Member)] || from != nil && s.compare(&r, from) < 0 || cut != nil && s.compare(&r, cut) >= 0 {
 				delete(kept, string(r.Member))
 				continue
 			}

@@ -56,3 +56,12 @@ func TestTopOfAPeriodIsTheHeadOfAWholeImport(t *testing.T) {
 		t.Errorf("the best three:\n%sare not the head of:\n%s", top, whole)
 	}
 }
+
+func TestTopGivesNoPlaceToABannedMember(t *testing.T) {
+	s := rankdSite(t, "RANK.CREATE b", "RANK.BAN b eve", "RANK.BAN b stranger")
+	for key, replace := range map[string]bool{"b@day": false, "b@all": true} {
+		s.mustLoad(key, ImportOptions{Replace: replace, Top: new(2)}, "member,score\nann,3\neve,9\nbob,2\ncat,1\n")
+		s.holds(key, "ann 3 bob 2")
+	}
+	s.Check("RANK.BANNED b", `["eve" "stranger"]`)
+}
