@@ -37,7 +37,7 @@ type Client struct {
 	failure   error // the latest error from a handler, which ends a replay
 
 	// Kept from one command to the next only to spare work:
-	resolved  resolved
+	rewrite   rewrite
 	keyRoom   [10][]byte
 	scoreRoom [cpucache.Batch]float64
 }
@@ -74,7 +74,7 @@ func (c *Client) runWindow(batch []protocol.Command) (ran int) {
 	c.Tx.Unlock()
 	// These point into the input, which may be large.
 	c.keys, c.record = nil, nil
-	clear(c.resolved.args)
+	clear(c.rewrite.args)
 	clear(c.keyRoom[:])
 	return ran
 }
@@ -96,7 +96,8 @@ func (c *Client) Close() {
 	}
 }
 
-// lookUp is resolve with nil for an error.
+// lookUp returns the row that runs a command, or nil. It also knows the rows that only
+// the log may use.
 func (c *Client) lookUp(args [][]byte) *spec {
 	if c.replaying && is(args[0], applyCommand.name) && applyCommand.accepts(len(args)) {
 		return &applyCommand
@@ -107,11 +108,12 @@ func (c *Client) lookUp(args [][]byte) *spec {
 	return nil
 }
 
+// dispatch refuses, queues or executes a command, given what lookUp found.
 func (c *Client) dispatch(s *spec, args [][]byte) {
 	var err error
 	switch {
 	case s == nil:
-		s, err = resolve(args)
+		s, err = resolve(args) // for the reason, which a window does not keep
 	case !c.replaying:
 		err = c.admit(s)
 	}
@@ -147,6 +149,7 @@ func (c *Client) execute(s *spec, args [][]byte) error {
 	return nil
 }
 
+// lock locks keys, or everything, and notes them for whatever the command goes on to do.
 func (c *Client) lock(keys [][]byte, everything bool) {
 	if c.keys = keys; everything {
 		c.Tx.LockAll()

@@ -48,7 +48,7 @@ func (c *Client) runMetered(s *spec, args [][]byte) {
 	st := &c.streak
 	// What reports on the server must find the commands before it counted.
 	reports := s.flags&(admin|counts) != 0
-	if s != st.spec && (reports || st.isHeavy || len(st.kinds) == len(st.room)) {
+	if s != st.spec && (reports || st.isHeavy || st.isFull()) {
 		c.endStreak()
 	}
 	before := c.reply.Len()
@@ -56,19 +56,23 @@ func (c *Client) runMetered(s *spec, args [][]byte) {
 		c.server.tallies[s.number].failed.Add(1)
 	}
 
-	if len(st.kinds) == len(st.room) && s != st.spec { // EXEC has added its own commands
+	if s != st.spec && st.isFull() { // EXEC has added its own commands
 		c.endStreak()
 	}
 	st.add(s, args)
 	c.Command = s.name
 	c.Commands++
 	st.isHeavy = st.isHeavy || c.reply.Len()-before > shortReply
-	st.alone = c.Tx.HasWaited() || reports || len(args) > fewArguments || c.work > fewMembers || st.unfinished != nil ||
-		st.isHeavy && len(st.kinds) > 1 || uint64(c.engine.Tunables.SlowerThan.Load()) < fineThreshold
+	mayBeSlow := c.Tx.HasWaited() || len(args) > fewArguments || c.work > fewMembers || st.unfinished != nil
+	timesAll := uint64(c.engine.Tunables.SlowerThan.Load()) < fineThreshold // not -1, which logs nothing
+	st.alone = mayBeSlow || reports || timesAll || st.isHeavy && len(st.kinds) > 1
 	if st.alone || st.calls == window {
 		c.endStreak()
 	}
 }
+
+// isFull reports whether there is no room for another kind of command.
+func (st *streak) isFull() bool { return len(st.kinds) == len(st.room) }
 
 func (st *streak) add(s *spec, args [][]byte) {
 	st.spec, st.args = s, args

@@ -12,14 +12,14 @@ import (
 // depends on the clock, on chance, or on how a set is laid out in memory goes in
 // as the command that it resolved to: EXPIRE as PEXPIREAT, SPOP as SREM.
 
-// resolved is room for such a command, kept so that it costs no allocation.
-type resolved struct {
+// A rewrite is room for such a command, kept so that it costs no allocation.
+type rewrite struct {
 	args [][]byte
 	text []byte
 }
 
-// spell returns the command name, keys, numbers.
-func (r *resolved) spell(name string, keys [][]byte, numbers ...int64) [][]byte {
+// spell returns a command made of a name, keys and numbers. It is valid until the next call.
+func (r *rewrite) spell(name string, keys [][]byte, numbers ...int64) [][]byte {
 	r.text = append(r.text[:0], name...)
 	r.args = append(append(r.args[:0], r.text), keys...)
 	for _, n := range numbers {
@@ -33,7 +33,7 @@ func (r *resolved) spell(name string, keys [][]byte, numbers ...int64) [][]byte 
 // recordAs has the running command logged as another.
 func (c *Client) recordAs(name string, keys [][]byte, numbers ...int64) {
 	if c.Tx.Logs() {
-		c.record = c.resolved.spell(name, keys, numbers...)
+		c.record = c.rewrite.spell(name, keys, numbers...)
 	}
 }
 

@@ -69,7 +69,7 @@ func (p pop) Take(tx *keyspace.Tx, key []byte, w *protocol.Writer) {
 	s := p.spanIn(z)
 	p.remove(tx, key, z)
 	if tx.Logs() {
-		tx.Record(new(resolved).spell("ZREMRANGEBYRANK", [][]byte{key}, int64(s.from), int64(s.to-1))...)
+		tx.Record(new(rewrite).spell("ZREMRANGEBYRANK", [][]byte{key}, int64(s.from), int64(s.to-1))...)
 	}
 }
 
