@@ -3,9 +3,6 @@ package main
 import (
 	"context"
 	"os"
-	"os/signal"
-	"syscall"
-	"time"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
@@ -25,14 +22,6 @@ func connect(ctx context.Context, endpoint transfer.Endpoint, url, passwordVaria
 type serverFlags struct {
 	URL      string            `env:"RANKD_URL" default:"redis://127.0.0.1:6379" help:"The server, as redis://, rediss:// or unix://. A password that it lacks comes from RANKD_PASSWORD."`
 	Endpoint transfer.Endpoint `embed:""`
-}
-
-// untilSignal returns a context that the first signal ends. A later one ends the
-// process, after a moment, because timeout(1) sends each signal twice.
-func untilSignal() (context.Context, context.CancelFunc) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
-	return ctx, stop
 }
 
 // use runs work with a client.

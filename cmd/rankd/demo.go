@@ -5,10 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"os"
-	"os/signal"
 	"strconv"
-	"syscall"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -27,7 +24,7 @@ type showDemo struct {
 
 // Run serves generated data until a signal or SHUTDOWN comes.
 func (d *showDemo) Run() error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	defer stop()
 	server, err := rankd.Start(rankd.Options{Port: ifFree(d.Port), HTTP: true, HTTPPort: ifFree(d.HTTPPort), OwnsProcess: true})
 	if err != nil {

@@ -1,12 +1,9 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/rankd/rankd"
 	"github.com/rankd/rankd/internal/engine"
@@ -59,7 +56,8 @@ func (s *serve) Run() error {
 		return err
 	}
 
-	signalled, stopListening := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	signalled, stop := untilSignal()
+	defer stop()
 	if addr := server.HTTPAddr(); addr != "" {
 		log.Info("serving the dashboard", "http", addr)
 	}
@@ -68,7 +66,6 @@ func (s *serve) Run() error {
 	case <-signalled.Done():
 	case <-server.Done():
 	}
-	stopListening() // a second signal kills
 	if err := server.Close(); err != nil {
 		return err
 	}
