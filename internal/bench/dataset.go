@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"math/bits"
@@ -76,34 +75,4 @@ func (s *server) loadSet(ctx context.Context, key string, ids []int, score func(
 		return err
 	}
 	return s.expect(ctx, len(ids), "ZCARD", key)
-}
-
-// send runs n commands on one connection, so that every server gets them in
-// the same order. It fails if any of them fails or finds nothing.
-func (s *server) send(ctx context.Context, n int, commands script) error {
-	const pipeline = 256
-	conn, err := s.Dial()
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
-
-	replies := bufio.NewReader(conn)
-	var next batch
-	unanswered := 0
-	for i := range n {
-		// Each batch is encoded while the server works on the one before.
-		if next.add(commands(i)); next.commands < pipeline && i < n-1 {
-			continue
-		}
-		if err := skipReplies(replies, unanswered); err != nil {
-			return err
-		}
-		if _, err := conn.Write(next.wire); err != nil {
-			return err
-		}
-		unanswered, next = next.commands, batch{wire: next.wire[:0]}
-	}
-	return skipReplies(replies, unanswered)
 }

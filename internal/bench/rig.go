@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
 	"net"
 	"os"
 	"slices"
@@ -12,8 +11,6 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
-
-	"github.com/rankd/rankd/internal/peer"
 )
 
 // fullSize is the number of members at which counts are quoted.
@@ -37,16 +34,6 @@ type serverKey struct {
 	files   persistence
 	tls     bool
 	members int
-}
-
-// A server is a contender's process, with a client for what is not measured in bulk.
-type server struct {
-	*peer.Server
-	client      *redis.Client
-	emptyBytes  int    // resident before loading, if the dataset is weighed
-	loadingTail sample // of a dataset that is probed as it loads
-	fullBytes   int    // resident before its large set was deleted
-	written     bool
 }
 
 // access is what a row does to its dataset.
@@ -135,35 +122,4 @@ func (r *rig) close() {
 	for _, s := range r.servers {
 		s.close()
 	}
-}
-
-func (s *server) close() {
-	if err := errors.Join(s.client.Close(), s.Stop()); err != nil {
-		log.Print(err)
-	}
-}
-
-// cpuDuring returns the seconds of CPU that the server uses while work runs.
-func (s *server) cpuDuring(work func() error) (float64, error) {
-	before, err := cpuTime(s.PID())
-	if err != nil {
-		return 0, err
-	}
-	if err := work(); err != nil {
-		return 0, err
-	}
-	after, err := cpuTime(s.PID())
-	return (after - before).Seconds(), err
-}
-
-// expect runs a command and fails unless it returns the integer want.
-func (s *server) expect(ctx context.Context, want int, command ...any) error {
-	got, err := s.client.Do(ctx, command...).Int()
-	if err != nil {
-		return fmt.Errorf("%v: %w", command, err)
-	}
-	if got != want {
-		return fmt.Errorf("%v returned %d, not %d", command, got, want)
-	}
-	return nil
 }

@@ -8,8 +8,13 @@ import (
 // Info returns every field of INFO, by name.
 func (c *Client) Info() map[string]string {
 	c.tb.Helper()
+	return ParseInfo(c.Do("INFO", "everything").Text)
+}
+
+// ParseInfo returns the fields in the text of an INFO, by name.
+func ParseInfo(text string) map[string]string {
 	fields := map[string]string{}
-	for line := range strings.SplitSeq(c.Do("INFO", "everything").Text, "\r\n") {
+	for line := range strings.SplitSeq(text, "\r\n") {
 		if name, value, isField := strings.Cut(line, ":"); isField {
 			fields[name] = value
 		}

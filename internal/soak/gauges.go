@@ -49,11 +49,9 @@ func (s server) read() (r reading, err error) {
 }
 
 func parseReading(info string) (reading, error) {
-	r := reading{}
+	r, fields := reading{}, resptest.ParseInfo(info)
 	for _, g := range allGauges {
-		_, rest, _ := strings.Cut(info, "\n"+g.field+":")
-		text, _, _ := strings.Cut(rest, "\r")
-		value, err := strconv.Atoi(text)
+		value, err := strconv.Atoi(fields[g.field])
 		if err != nil {
 			return nil, fmt.Errorf("INFO has no number for %s", g.field)
 		}

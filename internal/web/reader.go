@@ -78,19 +78,11 @@ func firstError(replies []reply) error {
 // A reply is one value. Data is nil for a null.
 type reply redcon.RESP
 
-// nextReply returns the first value of some bytes and its size, which is 0 if it is
-// not all there.
-func nextReply(encoded []byte) (reply, int) {
-	size, value := redcon.ReadNextRESP(encoded)
-	return reply(value), size
-}
-
 func (r reply) list() []reply {
 	elements := make([]reply, max(r.Count, 0))
 	for i, rest := 0, r.Data; i < len(elements); i++ {
-		var size int
-		elements[i], size = nextReply(rest)
-		rest = rest[size:]
+		size, value := redcon.ReadNextRESP(rest)
+		elements[i], rest = reply(value), rest[size:]
 	}
 	return elements
 }
