@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/tidy"
 )
 
 // A Change is what a watcher is told.
@@ -83,9 +84,18 @@ func (tx *Tx) announce(s *slot, old Value, by *Tx) {
 		}
 		s.stripe.warn(l, Change{By: by})
 	}
-	if len(s.stripe.suffixed) > 0 && (isTended(old) || s.id != dict.None && isTended(s.table().value(s.id))) {
-		for l := range s.stripe.suffixed[DBKey{s.db, string(s.key)}] {
-			s.stripe.warn(l, Change{})
+	if s.stripe.suffixed.Len() > 0 && (isTended(old) || s.id != dict.None && isTended(s.table().value(s.id))) {
+		s.stripe.warnViews(DBKey{s.db, string(s.key)})
+	}
+}
+
+// views are the listeners of the keys that go on past one lock name.
+type views = tidy.Map[*listeners, struct{}]
+
+func (st *stripe) warnViews(name DBKey) {
+	if of := st.suffixed.Get(name); of != nil {
+		for l := range of.All() {
+			st.warn(l, Change{})
 		}
 	}
 }
@@ -122,7 +132,12 @@ func (st *stripe) listen(name DBKey) *listeners {
 	l.DBKey, l.watchers = name, l.firstWatcher[:0]
 	st.listeners.Add(name, l)
 	if name, isSuffixed := l.lockName(); isSuffixed {
-		st.suffixed = addTo(st.suffixed, name, addTo(st.suffixed[name], l, struct{}{}))
+		of := st.suffixed.Get(name)
+		if of == nil {
+			of = new(views)
+			st.suffixed.Add(name, of)
+		}
+		of.Add(l, struct{}{})
 	}
 	return l
 }
@@ -132,8 +147,12 @@ func (st *stripe) dropIfIdle(l *listeners) {
 		return
 	}
 	st.listeners.Delete(l.DBKey)
-	if name, isSuffixed := l.lockName(); isSuffixed && deleteFrom(st.suffixed[name], l) == nil {
-		st.suffixed = deleteFrom(st.suffixed, name)
+	if name, isSuffixed := l.lockName(); isSuffixed {
+		if of := st.suffixed.Get(name); of != nil {
+			if of.Delete(l); of.Len() == 0 {
+				st.suffixed.Delete(name)
+			}
+		}
 	}
 	const shortKey = 256 // as the spare keeps its key alive
 	if len(l.Key) <= shortKey {

@@ -85,12 +85,12 @@ func (tx *Tx) moveTo(stripes stripeSet) {
 func (tx *Tx) claimOn(stripes stripeSet, keys [][]byte) *claim {
 	anyClaims := false
 	for st := range tx.store.each(stripes) {
-		if len(st.claims) == 0 {
+		if st.claims.Len() == 0 {
 			continue
 		}
 		anyClaims = true
 		if keys == nil {
-			for _, c := range st.claims {
+			for _, c := range st.claims.All() {
 				return c
 			}
 		}
@@ -103,7 +103,7 @@ func (tx *Tx) claimOn(stripes stripeSet, keys [][]byte) *claim {
 	return nil
 }
 
-func (st *stripe) claimOf(key []byte) *claim { return st.claims[string(LockName(key))] }
+func (st *stripe) claimOf(key []byte) *claim { return st.claims.Get(string(LockName(key))) }
 
 // anyTime stands for an instant that is not known, and so may be later than any that is.
 const anyTime = math.MaxInt64
@@ -140,7 +140,9 @@ func (tx *Tx) StepAside(keys [][]byte) {
 		tx.claim = &claim{keys: keys, stripes: tx.store.stripesOf(keys), done: make(chan struct{})}
 		for _, key := range keys {
 			st := &tx.store.stripes[tx.store.stripeOf(key)]
-			st.claims = addTo(st.claims, string(LockName(key)), tx.claim)
+			if st.claimOf(key) == nil { // which it is not if another of the keys has that lock name
+				st.claims.Add(string(LockName(key)), tx.claim)
+			}
 		}
 		tx.publish(tx.complete, min(tx.complete, tx.reserved))
 	}
@@ -160,7 +162,7 @@ func (tx *Tx) Unlock() {
 	if c != nil {
 		for _, key := range c.keys {
 			st := &tx.store.stripes[tx.store.stripeOf(key)]
-			st.claims = deleteFrom(st.claims, string(LockName(key)))
+			st.claims.Delete(string(LockName(key)))
 		}
 		close(c.done)
 	}
@@ -169,21 +171,4 @@ func (tx *Tx) Unlock() {
 	if c != nil {
 		c.waiting.Wait()
 	}
-}
-
-// addTo sets a key in a map, which may be nil.
-func addTo[K comparable, V any](m map[K]V, key K, value V) map[K]V {
-	if m == nil {
-		return map[K]V{key: value}
-	}
-	m[key] = value
-	return m
-}
-
-// deleteFrom is delete, but drops a map that is left empty: maps never shrink.
-func deleteFrom[K comparable, V any](m map[K]V, key K) map[K]V {
-	if delete(m, key); len(m) == 0 {
-		return nil
-	}
-	return m
 }

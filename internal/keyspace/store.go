@@ -75,18 +75,19 @@ type Store struct {
 }
 
 type stripe struct {
-	_         cpu.CacheLinePad
-	mu        sync.Mutex
-	claims    map[string]*claim // by lock name
-	listeners tidy.Map[DBKey, *listeners]
-	suffixed  map[DBKey]map[*listeners]struct{} // those of keys with an '@', by lock name
-	tables    [Databases]*table                 // nil where there are no keys
-	expired   int64
-	usedAt    int64      // the instant of its latest user, or anyTime
-	written   int64      // the log's position after the latest change to any key here
-	cut       *stripeCut // while a snapshot has yet to save this stripe
+	_ cpu.CacheLinePad
+	// Every command uses these, so they lie together.
+	mu      sync.Mutex
+	usedAt  int64                    // the instant of its latest holder, or anyTime
+	written int64                    // the log's position after the latest change to any key here
+	cut     *stripeCut               // while a snapshot has yet to save this stripe
+	claims  tidy.Map[string, *claim] // by lock name
+	tables  [Databases]*table        // nil where there are no keys
 
-	spareListeners *listeners // the latest to fall idle, for the next key
+	listeners      tidy.Map[DBKey, *listeners]
+	suffixed       tidy.Map[DBKey, *views] // by lock name
+	spareListeners *listeners              // the latest to fall idle, for the next key to use
+	expired        int64
 }
 
 // NewStore returns a store with no keys.

@@ -84,7 +84,7 @@ func (tx *Tx) sweep(st *stripe) (done int, err error) {
 // appendDue appends the keys that nobody has claimed, until ids has so many.
 func (st *stripe) appendDue(ids []dict.ID, t *table, due iter.Seq[dict.ID], limit int) []dict.ID {
 	for id := range due {
-		if len(st.claims) == 0 || st.claimOf(t.keys.Name(id)) == nil {
+		if st.claims.Len() == 0 || st.claimOf(t.keys.Name(id)) == nil {
 			if ids = append(ids, id); len(ids) == limit {
 				break
 			}

@@ -41,7 +41,7 @@ func (tx *Tx) Warm(keys [][]byte, opensValues bool) {
 			continue
 		}
 		// A value under a claim may be changing.
-		if held |= 1 << i; st.tables[tx.DB] != nil && len(st.claims) == 0 {
+		if held |= 1 << i; st.tables[tx.DB] != nil && st.claims.Len() == 0 {
 			tables[n] = st.tables[tx.DB]
 			hashes[n] = tables[n].keys.WantHome(&lines, key)
 			n++

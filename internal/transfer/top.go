@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -28,6 +29,9 @@ func top(ctx context.Context, client *redis.Client, t *target, kept *spool, n in
 		}
 	}
 	best, err := s.best(ctx, kept.batches, min(n, kept.rows))
+	if err == nil && len(best) == 0 && kept.rows > 0 {
+		return nil, errors.New("every member of the input is banned, so --top has none to keep")
+	}
 	if err == nil && t.kind == results {
 		err = restoreMeta(best, kept.batches)
 	}

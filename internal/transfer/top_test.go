@@ -64,4 +64,10 @@ func TestTopGivesNoPlaceToABannedMember(t *testing.T) {
 		s.holds(key, "ann 3 bob 2")
 	}
 	s.Check("RANK.BANNED b", `["eve" "stranger"]`)
+
+	_, err := s.load("b@all", ImportOptions{Replace: true, Top: new(2)}, "member,score\neve,9\n")
+	if err == nil || !strings.Contains(err.Error(), "banned") {
+		t.Errorf("a file of banned members gives %v", err)
+	}
+	s.holds("b@all", "ann 3 bob 2")
 }
