@@ -6,6 +6,7 @@ import (
 	"github.com/rankd/rankd/internal/board"
 	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/engine"
+	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/session"
 	"github.com/rankd/rankd/protocol"
 )
@@ -61,10 +62,11 @@ func (c *Client) runWindow(batch []protocol.Command) (ran int) {
 	for i, args := range batch {
 		specs[i] = c.lookUp(args)
 	}
-	c.warm(batch, specs[:len(batch)])
+	var hints [window]keyspace.Hint
+	c.warm(batch, specs[:len(batch)], &hints)
 	for i, args := range batch {
 		c.writePushed()
-		if c.dispatch(specs[i], args); c.isMarked {
+		if c.dispatch(specs[i], args, hints[i]); c.isMarked {
 			c.spendMark(specs[i])
 		}
 		if ran++; c.reply.Full() || c.hasLeft {
@@ -109,7 +111,7 @@ func (c *Client) lookUp(args [][]byte) *spec {
 }
 
 // dispatch refuses, queues or executes a command, given what lookUp found.
-func (c *Client) dispatch(s *spec, args [][]byte) {
+func (c *Client) dispatch(s *spec, args [][]byte, hint keyspace.Hint) {
 	var err error
 	switch {
 	case s == nil:
@@ -122,7 +124,7 @@ func (c *Client) dispatch(s *spec, args [][]byte) {
 	case c.Multi != nil && s.flags&unqueued == 0:
 		err = c.queue(s, args)
 	default:
-		err = c.execute(s, args)
+		err = c.execute(s, args, hint)
 	}
 	if err != nil {
 		c.refuse(s, err)
@@ -130,8 +132,8 @@ func (c *Client) dispatch(s *spec, args [][]byte) {
 }
 
 // execute locks and runs a command. An error means that it has not run.
-func (c *Client) execute(s *spec, args [][]byte) error {
-	c.lock(c.keysOf(s, args), s.flags&allKeys != 0)
+func (c *Client) execute(s *spec, args [][]byte, hint keyspace.Hint) error {
+	c.lock(c.keysOf(s, args), hint, s.flags&allKeys != 0)
 	c.Tx.Commit()
 	c.work = 0
 	if err := c.reserve(s.recordSize(args)); err != nil {
@@ -150,11 +152,11 @@ func (c *Client) execute(s *spec, args [][]byte) error {
 }
 
 // lock locks keys, or everything, and notes them for whatever the command goes on to do.
-func (c *Client) lock(keys [][]byte, everything bool) {
+func (c *Client) lock(keys [][]byte, hint keyspace.Hint, everything bool) {
 	if c.keys = keys; everything {
 		c.Tx.LockAll()
 	} else {
-		c.Tx.Lock(keys)
+		c.Tx.LockHinted(keys, hint)
 	}
 }
 

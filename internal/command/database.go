@@ -34,7 +34,7 @@ func listKeys(c *Client, args [][]byte) error {
 	}
 	n := c.Tx.Len()
 	if c.expectWork(n); n < longWork {
-		writeMatching(c.reply, c.Tx.Keys(), args[1], func() bool { return true })
+		writeMatching(c.reply, c.Tx.Keys, args[1], func() bool { return true })
 		return nil
 	}
 	keys, release := c.Tx.FreezeKeys()
@@ -47,7 +47,7 @@ func listKeys(c *Client, args [][]byte) error {
 }
 
 func writeMatching(w *protocol.Writer, keys iter.Seq[[]byte], pattern []byte, flush func() bool) {
-	matches := make([][]byte, 0, window)
+	var matches [][]byte
 	for key := range keys {
 		if glob.Match(pattern, key) {
 			matches = append(matches, key)

@@ -103,7 +103,7 @@ func FuzzReplay(f *testing.F) {
 		tx.LockAll()
 		defer tx.Unlock()
 		for tx.DB = range keyspace.Databases {
-			for key := range tx.Keys() {
+			for key := range tx.Keys {
 				if tx.Get(key).Len() == 0 {
 					t.Errorf("key %q is empty", key)
 				}

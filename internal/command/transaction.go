@@ -68,7 +68,7 @@ func exec(c *Client, _ [][]byte) error {
 		keys, all = append(keys, own...), all|specs[i].flags
 	}
 	isOutOfMemory := all&grows != 0 && c.engine.IsOutOfMemory(c.Tx.Unlock)
-	c.lock(keys, all&(allKeys|counts) != 0)
+	c.lock(keys, keyspace.Hint{}, all&(allKeys|counts) != 0)
 	c.EachWatched(func(key []byte) { c.boardAt(keyspace.LockName(key)) }) // a roll-over that is due is a change
 	if c.EndWatch() {
 		c.reply.NullArray()

@@ -12,9 +12,9 @@ import (
 // warm loads into the processor's cache what a window of commands will touch,
 // one key at a time. It is only a hint, so it need not foresee what the commands
 // do to each other, nor keep its locks until they run.
-func (c *Client) warm(batch []protocol.Command, specs []*spec) {
+func (c *Client) warm(batch []protocol.Command, specs []*spec, hints *[window]keyspace.Hint) {
 	if c.Tx.IsLarge() {
-		c.warmLookups(batch, specs)
+		c.warmLookups(batch, specs, hints)
 	}
 	var todo uint64
 	for i, s := range specs {
@@ -41,30 +41,51 @@ func (c *Client) warm(batch []protocol.Command, specs []*spec) {
 }
 
 // warmLookups warms the way to each key that a window names.
-func (c *Client) warmLookups(batch []protocol.Command, specs []*spec) {
+func (c *Client) warmLookups(batch []protocol.Command, specs []*spec, hints *[window]keyspace.Hint) {
 	const few, most = 3, 16 * window // fewer gain nothing, and more leave the cache again
-	pending, total := make([][]byte, 0, window), 0
+	var l lookups
 	var previous []byte
-	opensValues := false
+	total := 0
 	for i, s := range specs {
 		if s == nil || s.keys.first == 0 {
 			continue
 		}
-		opensValues = opensValues || s.group != keyGroup
+		l.opensValues = l.opensValues || s.group != keyGroup
 		keys := s.keys.span(batch[i])
 		for j := 0; j < len(keys) && total < most; j += s.keys.step() {
 			if !bytes.Equal(keys[j], previous) {
-				pending, previous, total = append(pending, keys[j]), keys[j], total+1
+				l.keys[l.len], l.commands[l.len], l.isFirst[l.len] = keys[j], i, j == 0
+				previous, l.len, total = keys[j], l.len+1, total+1
 			}
-			if len(pending) == window {
-				c.Tx.Warm(pending, opensValues)
-				pending = pending[:0]
+			if l.len == window {
+				l.warm(c.Tx, hints)
 			}
 		}
 	}
-	if len(pending) >= few {
-		c.Tx.Warm(pending, opensValues)
+	if l.len >= few {
+		l.warm(c.Tx, hints)
 	}
+}
+
+// lookups are keys that wait to be warmed together.
+type lookups struct {
+	len         int
+	keys        [window][]byte
+	commands    [window]int  // that name them
+	isFirst     [window]bool // among the keys of its command
+	opensValues bool
+}
+
+// warm empties the list, and gives each command the hint for its first key.
+func (l *lookups) warm(tx *keyspace.Tx, hints *[window]keyspace.Hint) {
+	var found [window]keyspace.Hint
+	tx.Warm(l.keys[:l.len], found[:], l.opensValues)
+	for i, command := range l.commands[:l.len] {
+		if l.isFirst[i] {
+			hints[command] = found[i]
+		}
+	}
+	l.len = 0
 }
 
 func (c *Client) warmKey(key []byte, batch []protocol.Command, specs []*spec, which uint64) {

@@ -49,7 +49,7 @@ func (c *Checkup) Each(visit func(db int, value keyspace.Value)) {
 	tx.LockAll()
 	defer tx.Unlock()
 	for tx.DB = range keyspace.Databases {
-		for key := range tx.Keys() {
+		for key := range tx.Keys {
 			visit(tx.DB, tx.Get(key))
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/rankd/rankd/internal/dict"
 )
@@ -112,7 +111,13 @@ func (tx *Tx) Scan(cursor uint64, count int, visit func(key []byte, value Value)
 }
 
 // Keys yields every key, for as long as the database stays locked and unchanged.
-func (tx *Tx) Keys() iter.Seq[[]byte] { return keysOf(tx.tables, tx.Now()) }
+func (tx *Tx) Keys(yield func([]byte) bool) {
+	for t := range tx.tables {
+		if !t.yieldKeys(tx.Now(), yield) {
+			return
+		}
+	}
+}
 
 // FreezeKeys is Keys as of now, for use after the locks have gone. Call release
 // when done.
@@ -121,23 +126,28 @@ func (tx *Tx) FreezeKeys() (keys iter.Seq[[]byte], release func()) {
 	for t := range tx.tables {
 		frozen = append(frozen, t.freeze())
 	}
-	return keysOf(slices.Values(frozen), tx.Now()), func() {
+	now := tx.Now()
+	keys = func(yield func([]byte) bool) {
+		for _, t := range frozen {
+			if !t.yieldKeys(now, yield) {
+				return
+			}
+		}
+	}
+	return keys, func() {
 		for _, t := range frozen {
 			t.release()
 		}
 	}
 }
 
-func keysOf(tables iter.Seq[*table], now int64) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for t := range tables {
-			for id := range t.keys.From(0) {
-				if !t.expired(id, func() int64 { return now }) && !yield(t.keys.Name(id)) {
-					return
-				}
-			}
+func (t *table) yieldKeys(now int64, yield func([]byte) bool) bool {
+	for id := range t.keys.From(0) {
+		if !t.expired(id, func() int64 { return now }) && !yield(t.keys.Name(id)) {
+			return false
 		}
 	}
+	return true
 }
 
 // TendedKeys yields the keys whose values are [Tended].

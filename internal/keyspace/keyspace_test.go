@@ -101,7 +101,7 @@ func TestTransfersKeepTheirTotal(t *testing.T) {
 				if step%100 == 0 {
 					tx.LockAll()
 					total := 0
-					for key := range tx.Keys() {
+					for key := range tx.Keys {
 						total += tx.Get(key).(*number).n
 					}
 					if total != 0 {

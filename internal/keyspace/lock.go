@@ -1,9 +1,10 @@
 package keyspace
 
 import (
-	"bytes"
 	"math"
 	"sync"
+
+	"github.com/rankd/rankd/internal/dict"
 )
 
 // A claim is one transaction's hold on some lock names while it has stepped aside.
@@ -20,16 +21,24 @@ type claim struct {
 // Lock makes keys available until the next call to a locking method. Stripes that
 // are held already stay held if they suffice, so a run of commands on one key
 // locks once. The bytes of keys must stay as they are until Unlock.
-func (tx *Tx) Lock(keys [][]byte) {
-	if len(keys) == 1 && tx.recent.stripe != nil && !tx.exclusive && bytes.Equal(keys[0], tx.recent.key) {
-		return
-	}
-	if len(keys) == 0 {
+func (tx *Tx) Lock(keys [][]byte) { tx.LockHinted(keys, Hint{}) }
+
+// LockHinted is Lock with what [Tx.Warm] has found out about the first of keys, if anything.
+func (tx *Tx) LockHinted(keys [][]byte, hint Hint) {
+	switch {
+	case len(keys) == 0:
 		tx.Unlock()
-		return
+	case len(keys) > 1:
+		tx.exclusive = false
+		tx.acquire(tx.store.stripesOf(keys), keys)
+	case tx.exclusive || !tx.recent.isAt(keys[0]):
+		if !hint.isSet {
+			hint = Hint{stripe: uint8(tx.store.stripeOf(keys[0])), id: dict.None}
+		}
+		tx.exclusive = false
+		tx.acquire(1<<hint.stripe, keys)
+		tx.recent = slot{key: keys[0], db: unsought, stripe: &tx.store.stripes[hint.stripe], id: hint.id}
 	}
-	tx.exclusive = false
-	tx.acquire(tx.store.stripesOf(keys), keys)
 }
 
 // LockAll makes every key available. It waits for all long commands to end.

@@ -1,6 +1,8 @@
 package keyspace
 
 import (
+	"bytes"
+
 	"github.com/rankd/rankd/internal/dict"
 	"github.com/rankd/rankd/internal/paged"
 )
@@ -20,6 +22,14 @@ func newTable() *table {
 
 func (t *table) value(id dict.ID) Value    { return *t.values.At(id) }
 func (t *table) deadline(id dict.ID) int64 { return t.deadlines.get(id) }
+
+// find returns the ID of a key, and tries a guess first, which may be any number.
+func (t *table) find(key []byte, guess dict.ID) (dict.ID, bool) {
+	if t.values.Has(guess) && bytes.Equal(t.keys.Name(guess), key) {
+		return guess, true
+	}
+	return t.keys.Find(key)
+}
 
 // expired asks for the time only if the key has a deadline.
 func (t *table) expired(id dict.ID, now func() int64) bool {

@@ -41,6 +41,11 @@ type slot struct {
 	id     dict.ID
 }
 
+// unsought is the db of a slot whose key has yet to be looked up. Its id is only a guess.
+const unsought = -1
+
+func (s *slot) isAt(key []byte) bool { return s.stripe != nil && bytes.Equal(s.key, key) }
+
 func (s *slot) table() *table { return s.stripe.tables[s.db] }
 
 // NewTx returns a transaction that holds no lock and reads time from clock.
@@ -61,19 +66,26 @@ func (tx *Tx) Now() int64 {
 // find looks a key up, and removes it if it has expired.
 func (tx *Tx) find(key []byte) *slot {
 	s := &tx.recent
-	if s.stripe != nil && s.db == tx.DB && bytes.Equal(s.key, key) {
-		return s
+	if !s.isAt(key) {
+		st := tx.enter(key)
+		*s = slot{key: key, db: unsought, stripe: st, id: dict.None}
 	}
-	st := tx.enter(key)
-	*s = slot{key: key, db: tx.DB, stripe: st, id: dict.None}
+	if s.db != tx.DB {
+		tx.seek(s)
+	}
+	return s
+}
+
+func (tx *Tx) seek(s *slot) {
+	guess := s.id
+	s.db, s.id = tx.DB, dict.None
 	if t := s.table(); t != nil {
-		if id, found := t.keys.Find(key); found {
+		if id, found := t.find(s.key, guess); found {
 			if s.id = id; t.expired(id, tx.Now) {
 				tx.expire(s)
 			}
 		}
 	}
-	return s
 }
 
 // enter returns the stripe of a locked key, making sure that it is held.

@@ -19,10 +19,19 @@ type Compact interface {
 	Packed() []byte
 }
 
+// A Hint is a key's stripe, and where in that it probably is. It spares the lookup two
+// hashes and a search. The zero Hint says nothing.
+type Hint struct {
+	isSet  bool
+	stripe uint8
+	id     dict.ID
+}
+
 // Warm loads into the processor's cache what looking up some keys will touch, up to
 // [cpucache.Batch] of them, and the start of their values if those are to be opened.
-// It lets go of any locks, and passes over the keys whose stripes are busy rather than wait.
-func (tx *Tx) Warm(keys [][]byte, opensValues bool) {
+// It sets a hint for each. It lets go of any locks, and passes over the keys whose
+// stripes are busy rather than wait.
+func (tx *Tx) Warm(keys [][]byte, hints []Hint, opensValues bool) {
 	tx.Unlock()
 	var held stripeSet // not tx.held: a look that has no effect leaves usedAt as it is
 	defer func() {
@@ -33,9 +42,9 @@ func (tx *Tx) Warm(keys [][]byte, opensValues bool) {
 	var tables [cpucache.Batch]*table
 	var hashes [cpucache.Batch]uint64
 	var lines cpucache.Lines
-	n := 0
-	for _, key := range keys {
+	for n, key := range keys {
 		i := tx.store.stripeOf(key)
+		hints[n] = Hint{true, uint8(i), dict.None}
 		st := &tx.store.stripes[i]
 		if held&(1<<i) == 0 && !st.mu.TryLock() {
 			continue
@@ -44,15 +53,18 @@ func (tx *Tx) Warm(keys [][]byte, opensValues bool) {
 		if held |= 1 << i; st.tables[tx.DB] != nil && st.claims.Len() == 0 {
 			tables[n] = st.tables[tx.DB]
 			hashes[n] = tables[n].keys.WantHome(&lines, key)
-			n++
 		}
 	}
 	lines.Load()
 
 	var slots [cpucache.Batch]*Value
 	found := slots[:0]
-	for i, t := range tables[:n] {
-		if id := t.keys.GuessOne(hashes[i]); id != dict.None {
+	for n, t := range tables[:len(keys)] {
+		if t == nil {
+			continue
+		}
+		if id := t.keys.GuessOne(hashes[n]); id != dict.None {
+			hints[n].id = id
 			t.want(&lines, id)
 			found = append(found, t.values.At(id))
 		}
