@@ -55,12 +55,7 @@ func (r *room) putBulkHeader(at, size uint8) uint8 {
 
 func (r *room) putBulk(b []byte) uint8 {
 	at := r.putBulkHeader(0, uint8(len(b)))
-	if 16 <= len(b) && len(b) <= 32 { // the usual name, without a call
-		*(*[16]byte)(r[at&7:]) = [16]byte(b)
-		*(*[16]byte)(r[(at+uint8(len(b))-16)&63:]) = [16]byte(b[len(b)-16:])
-	} else {
-		copy(r[at:], b)
-	}
+	copy(r[at:], b)
 	return r.put(at+uint8(len(b)), crlf, 2)
 }
 

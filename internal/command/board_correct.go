@@ -39,7 +39,7 @@ func (c *Client) correct(v *view, operations int, correction func() (int, error)
 
 func rankSet(c *Client, args [][]byte) error {
 	pairs := args[2:]
-	inOrder := len(pairs)%2 != 0 && bytes.EqualFold(pairs[0], []byte("inorder"))
+	inOrder := len(pairs)%2 != 0 && is(pairs[0], "inorder")
 	if pairs = pairs[one(inOrder):]; len(pairs)%2 != 0 {
 		return replyError("ERR RANK.SET takes pairs of a member and then its score")
 	}
