@@ -59,15 +59,21 @@ func (r *room) putBulk(b []byte) uint8 {
 	return r.put(at+uint8(len(b)), crlf, 2)
 }
 
-// putNumber stores n after the byte that gives its type, which may be that of a bulk.
-func (r *room) putNumber(at uint8, kind byte, n uint32) uint8 {
-	digits, length := spell(n)
+// putKind stores what goes before a number of some length: its type, which may be a bulk.
+func (r *room) putKind(at uint8, kind byte, length uint8) uint8 {
 	if kind == '$' {
-		at = r.put(at, '$'|uint64('0'+length)<<8|crlf<<16, uint8(len("$1\r\n")))
-	} else {
-		at = r.put(at, uint64(kind), 1)
+		return r.put(at, '$'|uint64('0'+length)<<8|crlf<<16, uint8(len("$1\r\n")))
 	}
-	return r.put(r.put(at, digits, length), crlf, 2)
+	return r.put(at, uint64(kind), 1)
+}
+
+func (r *room) putLine(at uint8, text uint64, length uint8) uint8 {
+	return r.put(r.put(at, text, length), crlf, 2)
+}
+
+func (r *room) putNumber(kind byte, n uint32) uint8 {
+	digits, length := spell(n)
+	return r.putLine(r.putKind(0, kind, length), digits, length)
 }
 
 // asShort returns f if it is a whole number below shortNumbers, and not -0.
@@ -92,7 +98,7 @@ func appendBulk(buf, b []byte) []byte {
 
 func appendNumber(buf []byte, kind byte, n int64) []byte {
 	if r := roomIn(buf); r != nil && uint64(n) < shortNumbers {
-		return buf[:len(buf)+int(r.putNumber(0, kind, uint32(n)))]
+		return buf[:len(buf)+int(r.putNumber(kind, uint32(n)))]
 	}
 	return append(strconv.AppendInt(append(buf, kind), n, 10), "\r\n"...)
 }
@@ -100,7 +106,7 @@ func appendNumber(buf []byte, kind byte, n int64) []byte {
 func appendDoubleReply(buf []byte, f float64, resp3 bool) []byte {
 	n, isShort := asShort(f)
 	if r := roomIn(buf); r != nil && isShort {
-		return buf[:len(buf)+int(r.putNumber(0, doubleKind(resp3), n))]
+		return buf[:len(buf)+int(r.putNumber(doubleKind(resp3), n))]
 	}
 	return appendAnyDoubleReply(buf, f, resp3)
 }
@@ -113,7 +119,9 @@ func appendPairs(buf []byte, names [][]byte, numbers []float64, nested, resp3 bo
 		}
 		n, isShort := asShort(numbers[i])
 		if r := roomIn(buf); r != nil && isShort && len(name) <= maxShortBulk {
-			buf = buf[:len(buf)+int(r.putNumber(r.putBulk(name), kind, n))]
+			at := r.putBulk(name)
+			digits, length := spell(n)
+			buf = buf[:len(buf)+int(r.putLine(r.putKind(at, kind, length), digits, length))]
 		} else {
 			buf = appendAnyDoubleReply(appendBulk(buf, name), numbers[i], resp3)
 		}
@@ -129,15 +137,17 @@ func appendAnyDoubleReply(buf []byte, f float64, resp3 bool) []byte {
 	return appendBulk(buf, AppendDouble(text[:0], f))
 }
 
-// spell returns the digits of n, below shortNumbers, the first in the lowest byte.
-// It divides within the lanes of one word: into fours, then pairs, then digits.
-func spell(n uint32) (text uint64, length uint8) {
-	fours := uint64(n/10_000) | uint64(n%10_000)<<32
-	high := fours * 10486 >> 20 & 0x0000007f_0000007f // each lane / 100
-	pairs := high | (fours-100*high)<<16
-	high = pairs * 103 >> 10 & 0x000f_000f_000f_000f // each lane / 10
-	digits := high | (pairs-10*high)<<8
+// fourDigits holds the digits of each number below 10,000, the first in the lowest byte.
+var fourDigits = func() (table [10_000]uint32) {
+	for n := range uint32(len(table)) {
+		table[n] = n/1000 | n/100%10<<8 | n/10%10<<16 | n%10<<24
+	}
+	return table
+}()
 
-	zeros := uint8(bits.TrailingZeros64(digits|1<<56)) / 8
-	return (digits | 0x30303030_30303030) >> (8 * zeros & 63), 8 - zeros
+// spell returns the text of n, below shortNumbers, the first digit in the lowest byte.
+func spell(n uint32) (text uint64, length uint8) {
+	digits := uint64(fourDigits[n/10_000]) | uint64(fourDigits[n%10_000])<<32
+	zeros := uint8(bits.TrailingZeros64(digits|1<<56)) & 56 // in bits
+	return (digits | 0x30303030_30303030) >> zeros, 8 - zeros/8
 }

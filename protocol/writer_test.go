@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 )
@@ -76,12 +77,15 @@ func TestWriterGivesBackALargeBuffer(t *testing.T) {
 }
 
 func BenchmarkWriterTop100(b *testing.B) {
-	for name, step := range map[string]float64{"integers": 1237, "fractions": 0.1237} {
+	for _, page := range []struct {
+		shortest, longest int // of the names
+		step              float64
+	}{{4, 4, 1237}, {10, 10, 1237}, {17, 17, 1237}, {36, 36, 1237}, {90, 90, 1237}, {3, 24, 1237}, {17, 17, 0.1237}} {
 		members, scores := make([][]byte, 100), make([]float64, 100)
 		for i := range members {
-			members[i], scores[i] = []byte("user:000000123456"), float64(i)*step
+			members[i], scores[i] = make([]byte, page.shortest+i*i%(1+page.longest-page.shortest)), float64(i)*page.step
 		}
-		b.Run(name, func(b *testing.B) {
+		b.Run(fmt.Sprintf("names=%d-%d/step=%v", page.shortest, page.longest, page.step), func(b *testing.B) {
 			b.ReportAllocs()
 			var w Writer
 			for b.Loop() {
