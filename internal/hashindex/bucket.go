@@ -60,6 +60,13 @@ func (s segment) next(i int) int {
 	return i + 1
 }
 
+func (s segment) previous(i int) int {
+	if i == 0 {
+		return len(s) - 1
+	}
+	return i - 1
+}
+
 // insert needs a free slot somewhere in the segment.
 func (s segment) insert(offset uint64, tag byte, value uint32) {
 	for i := s.home(offset); ; i = s.next(i) {

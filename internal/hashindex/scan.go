@@ -28,7 +28,8 @@ func (x *Index) Scan(from uint32, values []uint32, keys Keys) (_ []uint32, next 
 	}
 	// If it starts at the cursor and nothing has passed into it, as is usual, its
 	// values are exactly those that belong to it.
-	if 0 < first && first <= end && s[end].passed == 0 && s[first-1].passed == 0 && from == lastCursor(first-1)+1 {
+	startsBucket := offsetOf(hash, depth) == 0 || first > 0 && from == lastCursor(first-1)+1
+	if startsBucket && first <= end && s[end].passed == 0 && s[s.previous(first)].passed == 0 {
 		return values, lastCursor(end) + 1
 	}
 
