@@ -111,8 +111,11 @@ func (b *Blob) Set(text []byte) {
 	if b.long != nil || len(text) > cap(b.flat) || cap(b.flat) > 2*len(text)+slack {
 		b.Release()
 	}
-	b.flat = b.flat[:0]
-	b.WriteAt(text, 0)
+	if b.flat = b.flat[:0]; len(text) <= PageSize {
+		b.flat = append(b.flat, text...)
+	} else {
+		b.WriteAt(text, 0)
+	}
 }
 
 // WriteAt copies text to an offset. Zeros fill any gap after the old end. Empty

@@ -29,13 +29,16 @@ type Table[E any] struct {
 	family *atomic.Int32
 	// owned has a bit for each page that this table has to itself regardless.
 	owned []uint64
-	// spare is the last page that a large table emptied, all zeros. A table that
-	// hovers at the edge of a page would otherwise make garbage at each crossing.
+	// spare is the last page that was emptied, all zeros, if it is tiny or the table large.
+	// A table that hovers at the edge of a page would otherwise make garbage at each crossing.
 	spare []E
 }
 
 // manyPages is the size from which a table minds garbage more than a page of slack.
 const manyPages = 8
+
+// tinyPage is the size, in bytes, up to which any table does.
+const tinyPage = 64
 
 // Len returns the number of pages.
 func (t *Table[E]) Len() int { return len(t.pages) }
@@ -118,7 +121,7 @@ func (t *Table[E]) Cut(n, length int) {
 	}
 	switch page := t.pages[n]; {
 	case length == 0:
-		if t.spare = nil; n >= manyPages && t.family == nil {
+		if t.spare = nil; t.family == nil && (n >= manyPages || SliceSize(page) <= tinyPage) {
 			clear(page)
 			t.spare = page[:0]
 		}
