@@ -48,6 +48,25 @@ func (k keySpec) span(args [][]byte) [][]byte {
 	return args[k.first:end:end]
 }
 
+// counted returns the arguments from the first counted key on, to the last one or its value.
+// It returns nil if the count is out of range.
+func (k keySpec) counted(args [][]byte) [][]byte {
+	rest := args[k.countAt+1:]
+	n, isInt := protocol.ParseInt(args[k.countAt])
+	if !isInt || n < 1 || n > int64((len(rest)+k.step()-1)/k.step()) {
+		return nil
+	}
+	return rest[:min(int(n)*k.step(), len(rest))]
+}
+
+// leading returns the span, or what is counted if there is none.
+func (k keySpec) leading(args [][]byte) [][]byte {
+	if k.first == 0 {
+		return k.counted(args)
+	}
+	return k.span(args)
+}
+
 // extract returns the keys among args. A count that is out of range gives ok
 // false and no counted keys; the handler refuses it before it touches any.
 func (k keySpec) extract(args, room [][]byte) (keys [][]byte, ok bool) {
@@ -57,15 +76,14 @@ func (k keySpec) extract(args, room [][]byte) (keys [][]byte, ok bool) {
 	if k.countAt == 0 {
 		return keys, true
 	}
-	counted := k.among(args[k.countAt+1:], room)
-	n, isInt := protocol.ParseInt(args[k.countAt])
-	switch {
-	case !isInt || n < 1 || n > int64(len(counted)):
+	switch counted := k.counted(args); {
+	case counted == nil:
 		return keys, false
 	case keys == nil:
-		return counted[:n], true
+		return k.among(counted, room), true
+	default:
+		return append(keys, k.among(counted, room)...), true
 	}
-	return append(keys, counted[:n]...), true
 }
 
 // keysOf returns the keys of a command, which are valid until those of the next are

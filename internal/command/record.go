@@ -3,6 +3,7 @@ package command
 import (
 	"errors"
 	"io/fs"
+	"slices"
 	"strconv"
 
 	"github.com/rankd/rankd/internal/keyspace"
@@ -34,6 +35,16 @@ func (r *rewrite) spell(name string, keys [][]byte, numbers ...int64) [][]byte {
 func (c *Client) recordAs(name string, keys [][]byte, numbers ...int64) {
 	if c.Tx.Logs() {
 		c.record = c.rewrite.spell(name, keys, numbers...)
+	}
+}
+
+var pxatName = []byte("PXAT")
+
+// recordUntil is recordAs for a command that ends in PXAT and a deadline.
+func (c *Client) recordUntil(name string, args [][]byte, deadline int64) {
+	if r := &c.rewrite; c.Tx.Logs() {
+		r.args = slices.Insert(r.spell(name, args, deadline), 1+len(args), pxatName)
+		c.record = r.args
 	}
 }
 

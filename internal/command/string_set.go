@@ -143,7 +143,7 @@ func msetex(c *Client, args [][]byte) error {
 			c.Tx.Delete(key)
 		}
 	default:
-		c.recordAs("MSETEX", append(args[1:end:end], pxatName), deadline)
+		c.recordUntil("MSETEX", args[1:end], deadline)
 	}
 	return c.answerBool(done)
 }

@@ -108,7 +108,7 @@ func (c *Client) putString(key, text []byte, deadline int64) {
 	}
 }
 
-var pxatName, keepTTLName = []byte("PXAT"), []byte("KEEPTTL")
+var keepTTLName = []byte("KEEPTTL")
 
 // setString is putString logged as a SET, or a DEL if the deadline has passed.
 func (c *Client) setString(key, text []byte, deadline int64) {
@@ -121,7 +121,7 @@ func (c *Client) setString(key, text []byte, deadline int64) {
 		c.expireAt(key, deadline)
 		return
 	default:
-		c.recordAs("SET", [][]byte{key, text, pxatName}, deadline)
+		c.recordUntil("SET", [][]byte{key, text}, deadline)
 	}
 	c.putString(key, text, deadline)
 }

@@ -47,11 +47,11 @@ func (c *Client) warmLookups(batch []protocol.Command, specs []*spec, hints *[wi
 	var previous []byte
 	total := 0
 	for i, s := range specs {
-		if s == nil || s.keys.first == 0 {
+		if s == nil || s.keys == (keySpec{}) {
 			continue
 		}
 		l.opensValues = l.opensValues || s.group != keyGroup
-		keys := s.keys.span(batch[i])
+		keys := s.keys.leading(batch[i])
 		for j := 0; j < len(keys) && total < most; j += s.keys.step() {
 			if !bytes.Equal(keys[j], previous) {
 				l.keys[l.len], l.commands[l.len], l.isFirst[l.len] = keys[j], i, j == 0
