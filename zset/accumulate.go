@@ -10,9 +10,9 @@ import (
 	"github.com/rankd/rankd/internal/paged"
 )
 
-// An accumulator makes the result of a merge: a set from members that come in any
-// order, and perhaps more than once.
+// An accumulator makes the result of a merge: a set from members that come in any order.
 type accumulator struct {
+	mayRepeat bool
 	aggregate Aggregate // combines the scores of a member that comes again
 
 	// Few members go straight into a set. Many go into names and scores, and are
@@ -22,12 +22,19 @@ type accumulator struct {
 	scores paged.Array[float64]
 }
 
-// newAccumulator prepares for about n members.
-func newAccumulator(n int, aggregate Aggregate) *accumulator {
+// newAccumulator prepares for up to n members, each of which comes once.
+func newAccumulator(n int) *accumulator {
 	if n <= packed.MaxEntries {
-		return &accumulator{aggregate: aggregate, few: new(Set)}
+		return &accumulator{few: new(Set)}
 	}
-	return &accumulator{aggregate: aggregate, names: reservedDict(n), scores: dict.MakeColumn[float64]()}
+	return &accumulator{names: newDict(), scores: dict.MakeColumn[float64]()}
+}
+
+// allowRepeats lets about n members come any number of times.
+func (a *accumulator) allowRepeats(n int, aggregate Aggregate) {
+	if a.mayRepeat, a.aggregate = true, aggregate; a.few == nil {
+		a.names.Reserve(n)
+	}
 }
 
 func (a *accumulator) addFew(member []byte, score float64) {
@@ -40,13 +47,22 @@ func (a *accumulator) addFew(member []byte, score float64) {
 }
 
 func (a *accumulator) addAll(members [][]byte, scores []float64) {
-	if a.few != nil {
+	switch {
+	case a.few != nil:
 		a.few.small.Grow(members, scoreSize)
 		for i, member := range members {
 			a.addFew(member, scores[i])
 		}
-		return
+	case a.mayRepeat:
+		a.combineAll(members, scores)
+	default:
+		for i, member := range members {
+			*a.scores.Extend(a.names.Append(member)) = scores[i]
+		}
 	}
+}
+
+func (a *accumulator) combineAll(members [][]byte, scores []float64) {
 	var lines cpucache.Lines
 	var guessed dict.Batch
 	for batch := range slices.Chunk(members, cpucache.Batch) {
@@ -81,7 +97,11 @@ func (a *accumulator) result() *Set {
 		a.few.small.Fit()
 		return a.few
 	}
-	a.names.Trim()
+	if a.mayRepeat {
+		a.names.Trim()
+	} else {
+		a.names.Index()
+	}
 	t := newTree(a.names)
 	items := make([]item, 0, a.names.Len())
 	for id := range a.names.From(0) {

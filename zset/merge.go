@@ -2,7 +2,6 @@ package zset
 
 import (
 	"cmp"
-	"iter"
 	"math"
 	"slices"
 
@@ -19,6 +18,8 @@ type Source interface {
 	Unordered(yield func(members [][]byte, scores []float64) bool)
 	// Scores sets scores[i] to the score of members[i], or to NaN if it is absent.
 	Scores(members [][]byte, scores []float64)
+	// Marks is Scores for a caller that only asks who is absent. The others get any number.
+	Marks(members [][]byte, marks []float64)
 }
 
 // An Input is a source, and a factor for its scores.
@@ -88,7 +89,9 @@ func Union(aggregate Aggregate, inputs ...Input) *Set {
 		total, largest = total+in.Len(), max(largest, in.Len())
 	}
 	// Many inputs mostly overlap, so their total would be far too much.
-	merged := newAccumulator(min(total, 4*largest), aggregate)
+	expected := min(total, 4*largest)
+	merged := newAccumulator(expected)
+	merged.allowRepeats(expected, aggregate)
 	for _, in := range smallestFirst(inputs) {
 		for members, scores := range in.Unordered {
 			aggregate.weighAll(scores, in.Weight)
@@ -104,8 +107,18 @@ func Intersection(aggregate Aggregate, inputs ...Input) *Set {
 	if len(inputs) == 0 {
 		return new(Set)
 	}
-	merged := newAccumulator(slices.MinFunc(inputs, bySize).Len(), aggregate)
-	for members, scores := range intersect(aggregate, inputs) {
+	inputs = smallestFirst(inputs)
+	merged := newAccumulator(inputs[0].Len())
+	var found lookup
+	for members, scores := range inputs[0].Unordered {
+		aggregate.weighAll(scores, inputs[0].Weight)
+		for rest := inputs[1:]; len(rest) > 0 && len(members) > 0; rest = rest[1:] {
+			rest[0].Scores(members, found.roomFor(members))
+			for i, score := range found {
+				scores[i] = aggregate.combine(scores[i], aggregate.weigh(score, rest[0].Weight))
+			}
+			members, scores = found.keep(true, members, scores)
+		}
 		merged.addAll(members, scores)
 	}
 	return merged.result()
@@ -116,31 +129,17 @@ func IntersectionLen(limit int, inputs ...Input) (n int) {
 	if len(inputs) == 0 {
 		return 0
 	}
-	for members := range intersect(Sum, inputs) {
+	inputs = smallestFirst(inputs)
+	var found lookup
+	for members, scores := range inputs[0].Unordered {
+		for i := 1; i < len(inputs) && len(members) > 0; i++ {
+			members, scores = found.sift(inputs[i].Source, true, members, scores)
+		}
 		if n += len(members); n >= limit {
 			return limit
 		}
 	}
 	return n
-}
-
-func intersect(aggregate Aggregate, inputs []Input) iter.Seq2[[][]byte, []float64] {
-	inputs = smallestFirst(inputs)
-	return func(yield func([][]byte, []float64) bool) {
-		var found lookup
-		for members, scores := range inputs[0].Unordered {
-			aggregate.weighAll(scores, inputs[0].Weight)
-			for rest := inputs[1:]; len(rest) > 0 && len(members) > 0; rest = rest[1:] {
-				for i, score := range found.in(rest[0], members) {
-					scores[i] = aggregate.combine(scores[i], aggregate.weigh(score, rest[0].Weight))
-				}
-				members, scores = found.keep(true, members, scores)
-			}
-			if !yield(members, scores) {
-				return
-			}
-		}
-	}
 }
 
 // Difference returns the members of first that are in none of the others.
@@ -153,12 +152,11 @@ func Difference(first Source, others ...Source) *Set {
 		others = []Source{Union(Count, inputs...)}
 	}
 
-	merged := newAccumulator(first.Len(), Sum)
+	merged := newAccumulator(first.Len())
 	var found lookup
 	for members, scores := range first.Unordered {
 		for i := 0; i < len(others) && len(members) > 0; i++ {
-			found.in(others[i], members)
-			members, scores = found.keep(false, members, scores)
+			members, scores = found.sift(others[i], false, members, scores)
 		}
 		merged.addAll(members, scores)
 	}
@@ -168,10 +166,15 @@ func Difference(first Source, others ...Source) *Set {
 // A lookup is the scores that some members have in a source, NaN where absent.
 type lookup []float64
 
-func (l *lookup) in(source Source, members [][]byte) []float64 {
+func (l *lookup) roomFor(members [][]byte) []float64 {
 	*l = slices.Grow((*l)[:0], len(members))[:len(members)]
-	source.Scores(members, *l)
 	return *l
+}
+
+// sift filters the members in place, by whether a source has them.
+func (l *lookup) sift(source Source, found bool, members [][]byte, scores []float64) ([][]byte, []float64) {
+	source.Marks(members, l.roomFor(members))
+	return l.keep(found, members, scores)
 }
 
 // keep filters the members in place, by whether the lookup found them.
@@ -182,6 +185,22 @@ func (l lookup) keep(found bool, members [][]byte, scores []float64) ([][]byte, 
 		kept += one(math.IsNaN(score) != found)
 	}
 	return members[:kept], scores[:kept]
+}
+
+// Marks sets marks[i] to NaN if members[i] is absent, and otherwise to any number. It
+// spares a large set the reading of scores.
+func (s *Set) Marks(members [][]byte, marks []float64) {
+	if s.large == nil || s.large.sharesNames {
+		s.Scores(members, marks)
+		return
+	}
+	var found dict.Batch
+	for batch := range slices.Chunk(members, cpucache.Batch) {
+		for i, id := range s.large.names.FindAll(&found, batch) {
+			marks[i] = [2]float64{math.NaN(), 1}[one(id != dict.None)]
+		}
+		marks = marks[len(batch):]
+	}
 }
 
 // Unordered yields every member with its score, several at a time, in whichever

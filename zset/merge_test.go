@@ -1,6 +1,7 @@
 package zset
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -95,5 +96,20 @@ func TestBuiltSetTakesWrites(t *testing.T) {
 			removeSome(t, r, s, m, w.member(r), true)
 		}
 		checkAll(t, s, m)
+	}
+}
+
+func TestBuilderKeepsTheLastScoreOfAMemberThatComesAgainInOrder(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for _, n := range []int{2, 31, 33, 128, 129, 5000} {
+		for _, among := range []int{n / 2, 20 * n} {
+			b, scores := NewBuilder(n), map[string]float64{}
+			for i := range n {
+				member := fmt.Sprint("m", r.IntN(among))
+				b.Add([]byte(member), float64(i))
+				scores[member] = float64(i)
+			}
+			checkAll(t, b.Build(), modelOf(scores))
+		}
 	}
 }

@@ -178,10 +178,11 @@ func (s *Set) Release() {
 
 // unpack changes a small set to the large form.
 func (s *Set) unpack() {
-	b := Builder{tree: newTree(reservedDict(s.Len()))}
+	var b Builder
+	b.startTree()
 	b.addRange(s, 0, s.Len())
-	b.flush()
-	*s = *b.finish()
+	b.finish()
+	*s = *b.set
 }
 
 // repack changes a large set that has shrunk to the small form.

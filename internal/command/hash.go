@@ -129,8 +129,8 @@ func (c *Client) setFields(key []byte, pairs [][]byte) (added int, err error) {
 	c.expectWork(len(pairs) / 2)
 	for pair := range slices.Chunk(pairs, 2) {
 		c.expectBytes(len(pair[0]) + len(pair[1]))
-		added += one(h.Set(pair[0], pair[1]))
 	}
+	added = h.SetAll(pairs)
 	save(c.Tx, key, h)
 	return added, nil
 }

@@ -62,16 +62,22 @@ func (s *plainSet) Encode(e *codec.Encoder) {
 func decodePlainSet(d *codec.Decoder, n int) collection {
 	s := new(plainSet)
 	s.Grow(d.Plausible(n))
-	for batch := make([][]byte, 0, window); n > 0 && d.Err == nil; n-- {
-		if member := d.Bytes(); d.Err == nil {
-			batch = append(batch, member)
-		}
-		if len(batch) == cap(batch) || n == 1 || d.Err != nil {
-			s.Add(batch...)
-			batch = batch[:0]
-		}
+	for room := make([][]byte, 0, window); n > 0 && d.Err == nil; n -= window {
+		s.Add(appendEntries(room, d, min(n, window), 1)...)
 	}
 	return s
+}
+
+// appendEntries reads n entries of so many strings each, or as many as are whole.
+func appendEntries(list [][]byte, d *codec.Decoder, n, width int) [][]byte {
+	for range n * width {
+		text := d.Bytes()
+		if d.Err != nil {
+			break
+		}
+		list = append(list, text)
+	}
+	return list[:len(list)/width*width]
 }
 
 func (b *boardValue) Encode(e *codec.Encoder) {
@@ -144,12 +150,9 @@ func (h *hashValue) Encode(e *codec.Encoder) {
 
 func decodeHash(d *codec.Decoder, n int) collection {
 	h := new(hashValue)
-	for range n {
-		field, value := d.Bytes(), d.Bytes()
-		if d.Err != nil {
-			break
-		}
-		h.Set(field, value)
+	h.Grow(d.Plausible(n))
+	for room := make([][]byte, 0, 2*window); n > 0 && d.Err == nil; n -= window {
+		h.SetAll(appendEntries(room, d, min(n, window), 2))
 	}
 	return h
 }

@@ -77,9 +77,16 @@ func (d *Dict) add(name []byte, hash uint64) (id ID, added bool) {
 	if id, found := d.find(name, hash); found {
 		return id, false
 	}
-	id = d.store(name)
+	return d.addAbsent(name, hash), true
+}
+
+// AddAbsent is Add for a name that is known not to be there.
+func (d *Dict) AddAbsent(name []byte) ID { return d.addAbsent(name, d.hash(name)) }
+
+func (d *Dict) addAbsent(name []byte, hash uint64) ID {
+	id := d.store(name)
 	d.index.Insert(hash, id, (*indexKeys)(d))
-	return id, true
+	return id
 }
 
 // Remove takes out the name with this ID, and returns the ID that falls out of
@@ -105,6 +112,9 @@ func (d *Dict) Scan(cursor uint32, count int, visit func(ID)) uint32 {
 	const nearEnough = 4 // half of what another step would bring
 	for ids := make([]ID, 0, 32); ; {
 		ids, cursor = d.index.Scan(cursor, ids[:0], (*indexKeys)(d))
+		if d.Len() >= WarmFrom {
+			d.WarmNames(ids)
+		}
 		for _, id := range ids {
 			visit(id)
 		}

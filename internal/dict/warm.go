@@ -69,24 +69,23 @@ func (d *Dict) WarmNames(ids []ID) {
 	}
 }
 
-// Names is Name for up to 64 ids, with their misses overlapped.
-func (d *Dict) Names(ids []ID, names [][]byte) {
-	var lines cpucache.Lines
+// Names is Name for up to 64 ids, with their misses overlapped. Its result is as useless as
+// that of [cpucache.Lines.Load].
+//
+//go:noinline
+func (d *Dict) Names(ids []ID, names [][]byte) (sum byte) {
 	names = names[:len(ids)]
 	for i, id := range ids {
-		cell := d.cell(id)
-		if names[i] = cell; len(cell) != longWidth {
-			cpucache.Want(&lines, &cell[len(cell)-1]) // the loop below overlaps their first bytes
-		}
+		names[i] = d.cell(id)
 	}
-	lines.Load()
-	for i, cell := range names {
+	for i, cell := range names { // short enough to have many misses in flight
 		if len(cell) != longWidth {
-			names[i] = nameIn(cell)
+			names[i], sum = nameIn(cell), sum+cell[len(cell)-1] // it may straddle two lines
 		} else {
 			names[i] = *d.long.At(ids[i])
 		}
 	}
+	return sum
 }
 
 // WarmRemoval warms what Remove touches for up to [cpucache.Batch] ids, and sets

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"sync"
-
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/persist"
 )
@@ -18,29 +16,15 @@ type Checkup struct {
 	inspection *persist.Inspection
 }
 
-// checkupLoader counts the keys between the snapshot and the log.
-type checkupLoader struct {
-	*loader
-	count func()
-}
-
-func (l *checkupLoader) Replay(record []byte) error {
-	l.count()
-	return l.loader.Replay(record)
-}
-
 // Check loads all that is sound in a folder, and changes nothing.
-func Check(options Options, folder Folder) (c *Checkup, err error) {
+func Check(options Options, folder Folder) (*Checkup, error) {
 	e := newEngine(options)
-	c = &Checkup{engine: e}
-	count := sync.OnceFunc(func() { c.KeysFromSnapshot = e.NewTx().Census().Total() })
-	c.inspection, err = persist.Inspect(folder.Dir, e.persistOptions(folder), &checkupLoader{e.newLoader(folder), count})
+	l := e.newLoader(folder)
+	inspection, err := persist.Inspect(folder.Dir, e.persistOptions(folder), l)
 	if err != nil {
 		return nil, err
 	}
-	count()
-	c.Contents = c.inspection.Contents
-	return c, nil
+	return &Checkup{Contents: inspection.Contents, KeysFromSnapshot: l.endSnapshot(), engine: e, inspection: inspection}, nil
 }
 
 // Each visits the value of every key, including any that have since expired.

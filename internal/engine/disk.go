@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"sync"
 	"time"
 
 	"github.com/rankd/rankd/internal/codec"
@@ -38,10 +39,12 @@ const syncInterval = time.Second
 // Open starts an engine with the data in a folder, and keeps it there.
 func Open(options Options, folder Folder) (*Engine, error) {
 	e := newEngine(options)
-	store, err := persist.Open(folder.Dir, e.persistOptions(folder), e.newLoader(folder))
+	l := e.newLoader(folder)
+	store, err := persist.Open(folder.Dir, e.persistOptions(folder), l)
 	if err != nil {
 		return nil, err
 	}
+	l.endSnapshot()
 	e.disk = &disk{store: store}
 	e.disk.resume(store.Recovered, e.Now())
 	e.store.StartLogging(store.Log)
@@ -70,12 +73,18 @@ type loader struct {
 	store       *keyspace.Store
 	interpreter Interpreter
 	replay      func(record []byte) error
+	// endSnapshot must be called before the store is used. It counts the snapshot's keys.
+	endSnapshot func() int
 }
 
 func beforeEveryDeadline() int64 { return 0 }
 
 func (e *Engine) newLoader(folder Folder) *loader {
-	return &loader{e.store, folder.Interpreter, folder.Interpreter.Replayer(e.store.NewTx(beforeEveryDeadline))}
+	tx := e.store.NewTx(beforeEveryDeadline)
+	return &loader{e.store, folder.Interpreter, folder.Interpreter.Replayer(tx), sync.OnceValue(func() int {
+		e.store.EndLoading()
+		return tx.Census().Total()
+	})}
 }
 
 func (l *loader) LoadSection(chunks [][]byte, progress func()) error {
@@ -84,10 +93,13 @@ func (l *loader) LoadSection(chunks [][]byte, progress func()) error {
 		cpucache.LoadAll(chunk)
 		progress()
 	}
-	return l.store.NewTx(beforeEveryDeadline).Load(d, l.interpreter.DecodeValue)
+	return l.store.Load(d, l.interpreter.DecodeValue)
 }
 
-func (l *loader) Replay(record []byte) error { return l.replay(record) }
+func (l *loader) Replay(record []byte) error {
+	l.endSnapshot()
+	return l.replay(record)
+}
 
 // Settle waits until what tx has done or seen may be told to a client. An error
 // means that it may not.

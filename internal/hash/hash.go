@@ -11,8 +11,11 @@ package hash
 import (
 	"bytes"
 	"iter"
+	"slices"
 
+	"github.com/rankd/rankd/internal/cpucache"
 	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/packed"
 )
 
 // A Hash is a map from fields to values. The zero Hash is empty.
@@ -64,6 +67,36 @@ func (h *Hash) Set(field, value []byte) (added bool) {
 		*h = Hash{large: large}
 	}
 	return h.large.set(field, value)
+}
+
+// SetAll is Set for each field and value of a list of both, and returns how many fields
+// are new. It is several times faster than Set in a loop.
+func (h *Hash) SetAll(pairs [][]byte) (added int) {
+	before, areMany := h.Len(), len(pairs) >= 2*packed.FilterFrom
+	if areMany && h.large == nil {
+		pairs = h.small.appendNew(pairs)
+	}
+	for batch := range slices.Chunk(pairs, 2*cpucache.Batch) {
+		if areMany && h.Len() >= dict.WarmFrom {
+			var fields [cpucache.Batch][]byte
+			for i := range len(batch) / 2 {
+				fields[i] = batch[2*i]
+			}
+			h.Warm(fields[:len(batch)/2])
+		}
+		for pair := range slices.Chunk(batch, 2) {
+			h.Set(pair[0], pair[1])
+		}
+	}
+	return h.Len() - before
+}
+
+// Grow prepares an empty hash for n fields.
+func (h *Hash) Grow(n int) {
+	if n > maxListEntries {
+		h.large = newTable()
+		h.large.fields.Reserve(n)
+	}
 }
 
 // Remove takes a field out, and reports whether it was there.

@@ -1,6 +1,7 @@
 package hash
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -84,6 +85,31 @@ func TestHashAndItsClonesFollowAModel(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestSetAllIsSetInALoop(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 3))
+	for _, c := range []struct{ fields, longest int }{{20, 64}, {500, 64}, {100_000, 10}, {5000, 65}, {100_000, 300}} {
+		var all, each Hash
+		for range 40 {
+			var pairs [][]byte
+			want := 0
+			for range r.IntN(1 + c.fields/50 + 20) {
+				field, value := fmt.Append(nil, r.IntN(c.fields)), make([]byte, r.IntN(c.longest+1))
+				if pairs = append(pairs, field, value); each.Set(field, value) {
+					want++
+				}
+			}
+			if added := all.SetAll(pairs); added != want || !bytes.Equal(all.small, each.small) {
+				t.Fatalf("%v: added %d fields, want %d; or the lists differ", c, added, want)
+			}
+		}
+		for field, want := range each.From(0) {
+			if got, found := all.Get(field); !found || !bytes.Equal(got, want) {
+				t.Fatalf("%v: %q has %q, want %q", c, field, got, want)
+			}
+		}
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"slices"
+
+	"github.com/rankd/rankd/internal/packed"
 )
 
 // The limits of a list are Redis's, so that the same hashes keep their order.
@@ -60,24 +62,62 @@ func (l list) find(field []byte) (value []byte, offset int, found bool) {
 // set changes nothing unless the result fits the limits.
 func (l *list) set(field, value []byte) (added, fits bool) {
 	old, offset, found := l.find(field)
-	if max(len(field), len(value)) > maxListString || !found && l.len() == maxListEntries {
+	if !areShort(field, value) || !found && l.len() == maxListEntries {
 		return false, false
 	}
-	middle := offset + 1 + len(field)
 	if found {
+		middle := offset + 1 + len(field)
 		l.resize(middle+1, len(old), len(value))
+		l.put(middle, value)
 	} else {
 		l.resize(offset, 0, 2+len(field)+len(value))
-		l.setLen(l.len() + 1)
-		l.put(offset, field)
+		l.putNew(offset, field, value)
 	}
-	l.put(middle, value)
 	return !found, true
 }
 
-func (l list) put(offset int, text []byte) {
+func areShort(field, value []byte) bool { return max(len(field), len(value)) <= maxListString }
+
+// appendNew appends pairs for as long as their fields are new and fit, and returns the rest.
+func (l *list) appendNew(pairs [][]byte) (rest [][]byte) {
+	var seen packed.Filter
+	end := firstEntry
+	for end < len(*l) {
+		var field []byte
+		field, _, end = l.entry(end)
+		seen.Add(field)
+	}
+	isNew := func(i int) bool {
+		if seen.Add(pairs[i]) {
+			return true
+		}
+		_, _, found := l.find(pairs[i])
+		for j := 0; j < i && !found; j += 2 {
+			found = bytes.Equal(pairs[j], pairs[i])
+		}
+		return !found
+	}
+
+	n, size := 0, 0
+	for ; n < len(pairs) && l.len()+n/2 < maxListEntries && areShort(pairs[n], pairs[n+1]) && isNew(n); n += 2 {
+		size += 2 + len(pairs[n]) + len(pairs[n+1])
+	}
+	l.resize(end, 0, size)
+	for pair := range slices.Chunk(pairs[:n], 2) {
+		end = l.putNew(end, pair[0], pair[1])
+	}
+	return pairs[n:]
+}
+
+// putNew writes and counts an entry that has been given room, and returns where it ends.
+func (l list) putNew(offset int, field, value []byte) (next int) {
+	l.setLen(l.len() + 1)
+	return l.put(l.put(offset, field), value)
+}
+
+func (l list) put(offset int, text []byte) (end int) {
 	l[offset] = byte(len(text))
-	copy(l[offset+1:], text)
+	return offset + 1 + copy(l[offset+1:], text)
 }
 
 func (l *list) remove(field []byte) bool {

@@ -22,11 +22,11 @@ type Batch struct {
 	moves    int // the index's, when the homes were found
 }
 
-// Guess warms the buckets of a batch's first n hashes, and sets its values.
-func (x *Index) Guess(b *Batch, n int) {
+// Locate warms the buckets of a batch's first n hashes.
+func (x *Index) Locate(b *Batch, n int) {
 	if b.moves = x.moves; len(x.sizes) == 0 {
-		for i := range b.Values[:n] {
-			b.Values[i], b.homes[i] = None, &noBucket
+		for i := range b.homes[:n] {
+			b.homes[i] = &noBucket
 		}
 		return
 	}
@@ -38,7 +38,12 @@ func (x *Index) Guess(b *Batch, n int) {
 		cpucache.Want(&lines, b.homes[i])
 	}
 	lines.Load()
+}
 
+// Guess is Locate, and sets the batch's values.
+func (x *Index) Guess(b *Batch, n int) {
+	x.Locate(b, n)
+	var lines cpucache.Lines
 	var overflowed uint64
 	for i, hash := range b.Hashes[:n] {
 		if b.Values[i] = b.homes[i].guess(hash); b.homes[i].passed != 0 && b.Values[i] == None {
@@ -62,7 +67,7 @@ func (b *Batch) IsAbsent(i int) bool { return b.Values[i] == None && b.homes[i].
 
 // Vacancy is the quick way in for a new value. It returns a slot for hash i if one look at
 // its home shows that no value has that hash and that there is room, as it mostly does.
-// Since Guess, the index may only have been added to.
+// Since Locate, the index may only have been added to.
 func (x *Index) Vacancy(b *Batch, i int) (slot int, ok bool) {
 	if b.moves != x.moves || x.segments.IsShared() || x.len >= len(x.sizes)*segmentValues {
 		return 0, false

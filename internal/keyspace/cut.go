@@ -1,10 +1,6 @@
 package keyspace
 
-import (
-	"fmt"
-
-	"github.com/rankd/rankd/internal/codec"
-)
+import "github.com/rankd/rankd/internal/codec"
 
 // A Cut is every database as of one instant, for a snapshot to save at leisure.
 //
@@ -97,23 +93,4 @@ func (c *Cut) release(n int) {
 		value.Release()
 	}
 	*cut = stripeCut{}
-}
-
-// Load puts in the keys that a [Cut] encoded. If decode returns part of a value
-// along with its error, that part is kept, for the sake of a repair.
-func (tx *Tx) Load(d *codec.Decoder, decode func(*codec.Decoder) (Value, error)) error {
-	for d.More() {
-		db, key, deadline := d.Below(Databases), d.Bytes(), int64(d.Uint())
-		value, err := decode(d)
-		if value != nil {
-			tx.DB = db
-			tx.Lock([][]byte{key})
-			tx.Put(key, value, deadline)
-			tx.Unlock()
-		}
-		if err != nil {
-			return fmt.Errorf("key %.80q in database %d: %w", key, db, err)
-		}
-	}
-	return nil
 }

@@ -110,7 +110,7 @@ func strangerTo(s *Store, key string) string {
 
 func TestScheduleMatchesAMap(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	table, instants := newTable(), map[string]int64{}
+	table, instants := new(stripe).tableOf(0), map[string]int64{}
 	for step := range 60_000 {
 		// Names of several widths, so that IDs have gaps.
 		key := []byte(strings.Repeat("k", random.IntN(3)*10) + strconv.Itoa(random.IntN(1500)))

@@ -16,8 +16,12 @@ type table struct {
 	suffixed  int      // how many keys go on past their lock names
 }
 
-func newTable() *table {
-	return &table{keys: dict.Make(), values: dict.MakeColumn[Value](), deadlines: makeSchedule(), chores: makeSchedule()}
+// tableOf returns the table of a database, which it makes if need be.
+func (st *stripe) tableOf(db int) *table {
+	if st.tables[db] == nil {
+		st.tables[db] = &table{keys: dict.Make(), values: dict.MakeColumn[Value](), deadlines: makeSchedule(), chores: makeSchedule()}
+	}
+	return st.tables[db]
 }
 
 func (t *table) value(id dict.ID) Value    { return *t.values.At(id) }
@@ -46,18 +50,29 @@ func (t *table) scheduleChore(id dict.ID) {
 	t.chores.set(id, at)
 }
 
-func (t *table) add(key []byte) dict.ID {
+// countSuffix counts a key in or out, if it goes on past its lock name.
+func (t *table) countSuffix(key []byte, change int) {
 	if len(LockName(key)) < len(key) {
-		t.suffixed++
+		t.suffixed += change
 	}
-	id, _ := t.keys.Add(key)
-	return id
+}
+
+func (t *table) add(key []byte) dict.ID {
+	t.countSuffix(key, 1)
+	return t.keys.AddAbsent(key)
+}
+
+// set gives a key, which may be new, a value and a deadline.
+func (t *table) set(id dict.ID, value Value, deadline int64) (old Value) {
+	held := t.values.Extend(id)
+	old, *held = *held, value
+	t.scheduleChore(id)
+	t.deadlines.set(id, deadline)
+	return old
 }
 
 func (t *table) remove(id dict.ID) {
-	if key := t.keys.Name(id); len(LockName(key)) < len(key) {
-		t.suffixed--
-	}
+	t.countSuffix(t.keys.Name(id), -1)
 	last := t.keys.Remove(id)
 	dict.Follow(&t.values, id, last)
 	t.deadlines.follow(id, last)

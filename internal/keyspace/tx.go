@@ -132,18 +132,11 @@ func (tx *Tx) Changed(key []byte) {
 // Put makes a key hold a value until a deadline, in place of whatever it held.
 func (tx *Tx) Put(key []byte, value Value, deadline int64) {
 	s := tx.find(key)
+	t := s.stripe.tableOf(s.db)
 	if s.id == dict.None {
-		if s.table() == nil {
-			s.stripe.tables[s.db] = newTable()
-		}
-		s.id = s.table().add(key)
+		s.id = t.add(key)
 	}
-	held := s.table().values.Extend(s.id)
-	old := *held
-	*held = value
-	s.table().scheduleChore(s.id)
-	s.table().deadlines.set(s.id, deadline)
-	tx.changed(s, old)
+	tx.changed(s, t.set(s.id, value, deadline))
 }
 
 // Delete removes a key, and reports whether there was one. It costs the same for

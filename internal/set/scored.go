@@ -32,3 +32,6 @@ func (s Scored) Scores(members [][]byte, scores []float64) {
 		}
 	}
 }
+
+// Marks is Scores.
+func (s Scored) Marks(members [][]byte, marks []float64) { s.Scores(members, marks) }

@@ -85,10 +85,17 @@ func (s *Set) Add(members ...[]byte) (added int) {
 
 // addSmall adds members until one needs the large form, and returns those that are left.
 func (s *Set) addSmall(members [][]byte) (rest [][]byte) {
+	var seen *packed.Filter
+	if len(members) >= packed.FilterFrom {
+		seen = new(packed.Filter)
+		for member := range s.From(0) {
+			seen.Add(member)
+		}
+	}
 	hasGrown := false
 	for i, member := range members {
 		switch {
-		case s.Has(member):
+		case !seen.Add(member) && s.Has(member):
 			continue
 		case !s.small.HasRoom(member):
 			s.unpack()

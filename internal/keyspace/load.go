@@ -1,0 +1,44 @@
+package keyspace
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rankd/rankd/internal/codec"
+)
+
+// Load puts the keys that a [Cut] encoded in a new store, which may not be used until
+// EndLoading. Several loads may run at once. If decode returns part of a value along with
+// its error, that part is kept, for the sake of a repair.
+func (s *Store) Load(d *codec.Decoder, decode func(*codec.Decoder) (Value, error)) error {
+	for d.More() {
+		db, key, deadline := d.Below(Databases), d.Bytes(), int64(d.Uint())
+		value, err := decode(d)
+		if value != nil {
+			st := &s.stripes[s.stripeOf(key)]
+			st.mu.Lock()
+			t := st.tableOf(db)
+			t.countSuffix(key, 1)
+			t.set(t.keys.Append(key), value, deadline)
+			st.mu.Unlock()
+		}
+		if err != nil {
+			return fmt.Errorf("key %.80q in database %d: %w", key, db, err)
+		}
+	}
+	return nil
+}
+
+// EndLoading indexes the keys. Done a table at a time, that stays within the processor's cache.
+func (s *Store) EndLoading() {
+	for st := range s.each(allStripes) {
+		for _, t := range st.tables {
+			if t == nil {
+				continue
+			}
+			for _, id := range slices.Backward(t.keys.Index()) {
+				t.remove(id)
+			}
+		}
+	}
+}
