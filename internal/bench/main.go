@@ -69,7 +69,7 @@ func (o options) rows() ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pick(slices.Concat(allRows, untunedRows(), tailRows, drilled), o.Rows)
+	return pick(slices.Concat(allRows, untunedRows(), spreadRows(), tailRows, drilled), o.Rows)
 }
 
 func main() {
