@@ -157,7 +157,7 @@ func TestInputGivesBackALargeBuffer(t *testing.T) {
 		in.recycle()
 	}
 	in.consume(1<<20 - 3)
-	if in.recycle(); cap(in.buf) != minReadSize || len(in.unread()) != 3 {
+	if in.recycle(); cap(in.buf) != maxReadSize || len(in.unread()) != 3 {
 		t.Errorf("%d bytes unread in a buffer of %d", len(in.unread()), cap(in.buf))
 	}
 }

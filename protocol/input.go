@@ -3,6 +3,7 @@ package protocol
 import (
 	"errors"
 	"io"
+	"sync"
 )
 
 // A read buffer starts small, since most connections are idle, and doubles
@@ -31,7 +32,7 @@ func (in *input) recycle() {
 	size, unread := cap(in.buf), len(in.unread())
 	switch {
 	case size > maxReadSize && unread <= size/8:
-		in.move(2 * unread)
+		freeBuffer(in.move(max(2*unread, maxReadSize)))
 	case size < maxReadSize && len(in.buf) == size:
 		in.move(min(2*size, maxReadSize))
 	case in.start > 0:
@@ -46,7 +47,10 @@ func (in *input) fill(r io.Reader) error {
 		return errUnreadInput
 	}
 	if len(in.buf) == cap(in.buf) {
-		in.move(max(min(2*unread, in.limit), min(cap(in.buf), maxReadSize)))
+		old := in.move(max(min(2*unread, in.limit), min(cap(in.buf), maxReadSize)))
+		if len(old) == unread { // so no command points into it
+			freeBuffer(old)
+		}
 	}
 	room := in.buf[len(in.buf):cap(in.buf)]
 	n, err := r.Read(room[:min(len(room), in.limit-unread)])
@@ -54,8 +58,38 @@ func (in *input) fill(r io.Reader) error {
 	return err
 }
 
-// move puts the unread bytes in a new buffer.
-func (in *input) move(size int) {
-	buf := make([]byte, max(size, minReadSize))
-	in.buf, in.start = buf[:copy(buf, in.unread())], 0
+// move puts the unread bytes in another buffer.
+func (in *input) move(size int) (old []byte) {
+	old = in.buf
+	in.buf, in.start = append(newBuffer(max(size, minReadSize)), in.unread()...), 0
+	return old
+}
+
+// spareBuffers has a pool for maxReadSize, and for each doubling of it up to 1 MiB. Every
+// long command goes through those, and would otherwise leave three times its size as garbage.
+var spareBuffers [5]sync.Pool
+
+// poolOf returns nil for a size that has no pool.
+func poolOf(size int) *sync.Pool {
+	for i := range spareBuffers {
+		if size == maxReadSize<<i {
+			return &spareBuffers[i]
+		}
+	}
+	return nil
+}
+
+func newBuffer(size int) []byte {
+	if pool := poolOf(size); pool != nil {
+		if buf, ok := pool.Get().(*[]byte); ok {
+			return (*buf)[:0]
+		}
+	}
+	return make([]byte, 0, size)
+}
+
+func freeBuffer(buf []byte) {
+	if pool := poolOf(cap(buf)); pool != nil {
+		pool.Put(new(buf))
+	}
 }

@@ -108,14 +108,27 @@ func (b *Blob) Equal(text []byte) bool {
 // Set replaces the contents with a copy of text, in the same memory if that fits.
 func (b *Blob) Set(text []byte) {
 	const slack = 32 // any counter fits in it
-	if b.long != nil || len(text) > cap(b.flat) || cap(b.flat) > 2*len(text)+slack {
+	switch {
+	case len(text) <= PageSize:
+		if b.long != nil || len(text) > cap(b.flat) || cap(b.flat) > 2*len(text)+slack {
+			b.Release()
+		}
+		b.flat = append(b.flat[:0], text...)
+		return
+	case b.long != nil:
+		b.long.shorten(len(text))
+	default:
 		b.Release()
 	}
-	if b.flat = b.flat[:0]; len(text) <= PageSize {
-		b.flat = append(b.flat, text...)
-	} else {
-		b.WriteAt(text, 0)
+	b.WriteAt(text, 0)
+}
+
+// shorten drops the bytes past a length, if there are any.
+func (p *pages) shorten(length int) {
+	for n := p.table.Len() - 1; n >= length/PageSize; n-- {
+		p.table.Cut(n, max(length-n*PageSize, 0))
 	}
+	p.len = min(p.len, length)
 }
 
 // WriteAt copies text to an offset. Zeros fill any gap after the old end. Empty
