@@ -17,6 +17,8 @@ import "unsafe"
 // can have in flight, and few enough that their lines stay in its first cache.
 const Batch = 32
 
+const lineSize = 64
+
 // MaxLines is the capacity of a list.
 const MaxLines = 4 * Batch
 
@@ -38,6 +40,16 @@ func Want[T any](l *Lines, p *T) {
 func WantWhole[T any](l *Lines, p *T) {
 	Want(l, p)
 	Want(l, (*byte)(unsafe.Add(unsafe.Pointer(p), unsafe.Sizeof(*p)-1)))
+}
+
+// WantAll adds every line of *p, and makes room for them.
+func WantAll[T any](l *Lines, p *T) {
+	size := unsafe.Sizeof(*p)
+	l.MakeRoom(uint(size/lineSize) + 2)
+	for offset := uintptr(0); offset < size-1; offset += lineSize {
+		Want(l, (*byte)(unsafe.Add(unsafe.Pointer(p), offset)))
+	}
+	Want(l, (*byte)(unsafe.Add(unsafe.Pointer(p), size-1)))
 }
 
 // MakeRoom loads the list if it could not take n more lines.
@@ -64,7 +76,6 @@ func (l *Lines) Load() (sum byte) {
 //
 //go:noinline
 func LoadAll(run []byte) (sum byte) {
-	const lineSize = 64
 	for i := 0; i < len(run); i += lineSize {
 		sum += run[i]
 	}

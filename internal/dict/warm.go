@@ -41,6 +41,25 @@ func (d *Dict) WantHome(lines *cpucache.Lines, name []byte) (hash uint64) {
 // GuessOne follows WantHome, once its lines are loaded.
 func (d *Dict) GuessOne(hash uint64) ID { return d.index.GuessOne(hash) }
 
+// WarmEach is Warm for a batch of names in different dictionaries, and sets ids to its guesses.
+func WarmEach(dicts []*Dict, names [][]byte, ids []ID) {
+	var lines cpucache.Lines
+	for _, d := range dicts {
+		cpucache.WantAll(&lines, d)
+	}
+	lines.Load()
+	var hashes [cpucache.Batch]uint64
+	for i, d := range dicts {
+		hashes[i] = d.WantHome(&lines, names[i])
+	}
+	lines.Load()
+	for i, d := range dicts {
+		ids[i] = d.GuessOne(hashes[i])
+		d.WantNames(&lines, ids[i:i+1])
+	}
+	lines.Load()
+}
+
 // WantNames adds the cells of ids to lines, two lines each, passing over None.
 func (d *Dict) WantNames(lines *cpucache.Lines, ids []ID) {
 	for _, id := range ids {

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"runtime"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rankd/rankd/internal/keyspace"
@@ -43,6 +44,7 @@ type Engine struct {
 	store       *keyspace.Store
 	disk        *disk // nil if the engine keeps no files
 	memory      memory.Guard
+	isHeapLarge atomic.Bool
 
 	stop       chan struct{}
 	stopOnce   sync.Once
@@ -92,7 +94,8 @@ func (e *Engine) startChores() {
 	e.Every(tickInterval, e.Tick)
 	e.Every(sampleInterval, func() {
 		e.Stats.sample(time.Now())
-		e.Stats.MeasureMemory()
+		usage, _ := e.Stats.MeasureMemory()
+		e.isHeapLarge.Store(usage.Live >= largeHeap)
 	})
 }
 

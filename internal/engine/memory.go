@@ -11,3 +11,9 @@ func (e *Engine) IsOutOfMemory(unlock func()) bool {
 
 // NoteFreed tells IsOutOfMemory that a command may have removed data.
 func (e *Engine) NoteFreed() { e.memory.NoteFreed() }
+
+// largeHeap is several times the cache that a core has to itself.
+const largeHeap = 8 << 20
+
+// IsHeapLarge reports whether, as of the latest collection, values are likely to be out of the cache.
+func (e *Engine) IsHeapLarge() bool { return e.isHeapLarge.Load() }

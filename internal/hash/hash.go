@@ -156,6 +156,14 @@ func (h *Hash) Warm(fields [][]byte) {
 	}
 }
 
+// Dict returns the fields of a large hash, or nil, so that the holder of many can warm them together.
+func (h *Hash) Dict() *dict.Dict {
+	if h.large == nil {
+		return nil
+	}
+	return &h.large.fields
+}
+
 // Clone returns an independent copy. That of a large hash shares its pages.
 func (h *Hash) Clone() Hash {
 	if h.large != nil {

@@ -89,7 +89,7 @@ func TestWarmingCostsAPipelineNoReadingOfTheClock(t *testing.T) {
 	store, readings := NewStore(), 0
 	tx := store.NewTx(func() int64 { readings++; return 100 })
 	both := keys("here", strangerTo(store, "here"))
-	tx.Warm(both, make([]Hint, len(both)), false)
+	tx.Warm(both, make([]Hint, len(both)), nil)
 	for i := range both {
 		tx.Lock(both[i : i+1])
 		tx.Now()

@@ -27,11 +27,16 @@ type Hint struct {
 	id     dict.ID
 }
 
+// An Opener is given what is probably the value of each key, or nil. It may only read
+// them, and only until it returns.
+type Opener func(values [cpucache.Batch]Value)
+
 // Warm loads into the processor's cache what looking up some keys will touch, up to
-// [cpucache.Batch] of them, and the start of their values if those are to be opened.
-// It sets a hint for each. It lets go of any locks, and passes over the keys whose
-// stripes are busy rather than wait.
-func (tx *Tx) Warm(keys [][]byte, hints []Hint, opensValues bool) {
+// [cpucache.Batch] of them, and sets a hint for each. It lets go of any locks, and passes
+// over the keys whose stripes are busy rather than wait.
+//
+// If there is an opener, the start of each value is loaded too, and it may warm the rest.
+func (tx *Tx) Warm(keys [][]byte, hints []Hint, opener Opener) {
 	tx.Unlock()
 	var held stripeSet // not tx.held: a look that has no effect leaves usedAt as it is
 	defer func() {
@@ -58,30 +63,33 @@ func (tx *Tx) Warm(keys [][]byte, hints []Hint, opensValues bool) {
 	lines.Load()
 
 	var slots [cpucache.Batch]*Value
-	found := slots[:0]
 	for n, t := range tables[:len(keys)] {
 		if t == nil {
 			continue
 		}
 		if id := t.keys.GuessOne(hashes[n]); id != dict.None {
-			hints[n].id = id
+			hints[n].id, slots[n] = id, t.values.At(id)
 			t.want(&lines, id)
-			found = append(found, t.values.At(id))
 		}
 	}
 	lines.Load()
-	if opensValues {
-		warmValues(&lines, found)
+	if opener != nil {
+		var values [cpucache.Batch]Value
+		warmValues(&lines, slots[:len(keys)], values[:])
+		opener(values)
 	}
 }
 
-func warmValues(lines *cpucache.Lines, values []*Value) {
-	for _, value := range values {
-		cpucache.Want(lines, (*byte)(reflect.ValueOf(*value).UnsafePointer()))
+func warmValues(lines *cpucache.Lines, slots []*Value, values []Value) {
+	for n, slot := range slots {
+		if slot != nil {
+			values[n] = *slot
+			cpucache.Want(lines, (*byte)(reflect.ValueOf(*slot).UnsafePointer()))
+		}
 	}
 	lines.Load()
-	for _, value := range values {
-		if compact, ok := (*value).(Compact); ok {
+	for _, value := range values[:len(slots)] {
+		if compact, ok := value.(Compact); ok {
 			if packed := compact.Packed(); len(packed) > 0 {
 				cpucache.Want(lines, &packed[0])
 			}

@@ -19,7 +19,7 @@ func TestStaleHintsGiveRightValues(t *testing.T) {
 			batch[i] = []byte(strconv.Itoa(random.IntN(300)))
 		}
 		hints := make([]Hint, len(batch))
-		tx.Warm(batch, hints, true)
+		tx.Warm(batch, hints, func([cpucache.Batch]Value) {})
 		for i, key := range batch {
 			if random.IntN(20) == 0 {
 				tx.DB = 1 - tx.DB

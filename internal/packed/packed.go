@@ -8,6 +8,8 @@ package packed
 import (
 	"bytes"
 	"slices"
+
+	"github.com/rankd/rankd/internal/cpucache"
 )
 
 // Past these limits a collection changes to its large form. They are Redis's,
@@ -58,6 +60,7 @@ func (l List) Skip(offset, n int) int {
 // Find looks for an entry that is name followed by extra more bytes, and returns
 // its index and offset.
 func (l List) Find(name []byte, extra int) (index, offset int, found bool) {
+	WarmScan(l)
 	for offset = First; offset < len(l); index++ {
 		entry, next := l.Entry(offset)
 		// Names tend to differ at the end, and one byte is quicker than a call.
@@ -68,6 +71,15 @@ func (l List) Find(name []byte, extra int) (index, offset int, found bool) {
 		offset = next
 	}
 	return 0, 0, false
+}
+
+// WarmScan comes before a search of a list. Each entry's length leads to the next, so the
+// search would otherwise meet its cache misses one by one.
+func WarmScan(list []byte) {
+	const fewLines, page = 256, 4096
+	if len(list) > fewLines {
+		cpucache.LoadAll(list[:min(len(list), page)])
+	}
 }
 
 // Insert puts an entry, name followed by extra, at an offset.

@@ -188,6 +188,9 @@ func (s *Set) Warm(members [][]byte) {
 	}
 }
 
+// Dict returns the members of a large set, or nil, so that the holder of many can warm them together.
+func (s *Set) Dict() *dict.Dict { return s.large }
+
 // Clone returns an independent copy. That of a large set shares its pages.
 func (s *Set) Clone() *Set {
 	if s.large == nil {
