@@ -11,10 +11,11 @@ import (
 	"github.com/rankd/rankd"
 )
 
-// BenchmarkLeaderboards is a mix of what leaderboards do. Its profile guides the
-// compiler's inlining in cmd/rankd; scripts/update-profile renews it.
+// BenchmarkLeaderboards is a mix of what leaderboards do, and some restarts. Its profile
+// guides the compiler's inlining in cmd/rankd; scripts/update-profile renews it.
 func BenchmarkLeaderboards(b *testing.B) {
-	server := must(rankd.Start(rankd.Options{Dir: b.TempDir(), SyncEverySecond: true}))
+	options := rankd.Options{Dir: b.TempDir(), SyncEverySecond: true}
+	server := must(rankd.Start(options))
 	defer server.Close()
 	client := redis.NewClient(&redis.Options{Addr: server.Addr(), Protocol: 2})
 	defer client.Close()
@@ -24,6 +25,7 @@ func BenchmarkLeaderboards(b *testing.B) {
 	player := func() string { return fmt.Sprint("player-", r.IntN(players)) }
 	day := func() string { return fmt.Sprint("day:", r.IntN(3)) }
 	likes := func() string { return fmt.Sprint("likes:", r.IntN(20_000)) }
+	league := func() string { return fmt.Sprint("league:", r.IntN(500)) }
 	mix := []struct {
 		times   int
 		command func(key string) []any
@@ -34,6 +36,8 @@ func BenchmarkLeaderboards(b *testing.B) {
 		{300_000, func(key string) []any { return []any{"ZREVRANK", key, player()} }},
 		{40_000, func(key string) []any { return []any{"ZREVRANGE", key, 0, 49, "WITHSCORES"} }},
 		{20_000, func(key string) []any { return []any{"ZREM", key, player()} }},
+		{150_000, func(string) []any { return []any{"ZINCRBY", league(), 1 + r.IntN(1000), player()} }},
+		{100_000, func(string) []any { return []any{"ZSCORE", league(), player()} }},
 		{100_000, func(string) []any { return []any{"SADD", likes(), player()} }},
 		{150_000, func(string) []any { return []any{"SET", player(), "some text", "EX", 3600} }},
 		{200_000, func(string) []any { return []any{"GET", player()} }},
@@ -66,6 +70,15 @@ func BenchmarkLeaderboards(b *testing.B) {
 					b.Fatal(err)
 				}
 			}
+		}
+	}
+
+	if err := errors.Join(client.Save(b.Context()).Err(), server.Close()); err != nil {
+		b.Fatal(err)
+	}
+	for range b.N {
+		if err := must(rankd.Start(options)).Close(); err != nil {
+			b.Fatal(err)
 		}
 	}
 }

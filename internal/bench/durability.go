@@ -39,19 +39,21 @@ func (w workload) runSynced(ctx context.Context, r *rig) (result sample, saves i
 	return result, saves, err
 }
 
-// saved is the large set and the week, in a snapshot.
-var saved = dataset{name: "saved", files: snapshotOnly, load: func(ctx context.Context, s *server, members int) error {
-	for _, d := range []dataset{large, week} {
-		if err := d.load(ctx, s, members); err != nil {
-			return err
+// saved is some datasets in a snapshot.
+func saved(datasets ...dataset) dataset {
+	return dataset{name: "saved " + datasets[0].name, files: snapshotOnly, load: func(ctx context.Context, s *server, members int) error {
+		for _, d := range datasets {
+			if err := d.load(ctx, s, members); err != nil {
+				return err
+			}
 		}
-	}
-	return s.client.Save(ctx).Err()
-}}
+		return s.client.Save(ctx).Err()
+	}}
+}
 
 // startTime measures a restart, and checks that the data came back.
 func startTime(ctx context.Context, r *rig) (sample, error) {
-	s, err := r.serve(ctx, saved, writing)
+	s, err := r.serve(ctx, saved(large, week), writing)
 	if err != nil {
 		return sample{}, err
 	}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 )
 
+const spreadRow = "spread"
+
 // A spread is the members of a large set, dealt out to leagues of so many each. A
 // pipeline then names a different key in nearly every command.
 type spread int
@@ -37,7 +39,7 @@ func (size spread) check(ctx context.Context, s *server, members int) error {
 
 func (size spread) row(name string, use access, command func(rng *rand.Rand, key, member string) []string) row {
 	return row{
-		id: "spread", title: fmt.Sprintf("%s, among sets of %d", name, size), unit: perSecond, target: atLeast(2, throughput),
+		id: spreadRow, title: fmt.Sprintf("%s, among sets of %d", name, size), unit: perSecond, target: atLeast(2, throughput),
 		measure: func(ctx context.Context, r *rig) (sample, error) {
 			s, err := r.serve(ctx, size.dataset(), use)
 			if err != nil {
@@ -56,6 +58,23 @@ func (size spread) row(name string, use access, command func(rng *rand.Rand, key
 	}
 }
 
+func (size spread) startRow() row {
+	return row{
+		id: spreadRow, title: fmt.Sprintf("Start to first answer, from a snapshot of sets of %d", size), unit: inSeconds, target: atLeast(1, speedup),
+		measure: func(ctx context.Context, r *rig) (sample, error) {
+			s, err := r.serve(ctx, saved(size.dataset()), writing)
+			if err != nil {
+				return sample{}, err
+			}
+			elapsed, err := s.Restart()
+			if err != nil {
+				return sample{}, err
+			}
+			return sample{value: elapsed.Seconds()}, size.check(ctx, s, r.members)
+		},
+	}
+}
+
 func spreadRows() (rows []row) {
 	for _, size := range []spread{100, 1000, 20_000} {
 		rows = append(rows,
@@ -65,6 +84,9 @@ func spreadRows() (rows []row) {
 				return []string{"ZINCRBY", key, wholeScore(rng), member}
 			}),
 		)
+	}
+	for _, size := range []spread{1, 100, 1000} {
+		rows = append(rows, size.startRow())
 	}
 	return rows
 }

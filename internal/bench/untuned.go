@@ -89,6 +89,26 @@ func slideWindow(_ *rand.Rand, members int) operation {
 	}
 }
 
+// setLong overwrites a few strings of some size, one command to a round trip.
+func setLong(size int) measure {
+	return func(ctx context.Context, r *rig) (sample, error) {
+		s, err := r.serve(ctx, nothing, writing)
+		if err != nil {
+			return sample{}, err
+		}
+		const keys, bytesInAll = 50, 1_000_000_000
+		value, n := strings.Repeat("v", size), 0
+		result, err := s.repeat(ctx, max(r.scaled(bytesInAll)/size, 1), 1, func() [][]string {
+			n++
+			return [][]string{{"SET", member(n % keys), value}}
+		})
+		if err != nil {
+			return sample{}, err
+		}
+		return result, s.expect(ctx, size, "STRLEN", member(1))
+	}
+}
+
 func untuned(title string, times float64, m measure) row {
 	return row{id: untunedRow, title: title, unit: perSecond, target: atLeast(times, throughput), measure: m}
 }
@@ -103,6 +123,8 @@ func untunedRows() (rows []row) {
 		untuned("Row 1 on 1,000 connections", 2, incrementRandom.with("-c 1000").measure),
 		untuned("Row 1 in RESP3", 2, incrementRandom.with("-3").measure),
 		untuned("Row 1 over TLS", 2, incrementRandom.encrypted().measure),
+		untuned("SET of 100 KB, no pipeline", 1, setLong(100_000)),
+		untuned("SET of 5 MB, no pipeline", 1, setLong(5_000_000)),
 		row{id: untunedRow, title: "CPU to remove 1M keys that expire in one second", unit: inSeconds, target: atLeast(1, speedup), measure: expiryCost},
 	)
 }
