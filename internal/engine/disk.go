@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"runtime"
 	"sync"
 	"time"
 
@@ -90,6 +91,7 @@ func (e *Engine) newLoader(folder Folder) *loader {
 func (l *loader) LoadSection(chunks [][]byte, progress func()) error {
 	d := codec.NewDecoder(chunks...)
 	d.OnChunk = func(chunk []byte) {
+		runtime.Gosched() // lets a collection end: on one core it would slow every write of a pointer for 20 ms
 		cpucache.LoadAll(chunk)
 		progress()
 	}
