@@ -1,6 +1,7 @@
 package zset
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/rankd/rankd/internal/codec"
@@ -20,7 +21,13 @@ type accumulator struct {
 	few    *Set
 	names  *dict.Dict
 	scores paged.Array[float64]
+
+	sinceYield int
 }
+
+// yieldAfter members, about 2 ms, a merge lets the garbage collector run. On one core a
+// collection would otherwise stay open, and slow every write of a pointer, for 20 ms.
+const yieldAfter = 1 << 14
 
 // newAccumulator prepares for up to n members, each of which comes once.
 func newAccumulator(n int) *accumulator {
@@ -47,6 +54,10 @@ func (a *accumulator) addFew(member []byte, score float64) {
 }
 
 func (a *accumulator) addAll(members [][]byte, scores []float64) {
+	if a.sinceYield += len(members); a.sinceYield >= yieldAfter {
+		a.sinceYield = 0
+		runtime.Gosched()
+	}
 	switch {
 	case a.few != nil:
 		a.few.small.Grow(members, scoreSize)

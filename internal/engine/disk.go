@@ -91,7 +91,7 @@ func (e *Engine) newLoader(folder Folder) *loader {
 func (l *loader) LoadSection(chunks [][]byte, progress func()) error {
 	d := codec.NewDecoder(chunks...)
 	d.OnChunk = func(chunk []byte) {
-		runtime.Gosched() // lets a collection end: on one core it would slow every write of a pointer for 20 ms
+		runtime.Gosched() // so that a collection under way can end, which on one core saves a twentieth
 		cpucache.LoadAll(chunk)
 		progress()
 	}
