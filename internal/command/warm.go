@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math/bits"
 
-	"github.com/rankd/rankd/internal/dict"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/protocol"
 	"github.com/rankd/rankd/zset"
@@ -31,19 +30,18 @@ func (c *Client) warm(batch []protocol.Command, specs []*spec, hints *[window]ke
 			probed |= commandSet(one(s.probe != nil)) << i
 		}
 	}
-	grouped := c.warmGroups(batch, specs, probed)
-	switch {
+	switch done := c.warmGroups(batch, specs, probed); {
 	case c.Tx.IsLarge():
-		c.warmLookups(batch, specs, keyed&^grouped, hints)
+		c.warmLookups(batch, specs, keyed&^done, hints)
 	case !c.replaying && c.engine.IsHeapLarge():
-		c.warmLookups(batch, specs, probed&^grouped, hints)
+		c.warmLookups(batch, specs, probed&^done, hints)
 	}
 }
 
-// warmGroups warms the commands that share a key with several others, and returns them.
-func (c *Client) warmGroups(batch []protocol.Command, specs []*spec, todo commandSet) (grouped commandSet) {
-	const patience = 3 // keys with few commands, after which there are likely no others
-	for loners := 0; todo.len() >= fewToWarm && loners < patience; {
+// warmGroups warms the commands that share a large value with several others. It returns
+// those that need no more warming, which are all if they name few other keys.
+func (c *Client) warmGroups(batch []protocol.Command, specs []*spec, all commandSet) (done commandSet) {
+	for todo, others := all, 0; todo != 0; {
 		first := batch[todo.first()]
 		var sameKey commandSet
 		for rest := todo; rest != 0; rest = rest.rest() {
@@ -51,98 +49,19 @@ func (c *Client) warmGroups(batch []protocol.Command, specs []*spec, todo comman
 				sameKey |= 1 << rest.first()
 			}
 		}
-		if todo &^= sameKey; sameKey.len() < fewToWarm {
-			loners++
-			continue
-		}
-		c.Tx.Lock(first[1:2])
-		c.warmKey(first[1], batch, specs, sameKey)
-		grouped |= sameKey
-	}
-	return grouped
-}
-
-// warmLookups warms the way to each key that some commands name, and on to their members.
-func (c *Client) warmLookups(batch []protocol.Command, specs []*spec, which commandSet, hints *[window]keyspace.Hint) {
-	if which == 0 {
-		return
-	}
-	const most = 16 * window // more leave the cache again
-	l := lookups{batch: batch, specs: specs}
-	var previous []byte
-	for total := 0; which != 0; which = which.rest() {
-		i := which.first()
-		s := specs[i]
-		l.opensValues = l.opensValues || s.group != keyGroup
-		keys := s.keys.leading(batch[i])
-		for j := 0; j < len(keys) && total < most; j += s.keys.step() {
-			if !bytes.Equal(keys[j], previous) {
-				l.keys[l.len], l.commands[l.len], l.isFirst[l.len] = keys[j], i, j == 0
-				previous, l.len, total = keys[j], l.len+1, total+1
-			}
-			if l.len == window {
-				l.warm(c.Tx, hints)
-			}
+		if todo &^= sameKey; sameKey.len() >= fewToWarm && c.warmKey(first[1:2], batch, specs, sameKey) {
+			done |= sameKey
+		} else if others++; others > fewToWarm {
+			return done
 		}
 	}
-	if l.len >= fewToWarm {
-		l.warm(c.Tx, hints)
-	}
+	return all
 }
 
-// lookups are keys that wait to be warmed together.
-type lookups struct {
-	batch []protocol.Command
-	specs []*spec
-
-	len         int
-	keys        [window][]byte
-	commands    [window]int  // that name them
-	isFirst     [window]bool // among the keys of its command
-	opensValues bool
-}
-
-// warm empties the list, and gives each command the hint for its first key.
-func (l *lookups) warm(tx *keyspace.Tx, hints *[window]keyspace.Hint) {
-	var found [window]keyspace.Hint
-	var opener keyspace.Opener
-	if l.opensValues {
-		opener = l.warmMembers
-	}
-	tx.Warm(l.keys[:l.len], found[:], opener)
-	for i, command := range l.commands[:l.len] {
-		if l.isFirst[i] {
-			hints[command] = found[i]
-		}
-	}
-	l.len = 0
-}
-
-// warmMembers warms the member that each command names, in the values that are not compact.
-func (l *lookups) warmMembers(values [window]keyspace.Value) {
-	sets, probes := make([]*zset.Set, 0, window), make([]zset.Probe, 0, window)
-	dicts, names := make([]*dict.Dict, 0, window), make([][]byte, 0, window)
-	for i, command := range l.commands[:l.len] {
-		s := l.specs[command]
-		if s.probe == nil {
-			continue
-		}
-		switch value := values[i].(type) {
-		case *sortedSet:
-			if !value.IsCompact() {
-				sets, probes = append(sets, &value.Set), append(probes, s.probeFor(l.batch[command]))
-			}
-		case interface{ Dict() *dict.Dict }:
-			if d := value.Dict(); d != nil {
-				dicts, names = append(dicts, d), append(names, s.probeFor(l.batch[command]).Member)
-			}
-		}
-	}
-	zset.WarmEach(sets, probes)
-	dict.WarmEach(dicts, names, make([]dict.ID, window))
-}
-
-func (c *Client) warmKey(key []byte, batch []protocol.Command, specs []*spec, which commandSet) {
+// warmKey warms some commands of one key, and reports whether its value is large enough for that.
+func (c *Client) warmKey(only [][]byte, batch []protocol.Command, specs []*spec, which commandSet) bool {
+	c.Tx.Lock(only)
+	key := only[0]
 	value := c.Tx.Get(key)
 	switch value.(type) {
 	case nil:
@@ -151,7 +70,7 @@ func (c *Client) warmKey(key []byte, batch []protocol.Command, specs []*spec, wh
 		value = c.boardAt(key)
 	}
 	if value == nil || value.Len() < longWork {
-		return
+		return false
 	}
 	var probes [window]zset.Probe
 	n := 0
@@ -168,6 +87,7 @@ func (c *Client) warmKey(key []byte, batch []protocol.Command, specs []*spec, wh
 	case *hashValue:
 		value.Warm(membersOf(probes[:n], new([window][]byte)))
 	}
+	return true
 }
 
 func membersOf(probes []zset.Probe, room *[window][]byte) [][]byte {

@@ -10,7 +10,7 @@ import "github.com/rankd/rankd/internal/cpucache"
 func (d *Dict) Append(name []byte) ID { return d.store(name) }
 
 // Index ends a run of Appends. It returns the IDs of any names that came again, in the
-// order of [Dict.From]. The caller must remove those, the last first.
+// order of [Dict.From]. Each is an entry of its own, until the caller removes them, the last first.
 func (d *Dict) Index() (repeats []ID) {
 	total := 0
 	for _, c := range d.classes {

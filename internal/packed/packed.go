@@ -76,9 +76,9 @@ func (l List) Find(name []byte, extra int) (index, offset int, found bool) {
 // WarmScan comes before a search of a list. Each entry's length leads to the next, so the
 // search would otherwise meet its cache misses one by one.
 func WarmScan(list []byte) {
-	const fewLines, page = 256, 4096
-	if len(list) > fewLines {
-		cpucache.LoadAll(list[:min(len(list), page)])
+	const short, most = 256, 4096 // bytes
+	if len(list) > short {
+		cpucache.LoadAll(list[:min(len(list), most)])
 	}
 }
 
