@@ -101,8 +101,8 @@ func TestBuiltSetTakesWrites(t *testing.T) {
 
 func TestBuilderKeepsTheLastScoreOfAMemberThatComesAgainInOrder(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
-	for _, n := range []int{2, 31, 33, 128, 129, 5000} {
-		for _, among := range []int{n / 2, 20 * n} {
+	for _, n := range []int{2, 31, 33, 128, 129, 5000, 30_000} {
+		for _, among := range []int{1, n / 2, 20 * n} {
 			b, scores := NewBuilder(n), map[string]float64{}
 			for i := range n {
 				member := fmt.Sprint("m", r.IntN(among))

@@ -10,7 +10,8 @@ import "github.com/rankd/rankd/internal/cpucache"
 func (d *Dict) Append(name []byte) ID { return d.store(name) }
 
 // Index ends a run of Appends. It returns the IDs of any names that came again, in the
-// order of [Dict.From]. Each is an entry of its own, until the caller removes them, the last first.
+// order of [Dict.From], and leaves them out of the index. Before any other change they
+// must be passed to [Dict.Discard], the last first.
 func (d *Dict) Index() (repeats []ID) {
 	total := 0
 	for _, c := range d.classes {
@@ -31,12 +32,11 @@ func (d *Dict) Index() (repeats []ID) {
 			for i, id := range batch {
 				if slot, ok := d.index.Vacancy(&b, i); ok {
 					d.index.Fill(&b, i, slot, id)
-					continue
-				}
-				if _, found := d.find(d.Name(id), b.Hashes[i]); found {
+				} else if _, found := d.find(d.Name(id), b.Hashes[i]); found {
 					repeats = append(repeats, id)
+				} else {
+					d.index.Insert(b.Hashes[i], id, (*indexKeys)(d))
 				}
-				d.index.Insert(b.Hashes[i], id, (*indexKeys)(d))
 			}
 		}
 	}

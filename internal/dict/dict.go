@@ -93,6 +93,11 @@ func (d *Dict) addAbsent(name []byte, hash uint64) ID {
 // use. If that is another one, its name is known by id from now on.
 func (d *Dict) Remove(id ID) (last ID) {
 	d.index.Remove(d.hashOf(id), id, (*indexKeys)(d))
+	return d.Discard(id)
+}
+
+// Discard is Remove for a name that is not in the index; see [Dict.Index].
+func (d *Dict) Discard(id ID) (last ID) {
 	if last = d.fillFromEnd(id); last != id {
 		d.index.Replace(d.hashOf(id), last, id)
 	}

@@ -37,7 +37,8 @@ func (s *Store) EndLoading() {
 				continue
 			}
 			for _, id := range slices.Backward(t.keys.Index()) {
-				t.remove(id)
+				t.countSuffix(t.keys.Name(id), -1)
+				t.follow(id, t.keys.Discard(id))
 			}
 		}
 	}

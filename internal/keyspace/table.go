@@ -73,7 +73,11 @@ func (t *table) set(id dict.ID, value Value, deadline int64) (old Value) {
 
 func (t *table) remove(id dict.ID) {
 	t.countSuffix(t.keys.Name(id), -1)
-	last := t.keys.Remove(id)
+	t.follow(id, t.keys.Remove(id))
+}
+
+// follow is [dict.Follow] for every column.
+func (t *table) follow(id, last dict.ID) {
 	dict.Follow(&t.values, id, last)
 	t.deadlines.follow(id, last)
 	t.chores.follow(id, last)
