@@ -49,7 +49,7 @@ func (c *Client) warmGroups(batch []protocol.Command, specs []*spec, all command
 				sameKey |= 1 << rest.first()
 			}
 		}
-		if todo &^= sameKey; sameKey.len() >= fewToWarm && c.warmKey(first[1:2], batch, specs, sameKey) {
+		if todo &^= sameKey; sameKey.len() >= fewToWarm && c.warmKey(batch, specs, sameKey) {
 			done |= sameKey
 		} else if others++; others > fewToWarm {
 			return done
@@ -59,9 +59,10 @@ func (c *Client) warmGroups(batch []protocol.Command, specs []*spec, all command
 }
 
 // warmKey warms some commands of one key, and reports whether its value is large enough for that.
-func (c *Client) warmKey(only [][]byte, batch []protocol.Command, specs []*spec, which commandSet) bool {
-	c.Tx.Lock(only)
-	key := only[0]
+func (c *Client) warmKey(batch []protocol.Command, specs []*spec, which commandSet) bool {
+	first := batch[which.first()]
+	c.Tx.Lock(first[1:2])
+	key := first[1]
 	value := c.Tx.Get(key)
 	switch value.(type) {
 	case nil:

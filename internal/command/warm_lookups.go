@@ -85,6 +85,10 @@ func (l *lookups) warmMembers(values [window]keyspace.Value) {
 			}
 		}
 	}
-	zset.WarmEach(sets, probes)
-	dict.WarmEach(dicts, names, make([]dict.ID, window))
+	if len(sets) >= fewToWarm {
+		zset.WarmEach(sets, probes)
+	}
+	if len(dicts) >= fewToWarm {
+		dict.WarmEach(dicts, names, make([]dict.ID, window))
+	}
 }

@@ -35,14 +35,8 @@ func Want[T any](l *Lines, p *T) {
 	l.len++
 }
 
-// WantWhole adds the two lines that a small *p may straddle. Even a pair of words does at
-// times, as Go puts a header before an array that holds pointers.
-func WantWhole[T any](l *Lines, p *T) {
-	Want(l, p)
-	Want(l, (*byte)(unsafe.Add(unsafe.Pointer(p), unsafe.Sizeof(*p)-1)))
-}
-
-// WantAll adds every line of *p, and makes room for them.
+// WantAll adds every line of *p, and makes room for them. Even a pair of words may straddle
+// two, as Go puts a header before an array that holds pointers.
 func WantAll[T any](l *Lines, p *T) {
 	size := unsafe.Sizeof(*p)
 	l.MakeRoom(uint(size/lineSize) + 2)

@@ -114,7 +114,7 @@ func (t *table) want(lines *cpucache.Lines, id dict.ID) {
 	const mostLines = 5
 	lines.MakeRoom(mostLines)
 	t.keys.WantNames(lines, []dict.ID{id})
-	cpucache.WantWhole(lines, t.values.At(id))
+	cpucache.WantAll(lines, t.values.At(id))
 	if t.deadlines.instants.Has(id) {
 		cpucache.Want(lines, t.deadlines.instants.At(id))
 	}
