@@ -70,7 +70,7 @@ func clone(t *testing.T, origin string) shell {
 func newUser(t *testing.T, origin string) shell {
 	t.Helper()
 	checkout := clone(t, origin)
-	checkout.run("go", "mod", "tidy") // fetches all that a user's build or tidy can need
+	checkout.run("go", "mod", "tidy") // fetches all that a build of rankd can need
 	return shell{t, t.TempDir(), append([]string{
 		"GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url.file://" + origin + ".insteadOf",

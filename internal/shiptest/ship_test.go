@@ -58,18 +58,29 @@ func TestGoInstall(t *testing.T) {
 	expectRankd(t, filepath.Join(user.dir, "rankd"))
 }
 
+// writeApp makes a folder a module that embeds rankd, given the flags of "go mod edit".
+func (s shell) writeApp(requirement []string) {
+	s.t.Helper()
+	must(s.t, os.CopyFS(s.dir, os.DirFS("testdata/app")))
+	s.run("go", "mod", "init", "example.com/app")
+	s.run("go", append([]string{"mod", "edit"}, requirement...)...)
+	s.run("go", "mod", "tidy")
+}
+
 func TestEmbedding(t *testing.T) {
 	origin := newOrigin(t)
+	fromClone := []string{"-require", module + "@v0.0.0", "-replace", module + "=" + clone(t, origin).dir}
+	// An application needs only some of rankd's modules, and so may settle on earlier versions
+	// of the rest. This puts those in the machine's cache too.
+	shell{t, t.TempDir(), []string{"GOWORK=off"}}.writeApp(fromClone)
+
 	for name, requirement := range map[string][]string{
 		"by version":   {"-require", module + "@" + version},
-		"from a clone": {"-require", module + "@v0.0.0", "-replace", module + "=" + clone(t, origin).dir},
+		"from a clone": fromClone,
 	} {
 		t.Run(name, func(t *testing.T) {
 			user := newUser(t, origin)
-			must(t, os.CopyFS(user.dir, os.DirFS("testdata/app")))
-			user.run("go", "mod", "init", "example.com/app")
-			user.run("go", append([]string{"mod", "edit"}, requirement...)...)
-			user.run("go", "mod", "tidy")
+			user.writeApp(requirement)
 			if output := user.run("go", "test", "-v", "-count=1"); !strings.Contains(output, "--- PASS: TestYesterday") {
 				t.Errorf("the application's test did not run:\n%s", output)
 			}
