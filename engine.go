@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net"
 	"path/filepath"
-	"runtime"
 	"strconv"
 
 	"github.com/rankd/rankd/internal/command"
@@ -30,7 +29,7 @@ func startEngine(options Options, addr *net.TCPAddr) (*engine.Engine, error) {
 	}
 	engineOptions := engine.Options{Clock: options.Clock, Logger: options.Logger, LogLevel: options.LogLevel, Settings: settings}
 	if options.OwnsProcess {
-		engineOptions.WhileSaving = lendProcessor
+		engineOptions.WhileSaving = lendProcessors
 	}
 	if options.Dir == "" {
 		return engine.New(engineOptions), nil
@@ -48,18 +47,6 @@ func startEngine(options Options, addr *net.TCPAddr) (*engine.Engine, error) {
 	return engine.Open(engineOptions, engine.Folder{
 		Dir: dir, Interpreter: command.Interpreter{}, LazySync: options.SyncEverySecond, FS: options.FS,
 	})
-}
-
-// lendProcessor gives a process that has one processor a few more for a while. With
-// one, Go lets a busy goroutine, or one that waits for the disk, shut the clients
-// out for 20 ms at a time; between threads the system is quicker to switch.
-// Keeping them would cost a fifth of the throughput on one core.
-func lendProcessor() (takeBack func()) {
-	if runtime.GOMAXPROCS(0) > 1 {
-		return func() {}
-	}
-	runtime.GOMAXPROCS(4) // the snapshot, the garbage collector, and still one for clients
-	return func() { runtime.GOMAXPROCS(1) }
 }
 
 // setLimits bounds memory and clients, leaving descriptors for so many HTTP clients.

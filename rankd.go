@@ -54,7 +54,7 @@ func Start(options Options) (*Server, error) {
 	}
 	setLimits(e, options, httpClients) // only now, so that data larger than MaxMemory still loads
 	if options.OwnsProcess {
-		var keeper memory.Keeper
+		keeper := memory.Keeper{WhileReturning: lendProcessors}
 		e.Every(memory.Interval, func() { keeper.Tend(e.Activity(), uint64(e.Tunables.MaxMemory.Load())) })
 	}
 

@@ -55,6 +55,10 @@ const (
 
 // A Keeper tunes the garbage collector. The zero Keeper is ready.
 type Keeper struct {
+	// WhileReturning, if set, is called before much memory goes back to the system, and its
+	// result after. That holds a processor for over 100 ms a gigabyte, and cannot be preempted.
+	WhileReturning func() (done func())
+
 	percent  int
 	activity int64
 	dirty    bool // whether there has been activity since the last trim
@@ -85,7 +89,16 @@ func (k *Keeper) Tend(activity int64, limit uint64) {
 	}
 	if start := time.Now(); k.dirty && start.Sub(k.trimmed) > wait {
 		runtime.GC() // pooled buffers survive one collection
-		debug.FreeOSMemory()
+		k.returnFreePages()
 		k.dirty, k.trimmed, k.took = false, time.Now(), time.Since(start)
 	}
+}
+
+func (k *Keeper) returnFreePages() {
+	const much = 32 << 20
+	free := []metrics.Sample{{Name: "/memory/classes/heap/free:bytes"}}
+	if metrics.Read(free); k.WhileReturning != nil && free[0].Value.Uint64() >= much {
+		defer k.WhileReturning()()
+	}
+	debug.FreeOSMemory()
 }
