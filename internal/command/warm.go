@@ -25,7 +25,7 @@ const fewToWarm = 3
 func (c *Client) warm(batch []protocol.Command, specs []*spec, hints *[window]keyspace.Hint) {
 	var keyed, probed commandSet
 	for i, s := range specs {
-		if s != nil && s.keys != (keySpec{}) {
+		if s != nil && (s.keys.first > 0 || s.keys.countAt > 0) {
 			keyed |= 1 << i
 			probed |= commandSet(one(s.probe != nil)) << i
 		}
@@ -76,7 +76,7 @@ func (c *Client) warmKey(batch []protocol.Command, specs []*spec, which commandS
 	var probes [window]zset.Probe
 	n := 0
 	for ; which != 0; which, n = which.rest(), n+1 {
-		probes[n] = specs[which.first()].probeFor(batch[which.first()])
+		specs[which.first()].probe.fill(&probes[n], batch[which.first()])
 	}
 	switch value := value.(type) {
 	case *sortedSet:
@@ -109,10 +109,7 @@ func (c *Client) viewToWarm(key []byte) keyspace.Value {
 // A prober gives the fields of a [zset.Probe] for a command.
 type prober func(args [][]byte) (member []byte, score float64, intent zset.Intent)
 
-func (s *spec) probeFor(args [][]byte) (p zset.Probe) {
-	p.Member, p.Score, p.Intent = s.probe(args)
-	return p
-}
+func (probe prober) fill(p *zset.Probe, args [][]byte) { p.Member, p.Score, p.Intent = probe(args) }
 
 func probeLookup(args [][]byte) ([]byte, float64, zset.Intent) { return args[2], 0, zset.ToScore }
 func probeRank(args [][]byte) ([]byte, float64, zset.Intent)   { return args[2], 0, zset.ToRank }

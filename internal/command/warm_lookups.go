@@ -70,18 +70,21 @@ func (l *lookups) warmMembers(values [window]keyspace.Value) {
 	sets, probes := make([]*zset.Set, 0, window), make([]zset.Probe, 0, window)
 	dicts, names := make([]*dict.Dict, 0, window), make([][]byte, 0, window)
 	for i, command := range l.commands[:l.len] {
-		s := l.specs[command]
-		if s.probe == nil {
+		var p zset.Probe
+		probe := l.specs[command].probe
+		if probe == nil {
 			continue
 		}
 		switch value := values[i].(type) {
 		case *sortedSet:
 			if !value.IsCompact() {
-				sets, probes = append(sets, &value.Set), append(probes, s.probeFor(l.batch[command]))
+				probe.fill(&p, l.batch[command])
+				sets, probes = append(sets, &value.Set), append(probes, p)
 			}
 		case interface{ Dict() *dict.Dict }:
 			if d := value.Dict(); d != nil {
-				dicts, names = append(dicts, d), append(names, s.probeFor(l.batch[command]).Member)
+				probe.fill(&p, l.batch[command])
+				dicts, names = append(dicts, d), append(names, p.Member)
 			}
 		}
 	}
