@@ -1,6 +1,6 @@
 # Untested: this file has never been built. docs/install.md says what was checked.
 
-FROM golang:1.26 AS build
+FROM golang:1.27 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download

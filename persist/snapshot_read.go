@@ -20,7 +20,7 @@ type contents struct {
 }
 
 func newContents(chunks []chunk, size int64) *contents {
-	c := &contents{Summary: Summary{Size: size}, chunks: chunks, count: -1}
+	c := &contents{Size: size, chunks: chunks, count: -1}
 	if len(chunks) == 0 {
 		return c
 	}

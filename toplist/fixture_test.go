@@ -44,7 +44,7 @@ type fixture struct {
 func onEachServer(t *testing.T, test func(*fixture)) {
 	run := func(t *testing.T, addr string) {
 		synctest.Test(t, func(t *testing.T) {
-			f := &fixture{T: t, List: toplist.List{Client: connect(t, addr), Key: "top", Size: 3}, link: &link{}}
+			f := &fixture{T: t, Client: connect(t, addr), Key: "top", Size: 3, link: &link{}}
 			f.Client.AddHook(f.link)
 			test(f)
 		})

@@ -118,9 +118,9 @@ func (a *accumulator) result() *Set {
 	for id := range a.names.From(0) {
 		items = append(items, item{key: codec.OrderedBits(*a.scores.At(id)), id: id})
 	}
-	for i := len(items) - 1; i >= 0; i-- { // from the end, to make each page in one go
-		if !t.dense.Has(items[i].id) {
-			t.dense.Extend(items[i].id)
+	for _, item := range slices.Backward(items) { // from the end, to make each page in one go
+		if !t.dense.Has(item.id) {
+			t.dense.Extend(item.id)
 		}
 	}
 	(&sorter{names: a.names}).sort(items)

@@ -95,8 +95,8 @@ type totals struct {
 // New returns a board with no views, which needs Define or Replay.
 func New() *Board {
 	return &Board{
-		def:    Definition{Late: NeverFinal},
-		totals: totals{earliest: forever, finalBy: dawn, forgottenBy: dawn},
+		def:      Definition{Late: NeverFinal},
+		earliest: forever, finalBy: dawn, forgottenBy: dawn,
 		names:  zset.NewNames(),
 		extras: dict.MakeColumn[*extra](),
 		owner:  new(owner),

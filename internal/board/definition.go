@@ -92,7 +92,7 @@ type shape struct {
 const unsetKeep = -1
 
 var (
-	allView     = View{shape: shape{name: "all", kind: spanView, from: dawn, to: forever}}
+	allView     = View{name: "all", kind: spanView, from: dawn, to: forever}
 	defaultKeep = [units]int{period.Hour: 48, period.Day: 30, period.Week: 12, period.Month: 12, period.Year: 5}
 )
 

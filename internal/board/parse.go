@@ -25,10 +25,11 @@ type parser struct {
 
 // Parse reads the arguments of RANK.CREATE that follow the board's name.
 func Parse(words []string) (Definition, error) {
-	p := parser{words: words, Definition: Definition{
+	p := parser{
+		words:      words,
 		Calendar:   period.Calendar{Zone: time.UTC, WeekStart: time.Monday},
 		VoteWeight: 1, Late: NeverFinal, Dedup: 7 * dayLength,
-	}}
+	}
 	return p.run()
 }
 
@@ -228,7 +229,7 @@ func (p *parser) rolling(values []string) error {
 	if err != nil || length > MaxPeriods {
 		return errValue
 	}
-	return p.declare(View{shape: shape{name: name, kind: rollingView, unit: rollingUnits[match[2]], length: length}})
+	return p.declare(View{name: name, kind: rollingView, unit: rollingUnits[match[2]], length: length})
 }
 
 var (
@@ -252,7 +253,7 @@ func (p *parser) span(values []string) error {
 	if to <= from {
 		return fmt.Errorf("%s must end after it starts", name)
 	}
-	return p.declare(View{shape: shape{name: name, kind: spanView, from: from, to: to}})
+	return p.declare(View{name: name, kind: spanView, from: from, to: to})
 }
 
 func (p *parser) trending(values []string) error {
@@ -263,7 +264,7 @@ func (p *parser) trending(values []string) error {
 	if halfLife < 1000 {
 		return errValue
 	}
-	return p.declare(View{shape: shape{name: "trending", kind: trendingView, halfLife: halfLife}})
+	return p.declare(View{name: "trending", kind: trendingView, halfLife: halfLife})
 }
 
 func (p *parser) drop(values []string) error {

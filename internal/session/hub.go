@@ -69,7 +69,7 @@ func (h *Hub) Open(conn *protocol.Conn) (*Session, error) {
 
 // OpenLocal starts a session with no connection, which is not listed or counted.
 func (h *Hub) OpenLocal() *Session {
-	return &Session{Profile: Profile{Role: Writer}, Tx: h.Engine.NewTx(), hub: h}
+	return &Session{Role: Writer, Tx: h.Engine.NewTx(), hub: h}
 }
 
 func (h *Hub) remove(s *Session) {

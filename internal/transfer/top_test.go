@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/rankd/rankd/internal/rowfile"
 )
 
 // With little to spare, most cases take several passes.
@@ -20,7 +18,7 @@ func TestTopIsTheHeadOfAWholeImport(t *testing.T) {
 		b, last := new(batch), map[string]float64{}
 		for range random.IntN(200) {
 			member, score := strconv.Itoa(random.IntN(30)), float64(random.IntN(12))
-			b.add(&row{Row: rowfile.Row{Member: []byte(member), Score: score}})
+			b.add(&row{Member: []byte(member), Score: score})
 			last[member] = score
 		}
 		want := slices.SortedFunc(maps.Keys(last), func(a, b string) int { return cmp.Or(cmp.Compare(last[a], last[b]), cmp.Compare(a, b)) })

@@ -53,7 +53,7 @@ func describeKey(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := keyDescription{Now: c.now, listedKey: listedKey{Key: nameOf([]byte(s.key)), Kind: kindSortedSet}}
+	d := keyDescription{Now: c.now, Key: nameOf([]byte(s.key)), Kind: kindSortedSet}
 	if s.board == nil {
 		replies, err := c.do(words("ZCARD", s.key))
 		if err != nil {
