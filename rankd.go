@@ -9,9 +9,9 @@ import (
 	"io"
 	"net"
 
+	"github.com/rankd/rankd/internal/base/memory"
 	"github.com/rankd/rankd/internal/command"
 	"github.com/rankd/rankd/internal/engine"
-	"github.com/rankd/rankd/internal/memory"
 	"github.com/rankd/rankd/internal/session"
 	"github.com/rankd/rankd/internal/web"
 )

@@ -18,7 +18,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"go.uber.org/goleak"
 
-	"github.com/rankd/rankd/internal/peer/peertest"
+	"github.com/rankd/rankd/internal/test/peer/peertest"
 	"github.com/rankd/rankd/rankdtest"
 	"github.com/rankd/rankd/toplist"
 )

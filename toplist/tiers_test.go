@@ -15,8 +15,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rankd/rankd"
-	"github.com/rankd/rankd/internal/peer"
-	"github.com/rankd/rankd/internal/peer/peertest"
+	"github.com/rankd/rankd/internal/test/peer"
+	"github.com/rankd/rankd/internal/test/peer/peertest"
 	"github.com/rankd/rankd/toplist"
 )
 

@@ -4,11 +4,11 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/rankd/rankd/internal/codec"
-	"github.com/rankd/rankd/internal/cpucache"
-	"github.com/rankd/rankd/internal/dict"
-	"github.com/rankd/rankd/internal/packed"
-	"github.com/rankd/rankd/internal/paged"
+	"github.com/rankd/rankd/internal/base/codec"
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/packed"
+	"github.com/rankd/rankd/internal/base/paged"
 )
 
 // An accumulator makes the result of a merge: a set from members that come in any order.

@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/rankd/rankd/internal/cpucache"
+	"github.com/rankd/rankd/internal/base/cpucache"
 )
 
 const million = 1_000_000

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/rankd/rankd/internal/cpucache"
-	"github.com/rankd/rankd/internal/dict"
-	"github.com/rankd/rankd/internal/packed"
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/packed"
 )
 
 // A Builder makes a set from members that come in ascending order, in O(n) and ten

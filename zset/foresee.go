@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"cmp"
 
-	"github.com/rankd/rankd/internal/cpucache"
-	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/dict"
 )
 
 // To warm the place where a key will go is to search for it, and searching is

@@ -1,6 +1,6 @@
 package zset
 
-import "github.com/rankd/rankd/internal/packed"
+import "github.com/rankd/rankd/internal/base/packed"
 
 // Through returns a view of the set in which every score reads as lens(score), in
 // O(1) for a large set. lens must never decrease, so the order stays as it is,

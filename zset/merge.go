@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rankd/rankd/internal/cpucache"
-	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/dict"
 )
 
 // A Source is a collection that can be merged. [*Set] is one.

@@ -3,8 +3,8 @@ package zset
 import (
 	"slices"
 
-	"github.com/rankd/rankd/internal/codec"
-	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/base/codec"
+	"github.com/rankd/rankd/internal/base/dict"
 )
 
 // Names is a dictionary of members that several sets share, such as the daily

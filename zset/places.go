@@ -1,9 +1,9 @@
 package zset
 
 import (
-	"github.com/rankd/rankd/internal/cpucache"
-	"github.com/rankd/rankd/internal/dict"
-	"github.com/rankd/rankd/internal/hashindex"
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/hashindex"
 )
 
 // A tree that has its dictionary to itself holds every ID, and keeps places in a

@@ -8,8 +8,8 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/rankd/rankd/internal/dict"
-	"github.com/rankd/rankd/internal/packed"
+	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/packed"
 )
 
 // Every range is a range of ranks. The Count methods turn a bound on scores or

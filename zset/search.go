@@ -5,7 +5,7 @@ import (
 	"math"
 	"sort"
 
-	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/base/dict"
 )
 
 // A node is searched in two rounds: among every eighth key, then among the seven

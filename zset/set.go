@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rankd/rankd/internal/cpucache"
-	"github.com/rankd/rankd/internal/dict"
-	"github.com/rankd/rankd/internal/packed"
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/packed"
 )
 
 // MaxLen is the most members that a set can hold.

@@ -1,6 +1,6 @@
 package zset
 
-import "github.com/rankd/rankd/internal/paged"
+import "github.com/rankd/rankd/internal/base/paged"
 
 // Size returns the bytes of heap that the set holds, in O(1). Pages that it shares with a
 // clone count in full, and shared [Names] not at all.

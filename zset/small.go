@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/rankd/rankd/internal/packed"
+	"github.com/rankd/rankd/internal/base/packed"
 )
 
 // small is the compact form: each entry is a member, then its score, in order.

@@ -3,9 +3,9 @@ package zset
 import (
 	"bytes"
 
-	"github.com/rankd/rankd/internal/dict"
-	"github.com/rankd/rankd/internal/hashindex"
-	"github.com/rankd/rankd/internal/paged"
+	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/hashindex"
+	"github.com/rankd/rankd/internal/base/paged"
 )
 
 // width is the number of slots in a leaf or a branch. At 64 a leaf's order is

@@ -3,8 +3,8 @@ package zset
 import (
 	"math"
 
-	"github.com/rankd/rankd/internal/cpucache"
-	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/dict"
 )
 
 // An Intent is what is about to be done to a member.

@@ -1,8 +1,8 @@
 package zset
 
 import (
-	"github.com/rankd/rankd/internal/cpucache"
-	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/dict"
 )
 
 // WarmEach is [Set.Warm] for operations on different sets: probes[i] is for sets[i]. It

@@ -3,8 +3,8 @@ package zset
 import (
 	"slices"
 
-	"github.com/rankd/rankd/internal/cpucache"
-	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/dict"
 )
 
 func (t *tree) update(member []byte, decide func(float64, bool) (float64, bool)) {

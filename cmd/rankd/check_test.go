@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rankd/rankd/internal/durability"
+	"github.com/rankd/rankd/internal/test/durability"
 	"github.com/rankd/rankd/persist"
 )
 

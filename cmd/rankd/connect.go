@@ -7,7 +7,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 
-	"github.com/rankd/rankd/internal/transfer"
+	"github.com/rankd/rankd/internal/tool/transfer"
 )
 
 // connect reaches the server at url. A password that the URL lacks comes from the

@@ -12,7 +12,7 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/rankd/rankd"
-	"github.com/rankd/rankd/internal/demo"
+	"github.com/rankd/rankd/internal/tool/demo"
 )
 
 // showDemo reads nothing from the environment, whose settings are a real server's. Nor

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rankd/rankd/internal/peer"
-	"github.com/rankd/rankd/internal/resptest"
+	"github.com/rankd/rankd/internal/test/peer"
+	"github.com/rankd/rankd/internal/test/resptest"
 	"github.com/rankd/rankd/rankdtest"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/term"
 
-	"github.com/rankd/rankd/internal/transfer"
+	"github.com/rankd/rankd/internal/tool/transfer"
 )
 
 type exportRows struct {

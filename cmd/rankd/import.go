@@ -8,7 +8,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/rankd/rankd/internal/transfer"
+	"github.com/rankd/rankd/internal/tool/transfer"
 )
 
 type importRows struct {

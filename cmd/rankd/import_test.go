@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/rankd/rankd/internal/resptest"
+	"github.com/rankd/rankd/internal/test/resptest"
 	"github.com/rankd/rankd/rankdtest"
 )
 

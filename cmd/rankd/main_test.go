@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rankd/rankd/internal/resptest"
+	"github.com/rankd/rankd/internal/test/resptest"
 )
 
 // asProgram is set in the environment to make the test binary be rankd itself.

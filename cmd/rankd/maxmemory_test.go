@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rankd/rankd/internal/resptest"
+	"github.com/rankd/rankd/internal/test/resptest"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/rankd/rankd/internal/migrate"
-	"github.com/rankd/rankd/internal/transfer"
+	"github.com/rankd/rankd/internal/tool/migrate"
+	"github.com/rankd/rankd/internal/tool/transfer"
 )
 
 type migration struct {

@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rankd/rankd/internal/peer/peertest"
-	"github.com/rankd/rankd/internal/resptest"
+	"github.com/rankd/rankd/internal/test/peer/peertest"
+	"github.com/rankd/rankd/internal/test/resptest"
 	"github.com/rankd/rankd/rankdtest"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/rankd/rankd/internal/peer/peertest"
-	"github.com/rankd/rankd/internal/resptest"
+	"github.com/rankd/rankd/internal/test/peer/peertest"
+	"github.com/rankd/rankd/internal/test/resptest"
 )
 
 const hunter2 = "hunter2"

@@ -6,8 +6,8 @@ import (
 	"os"
 
 	"github.com/rankd/rankd"
+	"github.com/rankd/rankd/internal/base/memory"
 	"github.com/rankd/rankd/internal/engine"
-	"github.com/rankd/rankd/internal/memory"
 	"github.com/rankd/rankd/persist"
 )
 

@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/rankd/rankd/internal/durability"
+	"github.com/rankd/rankd/internal/test/durability"
 	"github.com/rankd/rankd/persist"
 )
 

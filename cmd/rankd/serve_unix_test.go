@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/rankd/rankd/internal/durability"
-	"github.com/rankd/rankd/internal/resptest"
+	"github.com/rankd/rankd/internal/test/durability"
+	"github.com/rankd/rankd/internal/test/resptest"
 )
 
 func TestSignalStopsCleanly(t *testing.T) {

@@ -3,7 +3,7 @@ package command
 import (
 	"math"
 
-	"github.com/rankd/rankd/internal/glob"
+	"github.com/rankd/rankd/internal/base/glob"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/protocol"
 )

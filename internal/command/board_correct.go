@@ -3,7 +3,7 @@ package command
 import (
 	"bytes"
 
-	"github.com/rankd/rankd/internal/board"
+	"github.com/rankd/rankd/internal/value/board"
 	"github.com/rankd/rankd/zset"
 )
 

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/rankd/rankd/internal/board"
 	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/value/board"
 	"github.com/rankd/rankd/protocol"
 )
 

@@ -1,6 +1,6 @@
 package command
 
-import "github.com/rankd/rankd/internal/board"
+import "github.com/rankd/rankd/internal/value/board"
 
 // parseAt gives 0 if there is no AT.
 func parseAt(arg []byte) (int64, error) {

@@ -3,8 +3,8 @@ package command
 import (
 	"slices"
 
-	"github.com/rankd/rankd/internal/board"
-	"github.com/rankd/rankd/internal/cpucache"
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/value/board"
 	"github.com/rankd/rankd/protocol"
 	"github.com/rankd/rankd/zset"
 )

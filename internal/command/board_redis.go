@@ -1,7 +1,7 @@
 package command
 
 import (
-	"github.com/rankd/rankd/internal/board"
+	"github.com/rankd/rankd/internal/value/board"
 )
 
 // On a board's own name, ZINCRBY, ZADD and ZREM are events and erasures, and give

@@ -1,8 +1,8 @@
 package command
 
 import (
-	"github.com/rankd/rankd/internal/board"
 	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/value/board"
 )
 
 // A boardValue is a board as the value of a key. It is [keyspace.Tended].

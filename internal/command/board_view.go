@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/rankd/rankd/internal/board"
 	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/value/board"
 )
 
 // This file makes views keys. To a command that reads, a view is a sorted set like

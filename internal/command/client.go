@@ -3,11 +3,11 @@ package command
 import (
 	"cmp"
 
-	"github.com/rankd/rankd/internal/board"
-	"github.com/rankd/rankd/internal/cpucache"
+	"github.com/rankd/rankd/internal/base/cpucache"
 	"github.com/rankd/rankd/internal/engine"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/session"
+	"github.com/rankd/rankd/internal/value/board"
 	"github.com/rankd/rankd/protocol"
 )
 

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/rankd/rankd/internal/glob"
+	"github.com/rankd/rankd/internal/base/glob"
 )
 
 var configCommands = []spec{

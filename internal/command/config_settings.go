@@ -11,8 +11,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/rankd/rankd/internal/base/memory"
 	"github.com/rankd/rankd/internal/engine"
-	"github.com/rankd/rankd/internal/memory"
 	"github.com/rankd/rankd/protocol"
 )
 

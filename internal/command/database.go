@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"iter"
 
-	"github.com/rankd/rankd/internal/glob"
+	"github.com/rankd/rankd/internal/base/glob"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/protocol"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/rankd/rankd/internal/longdouble"
+	"github.com/rankd/rankd/internal/base/longdouble"
 	"github.com/rankd/rankd/protocol"
 	"github.com/rankd/rankd/zset"
 )

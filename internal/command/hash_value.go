@@ -3,9 +3,9 @@ package command
 import (
 	"bytes"
 
-	"github.com/rankd/rankd/internal/hash"
+	"github.com/rankd/rankd/internal/base/paged"
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/internal/paged"
+	"github.com/rankd/rankd/internal/value/hash"
 	"github.com/rankd/rankd/protocol"
 )
 

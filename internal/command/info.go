@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/rankd/rankd/internal/base/memory"
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/internal/memory"
 	"github.com/rankd/rankd/internal/session"
 )
 

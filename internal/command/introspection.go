@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rankd/rankd/internal/glob"
+	"github.com/rankd/rankd/internal/base/glob"
 	"github.com/rankd/rankd/protocol"
 )
 

@@ -5,8 +5,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/rankd/rankd/internal/board"
 	"github.com/rankd/rankd/internal/session"
+	"github.com/rankd/rankd/internal/value/board"
 	"github.com/rankd/rankd/protocol"
 )
 

@@ -1,6 +1,6 @@
 package command
 
-import "github.com/rankd/rankd/internal/paged"
+import "github.com/rankd/rankd/internal/base/paged"
 
 var memoryCommands = []spec{
 	{name: "memory", arity: -2, summary: "Reports on memory.", subcommands: []spec{

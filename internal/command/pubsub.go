@@ -3,7 +3,7 @@ package command
 import (
 	"slices"
 
-	"github.com/rankd/rankd/internal/glob"
+	"github.com/rankd/rankd/internal/base/glob"
 	"github.com/rankd/rankd/internal/session"
 )
 

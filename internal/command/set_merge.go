@@ -1,6 +1,6 @@
 package command
 
-import "github.com/rankd/rankd/internal/set"
+import "github.com/rankd/rankd/internal/value/set"
 
 var setMergeCommands = []spec{
 	{name: "sunion", arity: -2, flags: reads, keys: onlyKeys, run: smerge(union),

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/rankd/rankd/internal/blob"
-	"github.com/rankd/rankd/internal/board"
-	"github.com/rankd/rankd/internal/codec"
+	"github.com/rankd/rankd/internal/base/blob"
+	"github.com/rankd/rankd/internal/base/codec"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/session"
+	"github.com/rankd/rankd/internal/value/board"
 	"github.com/rankd/rankd/protocol"
 	"github.com/rankd/rankd/zset"
 )

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rankd/rankd/internal/codec"
+	"github.com/rankd/rankd/internal/base/codec"
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/internal/resptest"
+	"github.com/rankd/rankd/internal/test/resptest"
 )
 
 func FuzzDecodeValue(f *testing.F) {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/rankd/rankd/internal/longdouble"
+	"github.com/rankd/rankd/internal/base/longdouble"
 )
 
 var counterCommands = []spec{

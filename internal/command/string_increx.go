@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rankd/rankd/internal/base/longdouble"
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/internal/longdouble"
 	"github.com/rankd/rankd/protocol"
 )
 

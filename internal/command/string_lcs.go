@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rankd/rankd/internal/lcs"
+	"github.com/rankd/rankd/internal/base/lcs"
 	"github.com/rankd/rankd/protocol"
 )
 

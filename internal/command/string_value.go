@@ -4,9 +4,9 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/rankd/rankd/internal/blob"
+	"github.com/rankd/rankd/internal/base/blob"
+	"github.com/rankd/rankd/internal/base/paged"
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/internal/paged"
 	"github.com/rankd/rankd/protocol"
 )
 

@@ -2,7 +2,7 @@ package command
 
 import (
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/internal/set"
+	"github.com/rankd/rankd/internal/value/set"
 	"github.com/rankd/rankd/zset"
 )
 

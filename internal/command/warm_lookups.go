@@ -3,7 +3,7 @@ package command
 import (
 	"bytes"
 
-	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/base/dict"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/protocol"
 	"github.com/rankd/rankd/zset"

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rankd/rankd/internal/packed"
+	"github.com/rankd/rankd/internal/base/packed"
 	"github.com/rankd/rankd/protocol"
 	"github.com/rankd/rankd/zset"
 )

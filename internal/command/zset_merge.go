@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rankd/rankd/internal/packed"
-	"github.com/rankd/rankd/internal/set"
+	"github.com/rankd/rankd/internal/base/packed"
+	"github.com/rankd/rankd/internal/value/set"
 	"github.com/rankd/rankd/protocol"
 	"github.com/rankd/rankd/zset"
 )

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rankd/rankd/internal/codec"
-	"github.com/rankd/rankd/internal/cpucache"
+	"github.com/rankd/rankd/internal/base/codec"
+	"github.com/rankd/rankd/internal/base/cpucache"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/persist"
 )

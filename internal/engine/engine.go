@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rankd/rankd/internal/base/memory"
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/internal/memory"
 )
 
 // Options configure an engine. The zero value is valid.

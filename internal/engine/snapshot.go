@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rankd/rankd/internal/codec"
+	"github.com/rankd/rankd/internal/base/codec"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/persist"
 )

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/rankd/rankd/internal/memory"
+	"github.com/rankd/rankd/internal/base/memory"
 )
 
 // Stats are what an engine has counted and sampled since it started, or since Reset.

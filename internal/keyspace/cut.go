@@ -1,6 +1,6 @@
 package keyspace
 
-import "github.com/rankd/rankd/internal/codec"
+import "github.com/rankd/rankd/internal/base/codec"
 
 // A Cut is every database as of one instant, for a snapshot to save at leisure.
 //

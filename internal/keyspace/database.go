@@ -6,7 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/base/dict"
 )
 
 // The methods in this file work on a whole database, and need LockAll.

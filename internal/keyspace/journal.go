@@ -1,6 +1,6 @@
 package keyspace
 
-import "github.com/rankd/rankd/internal/codec"
+import "github.com/rankd/rankd/internal/base/codec"
 
 // A Log takes the records of a store's changes. It is [persist.Log].
 type Log interface {

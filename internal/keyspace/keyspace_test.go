@@ -7,7 +7,7 @@ import (
 	"testing"
 	"testing/synctest"
 
-	"github.com/rankd/rankd/internal/codec"
+	"github.com/rankd/rankd/internal/base/codec"
 )
 
 type number struct{ n int }

@@ -3,8 +3,8 @@ package keyspace
 import (
 	"slices"
 
-	"github.com/rankd/rankd/internal/dict"
-	"github.com/rankd/rankd/internal/tidy"
+	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/tidy"
 )
 
 // A Change is what a watcher is told.

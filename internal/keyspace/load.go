@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rankd/rankd/internal/codec"
+	"github.com/rankd/rankd/internal/base/codec"
 )
 
 // Load puts the keys that a [Cut] encoded in a new store, which may not be used until

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rankd/rankd/internal/codec"
+	"github.com/rankd/rankd/internal/base/codec"
 )
 
 // No snapshot of ours names a key twice, but a file that does must not leave a key that DEL cannot reach.

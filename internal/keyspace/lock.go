@@ -4,7 +4,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/base/dict"
 )
 
 // A claim is one transaction's hold on some lock names while it has stepped aside.

@@ -3,8 +3,8 @@ package keyspace
 import (
 	"iter"
 
-	"github.com/rankd/rankd/internal/dict"
-	"github.com/rankd/rankd/internal/paged"
+	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/paged"
 )
 
 // Never is the deadline of a key that does not expire.

@@ -38,8 +38,8 @@ import (
 
 	"golang.org/x/sys/cpu"
 
-	"github.com/rankd/rankd/internal/codec"
-	"github.com/rankd/rankd/internal/tidy"
+	"github.com/rankd/rankd/internal/base/codec"
+	"github.com/rankd/rankd/internal/base/tidy"
 )
 
 // Databases is the number of databases.

@@ -3,8 +3,8 @@ package keyspace
 import (
 	"iter"
 
-	"github.com/rankd/rankd/internal/cpucache"
-	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/dict"
 )
 
 // A Tended value has work to do as time passes, whether or not anyone uses it.

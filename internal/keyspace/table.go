@@ -3,8 +3,8 @@ package keyspace
 import (
 	"bytes"
 
-	"github.com/rankd/rankd/internal/dict"
-	"github.com/rankd/rankd/internal/paged"
+	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/paged"
 )
 
 // A table holds the keys of one database that fall in one stripe.

@@ -3,7 +3,7 @@ package keyspace
 import (
 	"bytes"
 
-	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/base/dict"
 )
 
 // A Tx is one goroutine's way into a store, used again for command after

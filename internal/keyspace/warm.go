@@ -3,8 +3,8 @@ package keyspace
 import (
 	"reflect"
 
-	"github.com/rankd/rankd/internal/cpucache"
-	"github.com/rankd/rankd/internal/dict"
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/dict"
 )
 
 // manyKeys is the size from which a store no longer fits the processor's cache.

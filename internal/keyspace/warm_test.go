@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/rankd/rankd/internal/cpucache"
+	"github.com/rankd/rankd/internal/base/cpucache"
 )
 
 // Between warming and use, keys come and go, others take their IDs, and the database changes.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/rankd/rankd/internal/glob"
-	"github.com/rankd/rankd/internal/tidy"
+	"github.com/rankd/rankd/internal/base/glob"
+	"github.com/rankd/rankd/internal/base/tidy"
 	"github.com/rankd/rankd/protocol"
 )
 

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/rankd/rankd/internal/listing"
-	"github.com/rankd/rankd/internal/rowfile"
+	"github.com/rankd/rankd/internal/base/rowfile"
+	"github.com/rankd/rankd/internal/web/listing"
 )
 
 // A download keeps the pages of its ranking frozen, so writers have to copy them.

@@ -13,7 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/rankd/rankd"
-	"github.com/rankd/rankd/internal/resptest"
+	"github.com/rankd/rankd/internal/test/resptest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

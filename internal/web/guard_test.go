@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/rankd/rankd"
-	"github.com/rankd/rankd/internal/peer/peertest"
+	"github.com/rankd/rankd/internal/test/peer/peertest"
 )
 
 var guardedPaths = []string{"/", "/metrics", "/api/keys", "/api/server", "/api/export?key=z", "/healthz/../api/keys"}

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rankd/rankd/internal/base/memory"
 	"github.com/rankd/rankd/internal/command"
-	"github.com/rankd/rankd/internal/memory"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/rankd/rankd/internal/board"
+	"github.com/rankd/rankd/internal/value/board"
 )
 
 type keyDescription struct {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/rankd/rankd"
-	"github.com/rankd/rankd/internal/peer/peertest"
+	"github.com/rankd/rankd/internal/test/peer/peertest"
 )
 
 func scrape(t *testing.T) string {

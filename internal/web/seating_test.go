@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/rankd/rankd"
-	"github.com/rankd/rankd/internal/peer/peertest"
+	"github.com/rankd/rankd/internal/test/peer/peertest"
 	"github.com/rankd/rankd/internal/web"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/rankd/rankd"
-	"github.com/rankd/rankd/internal/resptest"
+	"github.com/rankd/rankd/internal/test/resptest"
 	"github.com/rankd/rankd/persist"
 )
 

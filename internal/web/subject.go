@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rankd/rankd/internal/board"
+	"github.com/rankd/rankd/internal/value/board"
 	"github.com/rankd/rankd/period"
 )
 

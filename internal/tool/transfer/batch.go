@@ -1,0 +1,59 @@
+package transfer
+
+import (
+	"bytes"
+	"iter"
+
+	"github.com/rankd/rankd/internal/base/codec"
+	"github.com/rankd/rankd/internal/base/rowfile"
+)
+
+// A row remembers its file, for reports.
+type row struct {
+	rowfile.Row
+	file *string
+}
+
+func (r row) clone() row {
+	r.Member, r.ID, r.Meta = bytes.Clone(r.Member), bytes.Clone(r.ID), bytes.Clone(r.Meta)
+	return r
+}
+
+// A batch is rows of one file, packed as the spool keeps them.
+type batch struct {
+	codec.Encoder
+	file *string
+	rows int
+}
+
+// A batch is one round trip and one sync, so it is large. It is sent as several
+// commands, and the server works on the first while the rest are on their way.
+const (
+	batchRows  = 32 << 10
+	batchBytes = 1 << 20
+)
+
+func (b *batch) isFull() bool { return b.rows >= batchRows || len(b.Buffer) >= batchBytes }
+
+func (b *batch) add(r *row) {
+	b.Bytes(r.Member)
+	b.Float(r.Score)
+	b.Int(r.Time)
+	b.Bytes(r.ID)
+	b.Bytes(r.Meta)
+	b.Uint(uint64(r.Line))
+	b.file, b.rows = r.file, b.rows+1
+}
+
+// all yields rows whose bytes are the batch's.
+func (b *batch) all(yield func(row) bool) {
+	for d := codec.NewDecoder(b.Buffer); d.More(); {
+		r := rowfile.Row{Member: d.Bytes(), Score: d.Float(), Time: d.Int(), ID: d.Bytes(), Meta: d.Bytes(), Line: int(d.Uint())}
+		if !yield(row{r, b.file}) {
+			return
+		}
+	}
+}
+
+// batches yields batches that the receiver may keep, and ends at an error.
+type batches = iter.Seq2[*batch, error]

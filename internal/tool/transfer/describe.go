@@ -1,0 +1,113 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rankd/rankd/internal/value/board"
+)
+
+// A description is what a server says of a board.
+type description struct {
+	definition board.Definition
+	views      []string // as RANK.INFO names them, the newest period first
+	finalBy    int64    // the latest end of a view that is final
+
+	serverTime, asked time.Time
+}
+
+// describe returns nil if the name is not a board's, or the server has no boards.
+func describe(ctx context.Context, client *redis.Client, name string) (*description, error) {
+	now, err := client.Time(ctx).Result()
+	if err != nil && !isRefusal(err) { // a Redis that forbids TIME has no boards either
+		return nil, err
+	}
+	d := &description{serverTime: now, asked: time.Now()}
+	reply, err := client.Do(ctx, "RANK.INFO", name).Result()
+	if deniesBoard(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+
+	info := fieldsOf(reply)
+	var words []string
+	for _, word := range listOf(info["definition"]) {
+		words = append(words, fmt.Sprint(word))
+	}
+	if d.definition, err = board.Parse(words); err != nil {
+		return nil, fmt.Errorf("the definition of the board %q: %w", name, err)
+	}
+	for _, entry := range listOf(info["views"]) {
+		view := fieldsOf(entry)
+		d.views = append(d.views, fmt.Sprint(view["name"]))
+		if end, _ := view["end"].(int64); view["final"] == int64(1) {
+			d.finalBy = max(d.finalBy, end)
+		}
+	}
+	return d, nil
+}
+
+// deniesBoard reports whether an error of RANK.INFO means that there is no such board.
+func deniesBoard(err error) bool {
+	return slices.ContainsFunc([]string{"unknown command", "there is no board", "WRONGTYPE"}, func(prefix string) bool {
+		return redis.HasErrorPrefix(err, prefix)
+	})
+}
+
+// isRefusal tells a server's error, after which nothing has changed, from the loss
+// of a reply, after which anything may have.
+func isRefusal(err error) bool {
+	_, ok := errors.AsType[redis.Error](err)
+	return ok
+}
+
+func listOf(reply any) []any {
+	list, _ := reply.([]any)
+	return list
+}
+
+// fieldsOf reads a map as RESP2 sends it.
+func fieldsOf(reply any) map[any]any {
+	fields := map[any]any{}
+	for list := listOf(reply); len(list) >= 2; list = list[2:] {
+		fields[fmt.Sprint(list[0])] = list[1]
+	}
+	return fields
+}
+
+// now returns the server's time, in Unix milliseconds.
+func (d *description) now() int64 { return d.serverTime.Add(time.Since(d.asked)).UnixMilli() }
+
+// replica returns an empty board that takes and refuses what the server's does.
+func (d *description) replica() *board.Board {
+	def, now := d.definition, d.now()
+	if late := now - d.finalBy; def.Late == board.NeverFinal || late < def.Late {
+		def.Late = max(late, 0) // what is final stays so, though LATE has been raised since
+	}
+	b := board.New()
+	b.Define(def, now)
+	return b
+}
+
+// pin gives "day" or "day-1" its date, so that an import which runs across midnight
+// stays in one period. It returns any other view as it is.
+func (d *description) pin(view string) string {
+	unit, offset, _ := strings.Cut(view, "-")
+	back, _ := strconv.Atoi(offset) // none is 0
+	for _, name := range d.views {
+		if strings.HasPrefix(name, unit+":") && !strings.Contains(view, ":") {
+			if back--; back < 0 {
+				return name
+			}
+		}
+	}
+	return view
+}

@@ -1,0 +1,115 @@
+package transfer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/rankd/rankd/internal/base/rowfile"
+)
+
+// ImportOptions say how rows are applied. The tags make the fields into kong flags.
+type ImportOptions struct {
+	Replace bool `help:"Swap the rows in for all that the sorted set or period holds, in one step."`
+	Top     *int `placeholder:"N" help:"Keep only the best N members of all the files."`
+	Follow  bool `help:"Apply rows as they arrive, and skip bad ones."`
+	Add     bool `help:"Add the scores of an export to a board, as events of the present."`
+	Plain   bool `help:"Make a plain sorted set, even if the key has an @ or the rows have times or IDs."`
+	Asc     bool `help:"For --top in a plain sorted set: lower scores are better."`
+
+	File rowfile.Options `embed:"" group:"Flags for files"`
+
+	Stdin io.Reader `kong:"-"` // the file named "-"
+	Log   io.Writer `kong:"-"` // for bad rows, and a progress bar if it is a terminal
+}
+
+// Imported is the account of an import.
+type Imported struct {
+	Key     string // with a relative period resolved to its date
+	Applied int    // rows
+	Ignored int    // rows that a board passed over, as duplicates or for a banned member
+	Skipped int    // bad rows of a stream
+}
+
+func (i Imported) String() string {
+	text := fmt.Sprintf("Imported %s into %q.", count(i.Applied, "row"), i.Key)
+	if i.Ignored > 0 {
+		text += fmt.Sprintf(" Ignored %d as duplicate or banned.", i.Ignored)
+	}
+	if i.Skipped > 0 {
+		text += fmt.Sprintf(" Skipped %s.", count(i.Skipped, "bad row"))
+	}
+	return text
+}
+
+// Import applies the rows of some files to a sorted set, a board or one period.
+// Unless it follows a stream, it applies none if any is bad. An error says what
+// was applied.
+func Import(ctx context.Context, client *redis.Client, key string, paths []string, o ImportOptions) (Imported, error) {
+	switch {
+	case o.Top != nil && *o.Top < 1:
+		return Imported{}, errors.New("--top takes a number from 1 up")
+	case o.Follow && (o.Replace || o.Top != nil):
+		return Imported{}, errors.New("--follow cannot go with --replace or --top, which need the whole input first")
+	}
+	t, err := findTarget(ctx, client, key, &o)
+	if err != nil {
+		return Imported{}, err
+	}
+	if o.Add && t.kind != events {
+		return Imported{}, fmt.Errorf("--add is for a whole board, and %q is not one", key)
+	}
+	in := &input{ImportOptions: &o, paths: paths, target: t}
+	s, skipped := &sender{client: client}, 0
+	if o.Follow {
+		skipped, err = follow(ctx, in, s)
+	} else {
+		err = importWhole(ctx, in, s)
+	}
+	return Imported{t.key, s.applied, s.ignored, skipped}, err
+}
+
+// overlapFrom is the size of input, in bytes, whose check is long enough to be worth
+// overlapping with the server's work.
+const overlapFrom = 1 << 20
+
+func importWhole(ctx context.Context, in *input, s *sender) error {
+	t, o := in.target, in.ImportOptions
+	// No one sees a stage, so rows can go there before the last has been checked. A
+	// stream is too slow for that, and could not be read again.
+	if t.kind == members && (o.Replace || t.isNew) && o.Top == nil && in.size() >= overlapFrom {
+		err := s.stage(ctx, t, in.checked(ctx, "Importing"), o.Replace)
+		if !errors.Is(err, errUnstaged) {
+			return err
+		}
+		*s = sender{client: s.client}
+	}
+
+	kept, err := newSpool()
+	if err != nil {
+		return err
+	}
+	defer kept.file.Close()
+	if err := kept.fill(in.checked(ctx, "Checking")); err != nil {
+		return unapplied(err)
+	}
+	source, rows := batches(kept.batches), kept.rows
+	if o.Top != nil {
+		best, err := top(ctx, s.client, t, kept, *o.Top)
+		if err != nil {
+			return unapplied(err)
+		}
+		source, rows = batchesOf(best), len(best)
+	}
+	s.bar = NewProgress(o.Log, "Applying", int64(rows))
+	defer s.bar.Close()
+	if o.Replace {
+		return s.stage(ctx, t, source, true)
+	}
+	return s.account(s.sendAll(ctx, source, t.encode))
+}
+
+func unapplied(err error) error { return fmt.Errorf("%w\nnothing was applied", err) }

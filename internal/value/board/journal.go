@@ -1,0 +1,122 @@
+package board
+
+import (
+	"github.com/rankd/rankd/internal/base/codec"
+)
+
+// Every change to a board is one of these operations; see operations.go. Their
+// numbers and fields are part of the file format.
+const (
+	opClock = iota + 1
+	opDefine
+	opRoll
+	opCount
+	opCorrect
+	opRemove
+	opErase
+	opBan
+	opMeta
+	opRemember
+	opVote
+	opUnvote
+	opPlace
+)
+
+// TakeJournal returns the operations since it was last called. They are valid
+// until the next change.
+func (b *Board) TakeJournal() []byte {
+	journal := b.journal.Buffer
+	if b.journal.Buffer = journal[:0]; cap(journal) > 1<<10 {
+		b.journal.Buffer = nil
+	}
+	return journal
+}
+
+// NoteClock puts the board's time in the journal, if it has moved. Operations do
+// that themselves; it is for a read whose result is stored elsewhere.
+func (b *Board) NoteClock() {
+	if b.loggedClock != b.clock {
+		b.loggedClock = b.clock
+		b.journal.Uint(opClock)
+		b.journal.Int(b.clock)
+	}
+}
+
+// note starts an operation in the journal, with the fields that are strings.
+func (b *Board) note(op uint64, texts ...[]byte) *codec.Encoder {
+	b.NoteClock()
+	b.journal.Uint(op)
+	for _, text := range texts {
+		b.journal.Bytes(text)
+	}
+	return &b.journal
+}
+
+// Replay repeats the operations of a journal.
+func (b *Board) Replay(journal []byte) error {
+	d := codec.NewDecoder(journal)
+	for d.More() {
+		if apply := b.decodeOperation(d); d.Err == nil {
+			apply()
+		}
+	}
+	b.TakeJournal()
+	if b.def.Views == nil {
+		d.Fail()
+	}
+	return d.Err
+}
+
+func (b *Board) decodeOperation(d *codec.Decoder) (apply func()) {
+	op := d.Uint()
+	if op > opDefine && b.def.Views == nil {
+		op = 0
+	}
+	switch op {
+	case opClock:
+		now := d.Int()
+		if now < b.clock {
+			return func() { b.turnBack(now) }
+		}
+		return func() { b.setClock(now) }
+	case opDefine:
+		def := decodeDefinition(d)
+		line := decodeTimeline(d, &def)
+		return func() { b.define(def, line) }
+	case opRoll:
+		line := decodeTimeline(d, &b.def)
+		return func() { b.roll(line) }
+	case opCount:
+		member, value, at, precedence := d.Bytes(), decodeScore(d), d.Int(), d.Uint()
+		if at < 0 || at > b.clock {
+			d.Fail()
+		}
+		return func() { b.count(member, value, at, precedence+stampAt(at)) }
+	case opCorrect, opPlace:
+		member, a, score, precedence := d.Bytes(), b.decodeAddress(d), decodeScore(d), d.Uint()
+		return func() { b.correct(op, member, a, score, precedence) }
+	case opRemove:
+		member, a := d.Bytes(), b.decodeAddress(d)
+		return func() { b.remove(member, a) }
+	case opErase:
+		member := d.Bytes()
+		return func() { b.erase(member) }
+	case opBan:
+		member, on := d.Bytes(), d.Bool()
+		return func() { b.ban(member, on) }
+	case opMeta:
+		member, meta := d.Bytes(), d.Bytes()
+		return func() { b.setMeta(member, meta) }
+	case opRemember:
+		member, id := d.Bytes(), d.Bytes()
+		return func() { b.remember(member, id) }
+	case opVote:
+		member, voter, at := d.Bytes(), d.Bytes(), d.Float()
+		return func() { b.vote(member, voter, at) }
+	case opUnvote:
+		member, voter, at := d.Bytes(), d.Bytes(), d.Int()
+		return func() { b.unvote(member, voter, at) }
+	}
+	d.Fail()
+	return nil
+}
