@@ -75,7 +75,7 @@ func (o *Options) bindAddress(port int) (*net.TCPAddr, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !addr.IP.IsLoopback() && o.Password == "" {
+	if !addr.IP.IsLoopback() && !o.hasMainPassword() {
 		return nil, fmt.Errorf("cannot bind to %s with no password, as anyone who reaches it could read and erase the data: "+
 			"set one with --requirepass-file or RANKD_REQUIREPASS (in Go, Options.Password), or bind to a loopback address", o.Bind)
 	}

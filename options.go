@@ -19,6 +19,12 @@ type Options struct {
 	Port int
 	// TLS, if set, makes the TCP port speak TLS and nothing else.
 	TLS *tls.Config
+	// TLSCertFile and TLSKeyFile, in PEM, take the place of TLS. [Server.Reload] reads
+	// them again.
+	TLSCertFile, TLSKeyFile string
+	// TLSCACertFile, with those two, requires of each client a certificate from one
+	// of the authorities in it.
+	TLSCACertFile string
 	// UnixSocket is the path of a socket to listen on as well, without TLS. Only
 	// the process's user may connect. One that a dead server has left is replaced.
 	UnixSocket string
@@ -35,6 +41,13 @@ type Options struct {
 	// ReadOnlyPassword admits clients that can change nothing. It needs a
 	// Password, and must differ from it.
 	ReadOnlyPassword string
+	// AdminPassword, if set, is the only one that can flush databases, change
+	// settings, reset statistics, disconnect clients and stop the server. It must
+	// differ from the others.
+	AdminPassword string
+	// PasswordFile, ReadOnlyPasswordFile and AdminPasswordFile each take the place of
+	// that password. Any line of the file admits. [Server.Reload] reads them again.
+	PasswordFile, ReadOnlyPasswordFile, AdminPasswordFile string
 
 	// MaxClients is how many may be connected at once. The default is 10,000. It is
 	// lowered, with a warning, to what the process has file descriptors for.
@@ -70,17 +83,8 @@ type Options struct {
 	OwnsProcess bool
 }
 
-// maxPassword is the longest argument that a client may send before it is let in.
-const maxPassword = 16 << 10
-
 func (o *Options) validate() error {
 	switch {
-	case o.ReadOnlyPassword != "" && o.Password == "":
-		return errors.New("a read-only password needs a main password too, or anyone could write without one")
-	case o.ReadOnlyPassword != "" && o.ReadOnlyPassword == o.Password:
-		return errors.New("the read-only password must differ from the main password")
-	case max(len(o.Password), len(o.ReadOnlyPassword)) > maxPassword:
-		return errors.New("a password is longer than the 16 KiB that a client may send")
 	case o.TLS != nil && len(o.TLS.Certificates) == 0 && o.TLS.GetCertificate == nil && o.TLS.GetConfigForClient == nil:
 		return errors.New("the TLS configuration has no certificate")
 	case o.MaxClients < 0:

@@ -18,11 +18,13 @@ import (
 
 // A Server is a running rankd.
 type Server struct {
-	addr     string
-	httpAddr string
-	engine   *engine.Engine
-	done     chan struct{}
-	err      error // set before done is closed
+	addr        string
+	httpAddr    string
+	engine      *engine.Engine
+	hub         *session.Hub
+	credentials *credentials
+	done        chan struct{}
+	err         error // set before done is closed
 }
 
 // Start starts a server, which has loaded its data and is ready for clients when
@@ -31,6 +33,11 @@ func Start(options Options) (*Server, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
+	credentials := &credentials{source: options}
+	if err := credentials.load(); err != nil {
+		return nil, err
+	}
+	options.TLS = credentials.listenerTLS()
 	// The port comes first: it is quick to refuse, and loading is not.
 	endpoints, err := options.listen()
 	if err != nil {
@@ -58,14 +65,14 @@ func Start(options Options) (*Server, error) {
 		e.Every(memory.Interval, func() { keeper.Tend(e.Activity(), uint64(e.Tunables.MaxMemory.Load())) })
 	}
 
-	hub := session.NewHub(e, session.Passwords{Full: options.Password, ReadOnly: options.ReadOnlyPassword})
+	hub := session.NewHub(e, credentials.passwords)
 	commands := command.NewServer(hub)
 	var servers []io.Closer
 	for _, endpoint := range endpoints {
 		servers = append(servers, endpoint.serve(commands.NewClient))
 	}
 
-	s := &Server{addr: addr.String(), engine: e, done: make(chan struct{})}
+	s := &Server{addr: addr.String(), engine: e, hub: hub, credentials: credentials, done: make(chan struct{})}
 	if httpListener != nil {
 		s.httpAddr = httpListener.Addr().String()
 		servers = append(servers, web.Serve(httpListener, web.Options{

@@ -104,6 +104,16 @@ func launch(t *testing.T, cmd *exec.Cmd) *process {
 	return p
 }
 
+// awaitLog reads the log up to a line that has the phrase.
+func (p *process) awaitLog(phrase string) {
+	p.t.Helper()
+	for line := ""; !strings.Contains(line, phrase); {
+		var err error
+		line, err = p.log.ReadString('\n')
+		must(p.t, err)
+	}
+}
+
 // wait returns the rest of the log once the process has ended, and how it did.
 func (p *process) wait() (log string, err error) {
 	rest, _ := io.ReadAll(p.log)

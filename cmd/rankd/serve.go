@@ -49,6 +49,7 @@ func (s *serve) Run() error {
 	}
 	log := options.Logger
 	log.Info("starting", "version", engine.Version(), "pid", os.Getpid())
+	hangups := catchHangups() // before the data loads, which may take minutes
 	server, err := rankd.Start(options)
 	if _, isDamage := errors.AsType[*persist.DamageError](err); isDamage {
 		return fmt.Errorf("%w\nNothing has been changed. \"rankd check %s\" tells what can be saved", err, s.Dir)
@@ -56,6 +57,7 @@ func (s *serve) Run() error {
 		return err
 	}
 
+	go reloadOn(hangups, server)
 	signalled, stop := untilSignal()
 	defer stop()
 	if addr := server.HTTPAddr(); addr != "" {
@@ -96,12 +98,6 @@ func (s *serve) options() (o rankd.Options, err error) {
 		o.HTTP, o.HTTPPort = true, *s.HTTPPort
 	}
 	o.Logger, o.LogLevel = s.Log.logger()
-	if o.Password, err = password("--requirepass", s.Security.Requirepass, s.Security.RequirepassFile); err != nil {
-		return o, err
-	}
-	if o.ReadOnlyPassword, err = password("--readonly-pass", s.Security.ReadonlyPass, s.Security.ReadonlyPassFile); err != nil {
-		return o, err
-	}
-	o.TLS, err = s.Security.tlsConfig()
+	err = s.Security.apply(&o)
 	return o, err
 }

@@ -30,6 +30,22 @@ func TestSignalStopsCleanly(t *testing.T) {
 	}
 }
 
+func TestHangupReloadsPasswords(t *testing.T) {
+	file := fileOf(t, "old\n")
+	p := start(t, "--ephemeral", "--requirepass=app", "--admin-pass-file", file)
+	hangUp := func(contents, logged string) {
+		must(t, os.WriteFile(file, []byte(contents), 0o600))
+		must(t, p.cmd.Process.Signal(syscall.SIGHUP))
+		p.awaitLog(logged)
+	}
+	hangUp("", "level=ERROR")
+	p.Check("AUTH old", "+OK")
+	hangUp("new\n", "reloaded")
+	expectMention(t, p.Do("AUTH", "old").Text, "WRONGPASS")
+	p.Check("AUTH new", "+OK")
+	p.shutDown()
+}
+
 func TestFilesArePrivate(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0))
 	top := filepath.Join(t.TempDir(), "new")

@@ -17,10 +17,12 @@ var errAllowance = errorf("ERR %v", session.ErrAllowance)
 // admit returns why the client may not run a command just now, or nil.
 func (c *Client) admit(s *spec) error {
 	switch {
-	case c.Role == session.Stranger && s.flags&beforeAuth == 0:
+	case c.Role == session.Unauthenticated && s.flags&beforeAuth == 0:
 		return errNoAuth
 	case c.Role == session.Reader && s.flags&(writes|admin|publishes) != 0:
 		return errorf("NOPERM the read-only password gives no permissions to run the '%s' command", s.name)
+	case c.Role != session.Admin && s.flags&dangerous != 0:
+		return errorf("NOPERM User %s has no permissions to run the '%s' command", session.User, s.name)
 	case s.flags&grows != 0 && c.engine.IsOutOfMemory(c.Tx.Unlock):
 		return errOutOfMemory
 	case c.onlyListens() && s.flags&whileSubscribed == 0:

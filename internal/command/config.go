@@ -13,10 +13,10 @@ var configCommands = []spec{
 			syntax:  "pattern...",
 			summary: "Gives the settings whose names match."},
 		// A client may try to set a password, which is refused but must stay hidden.
-		{name: "config|set", arity: -4, flags: admin | secret, run: configSet,
+		{name: "config|set", arity: -4, flags: admin | dangerous | secret, run: configSet,
 			syntax:  "(name value)...",
 			summary: "Changes settings until the server stops: all of them, or none."},
-		{name: "config|resetstat", arity: 2, flags: admin | counts, run: resetStats,
+		{name: "config|resetstat", arity: 2, flags: admin | dangerous | counts, run: resetStats,
 			summary: "Starts the counts in INFO from zero."},
 	}},
 }

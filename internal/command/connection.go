@@ -14,7 +14,7 @@ var connectionCommands = []spec{
 		summary: "Chooses RESP2 or RESP3, and describes the server."},
 	{name: "auth", arity: -2, flags: beforeAuth | secret, run: auth,
 		syntax:  "[username] password",
-		summary: "Gives the password, or the read-only one."},
+		summary: "Gives a password: the main, admin or read-only one."},
 	{name: "ping", arity: -1, flags: whileSubscribed, run: ping,
 		syntax:  "[message]",
 		summary: "Answers PONG, or the message."},
@@ -88,14 +88,14 @@ func hello(c *Client, args [][]byte) error {
 			return err
 		}
 	}
-	if c.Role == session.Stranger {
+	if c.Role == session.Unauthenticated {
 		return replyError("NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP protocol version at the same time")
 	}
 
 	w := c.reply
 	c.Name, w.RESP3 = name, version == 3
 	w.Map(7)
-	writeField(w, "server", "rankd")
+	writeField(w, "server", "redis") // or redis-py and Jedis refuse to cache; INFO has the real name
 	writeField(w, "version", RedisVersion)
 	w.BulkString("proto")
 	w.Int(version)

@@ -17,7 +17,7 @@ var clientListCommands = []spec{
 	{name: "client|list", arity: -2, flags: admin, run: clientList,
 		syntax:  "[TYPE (NORMAL|PUBSUB)|ID id...]",
 		summary: "Describes the connections, one to a line."},
-	{name: "client|kill", arity: -3, flags: admin, run: clientKill,
+	{name: "client|kill", arity: -3, flags: admin | dangerous, run: clientKill,
 		syntax:  "(address|ID id|TYPE type|ADDR address|LADDR address|USER name|MAXAGE seconds|SKIPME answer)...",
 		summary: "Closes the connections that match every filter, and counts them."},
 }

@@ -20,10 +20,10 @@ var databaseCommands = []spec{
 		summary: "Picks a key at random."},
 	{name: "dbsize", arity: 1, flags: reads | allKeys, run: dbsize,
 		summary: "Counts the keys."},
-	{name: "flushdb", arity: -1, flags: writes | allKeys, run: flush(false),
+	{name: "flushdb", arity: -1, flags: writes | allKeys | dangerous, run: flush(false),
 		syntax:  "[ASYNC|SYNC]",
 		summary: "Removes every key of the selected database."},
-	{name: "flushall", arity: -1, flags: writes | allKeys, run: flush(true),
+	{name: "flushall", arity: -1, flags: writes | allKeys | dangerous, run: flush(true),
 		syntax:  "[ASYNC|SYNC]",
 		summary: "Removes every key of every database."},
 }

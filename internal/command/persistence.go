@@ -14,7 +14,7 @@ var persistenceCommands = []spec{
 		summary: "Starts to write a snapshot."},
 	{name: "lastsave", arity: 1, run: lastSave,
 		summary: "Gives the Unix time of the latest snapshot."},
-	{name: "shutdown", arity: -1, flags: noMulti | admin, run: shutdown,
+	{name: "shutdown", arity: -1, flags: noMulti | admin | dangerous, run: shutdown,
 		syntax:  "[NOSAVE|SAVE] [NOW] [FORCE]",
 		summary: "Stops the server, after writing a snapshot if SAVE is given. The log is synced either way."},
 }

@@ -14,7 +14,7 @@ var slowLogCommands = []spec{
 			summary: "Lists the latest slow commands: 10 of them, or all for -1."},
 		{name: "slowlog|len", arity: 2, flags: admin, run: slowLogLen,
 			summary: "Counts the entries."},
-		{name: "slowlog|reset", arity: 2, flags: admin, run: slowLogReset,
+		{name: "slowlog|reset", arity: 2, flags: admin | dangerous, run: slowLogReset,
 			summary: "Removes the entries."},
 	}},
 }

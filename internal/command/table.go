@@ -56,6 +56,7 @@ const (
 	secret                            // has arguments that may hold a password, which the slow log must not show
 	whileSubscribed                   // is allowed on a RESP2 connection that has subscribed
 	publishes                         // reaches other clients, so is not for read-only ones
+	dangerous                         // harms every client, so needs the admin password if there is one
 )
 
 // A group is a family of commands.

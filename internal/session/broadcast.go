@@ -18,7 +18,7 @@ type trackers struct {
 	broadcasting atomic.Pointer[[]*tracker]
 	// A board has no end of views, so a write cannot name them all. But only one
 	// that somebody has read can be in a cache, and views holds those.
-	views keyring
+	views trackedKeys
 
 	mu sync.Mutex
 	on map[*tracker]*Tracking

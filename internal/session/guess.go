@@ -26,14 +26,14 @@ var (
 	ErrTooManyGuesses = errors.New("too many wrong passwords have come from this address: try again shortly")
 )
 
-// An Applicant is a connection, of any protocol, as one that gives passwords.
-type Applicant struct {
+// An AuthState is what pacing needs to know of a connection, of any protocol.
+type AuthState struct {
 	source netip.Prefix // zero unless it came by TCP
 	proven Role         // the highest that it has given the password of, since its latest guess
 }
 
-// NewApplicant returns the applicant at an address.
-func NewApplicant(addr net.Addr) (a Applicant) {
+// NewAuthState returns the state of a new connection from an address.
+func NewAuthState(addr net.Addr) (a AuthState) {
 	if tcp, isTCP := addr.(*net.TCPAddr); isTCP {
 		const hostBits = 64 // one IPv6 host may use a whole /64
 		ip := tcp.AddrPort().Addr().Unmap()
@@ -69,26 +69,26 @@ func (t *throttle) pace(source netip.Prefix, isRight bool, patience time.Duratio
 	return wait, wait <= patience
 }
 
-// Judge returns the role that a user's password gives. The caller must let the wait,
-// which is at most patience, pass before it tells the applicant either way. One that
+// CheckPassword returns the role that a user's password gives. The caller must let the wait,
+// which is at most patience, pass before it tells the client either way. One that
 // only repeats a password that it has proved never waits.
-func (h *Hub) Judge(a *Applicant, user, password []byte, patience time.Duration) (role Role, wait time.Duration, err error) {
+func (h *Hub) CheckPassword(a *AuthState, user, password []byte, patience time.Duration) (role Role, wait time.Duration, err error) {
 	if string(user) == User {
-		role = h.passwords.roleOf(password)
+		role = h.passwords.Load().roleOf(password)
 	}
-	if isRight := role != Stranger; h.HasPassword() && (!isRight || role > a.proven) {
+	if isRight := role != Unauthenticated; h.HasPassword() && (!isRight || role > a.proven) {
 		// A proxy's connection may carry a guesser's requests next, and would otherwise
 		// pick out the right password by answering it at once.
-		a.proven = Stranger
+		a.proven = Unauthenticated
 		var ok bool
 		if wait, ok = h.throttle.pace(a.source, isRight, patience); !ok {
 			h.authFailures.Add(1) // right or wrong, or INFO would give the verdict away
-			return Stranger, 0, ErrTooManyGuesses
+			return Unauthenticated, 0, ErrTooManyGuesses
 		}
 	}
-	if role == Stranger {
+	if role == Unauthenticated {
 		h.authFailures.Add(1)
-		return Stranger, wait, ErrWrongPassword
+		return Unauthenticated, wait, ErrWrongPassword
 	}
 	a.proven = max(a.proven, role)
 	return role, wait, nil

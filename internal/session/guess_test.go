@@ -11,38 +11,38 @@ import (
 	"github.com/rankd/rankd/internal/engine"
 )
 
-func applicantAt(addr string) *Applicant {
-	return new(NewApplicant(net.TCPAddrFromAddrPort(netip.AddrPortFrom(netip.MustParseAddr(addr), 1))))
+func clientAt(addr string) *AuthState {
+	return new(NewAuthState(net.TCPAddrFromAddrPort(netip.AddrPortFrom(netip.MustParseAddr(addr), 1))))
 }
 
 func TestGuessesArePaced(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) { // whose clock moves only when it is told to
 		e := engine.New(engine.Options{})
 		defer e.Close()
-		h := NewHub(e, Passwords{Full: "full", ReadOnly: "read"})
-		expect := func(a *Applicant, password string, wantWait time.Duration, wantErr error) {
+		h := NewHub(e, Passwords{Main: []string{"full"}, ReadOnly: []string{"read"}})
+		expect := func(a *AuthState, password string, wantWait time.Duration, wantErr error) {
 			t.Helper()
-			role, wait, err := h.Judge(a, []byte(User), []byte(password), Patience)
-			if wait.Round(time.Millisecond) != wantWait || !errors.Is(err, wantErr) || (err == nil) != (role != Stranger) {
+			role, wait, err := h.CheckPassword(a, []byte(User), []byte(password), Patience)
+			if wait.Round(time.Millisecond) != wantWait || !errors.Is(err, wantErr) || (err == nil) != (role != Unauthenticated) {
 				t.Fatalf("%s: got role %d after %v (%v), want %v (%v)", password, role, wait, err, wantWait, wantErr)
 			}
 		}
 		const here, turn = "192.0.2.1", time.Second / guessesPerSecond
 		for range 2 * freeGuesses {
-			expect(applicantAt(here), "full", 0, nil)
+			expect(clientAt(here), "full", 0, nil)
 		}
-		reader, proxy := applicantAt(here), applicantAt(here)
+		reader, proxy := clientAt(here), clientAt(here)
 		expect(reader, "read", 0, nil)
 		expect(proxy, "full", 0, nil)
 
 		for range freeGuesses {
-			expect(applicantAt(here), "guess", 0, ErrWrongPassword)
+			expect(clientAt(here), "guess", 0, ErrWrongPassword)
 		}
 		for wait := turn; wait <= Patience; wait += turn {
-			expect(applicantAt(here), "full", wait, nil)
-			expect(applicantAt(here), "guess", wait, ErrWrongPassword)
+			expect(clientAt(here), "full", wait, nil)
+			expect(clientAt(here), "guess", wait, ErrWrongPassword)
 		}
-		expect(applicantAt(here), "guess", 0, ErrTooManyGuesses)
+		expect(clientAt(here), "guess", 0, ErrTooManyGuesses)
 		expect(reader, "read", 0, nil)
 
 		// A proxy's connection carries many people's passwords. After a guess, right or
@@ -55,7 +55,7 @@ func TestGuessesArePaced(t *testing.T) {
 		// A source may share the guesser's limiter, but three do once in a billion runs.
 		isAnyServed := false
 		for _, elsewhere := range []string{"192.0.2.2", "192.0.2.3", "2001:db8::1"} {
-			_, wait, err := h.Judge(applicantAt(elsewhere), []byte(User), []byte("full"), Patience)
+			_, wait, err := h.CheckPassword(clientAt(elsewhere), []byte(User), []byte("full"), Patience)
 			isAnyServed = isAnyServed || wait == 0 && err == nil
 		}
 		if !isAnyServed {
@@ -69,7 +69,7 @@ func TestGuessesArePaced(t *testing.T) {
 
 func TestAHostIsOneSource(t *testing.T) {
 	for one, other := range map[string]string{"2001:db8::1": "2001:db8::2:1", "192.0.2.1": "::ffff:192.0.2.1"} {
-		if a, b := applicantAt(one), applicantAt(other); a.source != b.source || !a.source.IsValid() {
+		if a, b := clientAt(one), clientAt(other); a.source != b.source || !a.source.IsValid() {
 			t.Errorf("%s is %v, and %s is %v", one, a.source, other, b.source)
 		}
 	}

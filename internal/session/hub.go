@@ -17,7 +17,7 @@ import (
 type Hub struct {
 	Engine *engine.Engine
 
-	passwords    Passwords
+	passwords    atomic.Pointer[Passwords]
 	authFailures atomic.Int64
 	throttle     throttle
 	broker       broker
@@ -31,14 +31,12 @@ type Hub struct {
 
 // NewHub returns a hub with no sessions.
 func NewHub(e *engine.Engine, passwords Passwords) *Hub {
-	h := &Hub{Engine: e, passwords: passwords}
+	h := &Hub{Engine: e}
+	h.SetPasswords(passwords)
 	h.throttle.seed = maphash.MakeSeed()
 	h.trackers.init(e)
 	return h
 }
-
-// HasPassword reports whether clients must authenticate.
-func (h *Hub) HasPassword() bool { return h.passwords.Full != "" }
 
 // ErrFull is why a connection gets no session.
 var ErrFull = errors.New("max number of clients reached")
@@ -55,13 +53,13 @@ func (h *Hub) Open(conn *protocol.Conn) (*Session, error) {
 	h.past.Connections++
 	s := h.OpenLocal()
 	s.ID, s.Conn, s.OpenedAt = h.lastID, conn, time.Since(h.Engine.Started)
-	s.ActiveAt, s.applicant = s.OpenedAt, NewApplicant(conn.RemoteAddr())
+	s.ActiveAt, s.auth = s.OpenedAt, NewAuthState(conn.RemoteAddr())
 	s.Addr, s.LocalAddr = conn.RemoteAddr().String(), conn.LocalAddr().String()
 	if s.IsUnix = conn.LocalAddr().Network() == "unix"; s.IsUnix { // whose clients have no name
 		s.LocalAddr += ":0"
 		s.Addr = s.LocalAddr
 	}
-	s.setRole(h.passwords.firstRole())
+	s.setRole(h.passwords.Load().firstRole())
 	s.Publish()
 	h.sessions = append(h.sessions, s)
 	return s, nil
@@ -69,7 +67,7 @@ func (h *Hub) Open(conn *protocol.Conn) (*Session, error) {
 
 // OpenLocal starts a session with no connection, which is not listed or counted.
 func (h *Hub) OpenLocal() *Session {
-	return &Session{Role: Writer, Tx: h.Engine.NewTx(), hub: h}
+	return &Session{Role: Admin, Tx: h.Engine.NewTx(), hub: h}
 }
 
 func (h *Hub) remove(s *Session) {

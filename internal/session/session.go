@@ -30,7 +30,7 @@ type Session struct {
 	Multi *Multi
 
 	hub            *Hub
-	applicant      Applicant
+	auth           AuthState
 	spareMulti     *Multi
 	watched        watchList
 	subscriptions  [topicKinds]topics
@@ -106,7 +106,7 @@ func (s *Session) Reset() {
 		s.Conn.Listening = false
 	}
 	s.Name, s.Multi, s.Tx.DB = "", nil, 0
-	s.setRole(s.hub.passwords.firstRole())
+	s.setRole(s.hub.passwords.Load().firstRole())
 }
 
 func (s *Session) letGo() {

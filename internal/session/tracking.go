@@ -45,7 +45,7 @@ type tracker struct {
 	conn    *protocol.Conn
 	tx      *keyspace.Tx             // to know the client's own writes by
 	options atomic.Pointer[Tracking] // nil while tracking is off
-	read    keyring
+	read    trackedKeys
 }
 
 func (t *tracker) report(change keyspace.Change) {
@@ -136,16 +136,16 @@ func (s *Session) shedTracked() {
 	s.shed(&all.views, all.broadcasting.Load() != nil)
 }
 
-func (s *Session) shed(ring *keyring, isWanted bool) {
+func (s *Session) shed(keys *trackedKeys, isWanted bool) {
 	switch e := s.hub.Engine; {
-	case ring.size.Load() == 0:
+	case keys.size.Load() == 0:
 	case isWanted && !e.IsOutOfMemory(s.Tx.Unlock):
 		maxBytes := int64(math.MaxInt64)
 		if s.isRationed() {
 			maxBytes = ResultAllowance
 		}
-		ring.shed(s.Tx, e.Tunables.TrackedKeys.Load(), maxBytes)
+		keys.shed(s.Tx, e.Tunables.TrackedKeys.Load(), maxBytes)
 	default:
-		ring.shed(s.Tx, 0, 0)
+		keys.shed(s.Tx, 0, 0)
 	}
 }

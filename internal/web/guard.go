@@ -29,7 +29,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		for header, value := range safetyHeaders {
 			w.Header().Set(header, value)
 		}
-		switch locked := s.Hub.HasPassword(); {
+		switch locked := s.Hub.RequiresPassword(); {
 		case r.Method != http.MethodGet && r.Method != http.MethodHead:
 			w.Header().Set("Allow", "GET, HEAD")
 			writeError(w, failf(http.StatusMethodNotAllowed, "this port only reads: use GET or HEAD"))
@@ -37,7 +37,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			writeError(w, failf(http.StatusForbidden, "with no password, the Host must be localhost or a loopback address, not %.64q", r.Host))
 		case r.Header.Get("Sec-Fetch-Site") == "cross-site" && r.URL.Path != "/": // a link to a page is welcome
 			writeError(w, failf(http.StatusForbidden, "another site's page may not make this request"))
-		case r.URL.Path == healthPath: // open to strangers, so it earns no seat
+		case r.URL.Path == healthPath: // needs no password, so it earns no seat
 			next.ServeHTTP(w, r)
 		case !locked || s.checkPassword(w, r):
 			s.seating.reserve(r)
@@ -56,34 +56,34 @@ func (s *Server) isOwnHost(hostAndPort string) bool {
 	return strings.EqualFold(host, "localhost") || host != "" && strings.EqualFold(host, s.Host)
 }
 
-type applicantKey struct{}
+type authStateKey struct{}
 
-// withApplicant is the [http.Server.ConnContext] that checkPassword needs.
-func withApplicant(ctx context.Context, conn net.Conn) context.Context {
-	return context.WithValue(ctx, applicantKey{}, new(session.NewApplicant(conn.RemoteAddr())))
+// withAuthState is the [http.Server.ConnContext] that checkPassword needs.
+func withAuthState(ctx context.Context, conn net.Conn) context.Context {
+	return context.WithValue(ctx, authStateKey{}, new(session.NewAuthState(conn.RemoteAddr())))
 }
 
 // checkPassword reports whether a request has a password, and answers it if not.
 func (s *Server) checkPassword(w http.ResponseWriter, r *http.Request) bool {
-	err := s.judge(r)
+	err := s.authenticate(r)
 	switch {
 	case errors.Is(err, session.ErrWrongPassword):
 		w.Header().Set("WWW-Authenticate", `Basic realm="rankd", charset="UTF-8"`)
-		writeError(w, failf(http.StatusUnauthorized, "give either of the server's passwords by Basic authentication, with any user name"))
+		writeError(w, failf(http.StatusUnauthorized, "give any of the server's passwords by Basic authentication, with any user name"))
 	case err != nil:
 		writeError(w, failf(http.StatusTooManyRequests, "%v", err))
 	}
 	return err == nil
 }
 
-// judge treats a password as AUTH does, which counts and slows the wrong ones.
-func (s *Server) judge(r *http.Request) error {
+// authenticate treats a password as AUTH does, which counts and slows the wrong ones.
+func (s *Server) authenticate(r *http.Request) error {
 	_, password, given := r.BasicAuth()
 	if !given {
 		return session.ErrWrongPassword
 	}
-	applicant := r.Context().Value(applicantKey{}).(*session.Applicant)
-	_, wait, err := s.Hub.Judge(applicant, []byte(session.User), []byte(password), session.Patience)
+	auth := r.Context().Value(authStateKey{}).(*session.AuthState)
+	_, wait, err := s.Hub.CheckPassword(auth, []byte(session.User), []byte(password), session.Patience)
 	if wait == 0 {
 		return err
 	}

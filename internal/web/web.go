@@ -90,7 +90,7 @@ func Serve(listener net.Listener, options Options) *Server {
 		MaxHeaderBytes: maxHeaderBytes,
 		ConnState:      s.follow,
 		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
-			return withApplicant(withConn(ctx, conn), conn)
+			return withAuthState(withConn(ctx, conn), conn)
 		},
 		Protocols: new(http.Protocols),
 		ErrorLog:  slog.NewLogLogger(s.engine.Logger().Handler(), slog.LevelDebug), // any stranger can cause these

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rankd/rankd"
 	"github.com/rankd/rankd/internal/test/peer/peertest"
 	"github.com/rankd/rankd/internal/test/resptest"
 )
@@ -49,6 +50,17 @@ func TestOtherLanguages(t *testing.T) {
 				return []byte(must(output(command(t, interpreter, args...)))(t))
 			})
 		})
+	}
+}
+
+// redis-py caches only if HELLO names the server as "redis".
+func TestRedisPyCachesOnTheClient(t *testing.T) {
+	const program = "redis_py_cache.py"
+	must(os.Stat(filepath.Join(programDir, program)))(t)
+	python := peertest.Pinned(t, "python", "python")
+	got := must(output(command(t, python, program, serve(t, rankd.Options{}).url())))(t)
+	if want := "[b'ann'] 1\n[b'ann'] 1\n[b'bob'] 2\n"; got != want {
+		t.Errorf("got leaders and reads %q, want %q", got, want)
 	}
 }
 

@@ -55,7 +55,7 @@ func expectError(t *testing.T, client *resptest.Client, line, start string) {
 }
 
 // compareWithRedis sends each script's lines to both servers, on a new connection.
-// Greetings name the server, so only their type is compared.
+// Greetings number the connection, so only their type is compared.
 func compareWithRedis(t *testing.T, server *rankd.Server, redisAddr string, scripts ...[]string) {
 	t.Helper()
 	for _, script := range scripts {
@@ -93,11 +93,16 @@ func TestUnsafeOptionsAreRefused(t *testing.T) {
 	expectRefusal(t, rankd.Options{Password: password, ReadOnlyPassword: password}, "must differ")
 	expectRefusal(t, rankd.Options{Password: strings.Repeat(password, 3000)}, "16 KiB")
 	expectRefusal(t, rankd.Options{TLS: &tls.Config{}}, "no certificate")
+	expectRefusal(t, rankd.Options{Bind: "0.0.0.0", AdminPassword: password}, "with no password")
+	expectRefusal(t, rankd.Options{Password: password, AdminPassword: password}, "must differ")
+	expectRefusal(t, rankd.Options{Password: "app", ReadOnlyPassword: password, AdminPassword: password}, "must differ")
+	expectRefusal(t, rankd.Options{Password: password, PasswordFile: "file"}, "keep one")
+	expectRefusal(t, rankd.Options{TLS: peertest.NewCertificate(t).Server, TLSCertFile: "file"}, "keep one")
 	expectRefusal(t, rankd.Options{MaxClients: -1}, "negative")
 	expectRefusal(t, rankd.Options{MaxMemory: -1}, "negative")
 }
 
-func TestStrangerMaySendLittle(t *testing.T) {
+func TestUnauthenticatedClientMaySendLittle(t *testing.T) {
 	longest := strings.Repeat("p", 16<<10)
 	server := start(t, rankd.Options{Password: longest})
 	many := "SADD key a b c d e f g h i"
