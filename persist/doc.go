@@ -21,6 +21,8 @@
 //
 //   - The log reaches back to the snapshot's position. A segment goes only once a
 //     later snapshot has been synced and read back.
+//   - Once a snapshot is complete, no file holds a record from before it. What shares a
+//     segment with later records is overwritten.
 //   - A segment is synced at its full size before the manifest lists it. So a file
 //     that is short or missing is damage, never the trace of a crash, and a full
 //     disk shows before a write is accepted.

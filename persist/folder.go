@@ -51,6 +51,7 @@ type folder struct {
 	fs     FS
 	logger *slog.Logger
 	lock   *flock.Flock
+	owner  *owner // nil unless root is working in another user's folder
 
 	failOnce sync.Once
 	failed   chan struct{}
@@ -72,6 +73,8 @@ func lockFolder(dir string, options Options) (*folder, error) {
 	case !locked:
 		return nil, fmt.Errorf("%s is in use by another rankd", dir)
 	}
+	f.owner = f.otherOwner()
+	f.keepOwner(f.path(lockName))
 	return f, nil
 }
 
@@ -131,6 +134,15 @@ func (f *folder) syncDir() error {
 	return nil
 }
 
+// open opens a file for writing, creating it if need be.
+func (f *folder) open(name string) (File, error) {
+	file, err := f.fs.OpenFile(f.path(name))
+	if err == nil {
+		f.keepOwner(f.path(name))
+	}
+	return file, err
+}
+
 // create makes a file, lets write fill it, and syncs it. On an error it is gone.
 func (f *folder) create(name string, write func(File) error) (File, error) {
 	if err := f.err(); err != nil {
@@ -139,7 +151,7 @@ func (f *folder) create(name string, write func(File) error) (File, error) {
 	if err := f.remove(name); err != nil {
 		return nil, err
 	}
-	file, err := f.fs.OpenFile(f.path(name))
+	file, err := f.open(name)
 	if err != nil {
 		return nil, err
 	}

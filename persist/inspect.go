@@ -51,6 +51,7 @@ func (i *Inspection) Rebuild(summary Summary, fill func(*SnapshotWriter) error) 
 	if originals, err = os.MkdirTemp(f.dir, "originals-"); err != nil {
 		return "", err
 	}
+	f.keepOwner(originals)
 	names := []string{SnapshotName, watermarkName}
 	for _, start := range starts {
 		names = append(names, segmentName(start))

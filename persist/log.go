@@ -26,6 +26,7 @@ type Log struct {
 
 	written, synced atomic.Int64
 	syncing         sync.Mutex
+	erased          int64 // the position up to which discardBefore has come
 
 	space
 }
@@ -166,12 +167,9 @@ func (l *Log) write(frames []byte) error {
 func (l *Log) syncWritten() error {
 	l.syncing.Lock()
 	defer l.syncing.Unlock()
-	if err := l.segments.err(); err != nil {
-		return err
-	}
 	written := l.written.Load()
 	if err := l.segments.sync(l.synced.Load(), written); err != nil {
-		return l.segments.fail(err)
+		return err
 	}
 	l.synced.Store(written)
 	return nil

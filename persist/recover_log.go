@@ -60,7 +60,7 @@ func (r *recovery) readLog() error {
 			break
 		}
 		next = min(next, last)
-		err = r.tolerate(r.damagedFrames(next))
+		err = r.tolerate(r.damagedFrames(rest, next))
 		r.end = next
 	}
 	if err == nil && r.end < r.watermark {
@@ -69,8 +69,12 @@ func (r *recovery) readLog() error {
 	return err
 }
 
-// damagedFrames describes the loss of everything from r.end up to next.
-func (r *recovery) damagedFrames(next int64) error {
+// damagedFrames describes the loss of everything from r.end up to next. rest is
+// the log from r.end on.
+func (r *recovery) damagedFrames(rest []byte, next int64) error {
+	if isErased(rest) {
+		return damaged(r.path(SnapshotName), "it is missing or older than the log, from which %d bytes of writes were erased once a snapshot held them", next-r.end)
+	}
 	files := ""
 	for i := r.log.segmentAt(r.end) + 1; r.log.bounds[i] < next; i++ {
 		files += ", and on into " + segmentName(r.log.bounds[i])

@@ -38,7 +38,7 @@ func openSegments(f *folder, m manifest) (*segments, error) {
 	s, list := &segments{folder: f}, &segmentList{manifest: m}
 	s.current.Store(list)
 	for _, start := range m.bounds[:len(m.bounds)-1] {
-		file, err := f.fs.OpenFile(f.path(segmentName(start)))
+		file, err := f.open(segmentName(start))
 		if err != nil {
 			return nil, errors.Join(err, s.close())
 		}
@@ -69,8 +69,15 @@ func (s *segments) write(data []byte, position int64) error {
 	})
 }
 
+// sync makes the positions [from, to) durable. A failure is for good.
 func (s *segments) sync(from, to int64) error {
-	return s.current.Load().each(from, to, func(file File, _, _ int64) error { return file.Sync() })
+	if err := s.err(); err != nil {
+		return err
+	}
+	if err := s.current.Load().each(from, to, func(file File, _, _ int64) error { return file.Sync() }); err != nil {
+		return s.fail(err)
+	}
+	return nil
 }
 
 // add appends a segment of at least size bytes, and returns its real size. The
@@ -125,10 +132,29 @@ func (s *segments) dropBefore(position int64) error {
 		}
 	}
 	s.changing.Unlock()
-	for i := 0; i < n && err == nil; i++ {
-		err = errors.Join(old.files[i].Close(), s.remove(segmentName(old.bounds[i])))
+	if err != nil {
+		return err
 	}
-	return err
+	for _, file := range old.files[:n] {
+		err = errors.Join(err, file.Close())
+	}
+	return errors.Join(err, s.removeBefore(list.start()))
+}
+
+// removeBefore goes by the directory, so that it also finds the segments that an earlier
+// call failed to remove.
+func (s *segments) removeBefore(start int64) error {
+	starts, err := s.segmentsOnDisk()
+	n, _ := slices.BinarySearch(starts, start)
+	if err != nil || n == 0 {
+		return err
+	}
+	for _, stale := range starts[:n] {
+		if err := s.remove(segmentName(stale)); err != nil {
+			return err
+		}
+	}
+	return s.syncDir()
 }
 
 func (s *segments) close() (err error) {

@@ -114,14 +114,14 @@ func (r *recovery) rewriteTail(s *segments) error {
 }
 
 // WriteSnapshot replaces the snapshot with the chunks that fill writes, which must
-// be the state at summary.Position, and then drops the log before it. It returns
+// be the state at summary.Position, and then erases the log before it. It returns
 // the size of the file. Only one call may run at a time.
 func (s *Store) WriteSnapshot(summary Summary, fill func(*SnapshotWriter) error) (size int64, err error) {
 	// The log must reach the position before a snapshot may point to it.
 	if size, err = s.folder.writeSnapshot(s.Log.history, summary, fill, s.Log.Sync); err != nil {
 		return 0, err
 	}
-	return size, s.Log.segments.dropBefore(summary.Position)
+	return size, s.Log.discardBefore(summary.Position)
 }
 
 // Tend syncs the log, records how far it has come, and looks at the disk's free space.

@@ -34,7 +34,7 @@ func (s *Store) raiseWatermark(durably bool) {
 		return
 	}
 	s.watermark = synced
-	file, err := f.fs.OpenFile(f.path(watermarkName))
+	file, err := f.open(watermarkName)
 	if err == nil {
 		if _, err = file.WriteAt(encodeLabel(s.Log.history, synced), 0); err == nil && durably {
 			err = errors.Join(f.syncNew(file), f.syncDir())

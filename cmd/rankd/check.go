@@ -44,6 +44,7 @@ func (c *check) Run() error {
 		return err
 	}
 	fmt.Println("Repaired. The original files are in", originals)
+	fmt.Println("Delete them once you no longer need them: SAVE erases nothing there.")
 	return nil
 }
 

@@ -246,7 +246,8 @@ func TestLogThatEndsBeforeWhatWasSynced(t *testing.T) {
 		log := files[firstSegment]
 		p.expectWholeOrNamed(t, firstSegment, "outdated", files.With(firstSegment, old.Files[firstSegment]))
 		p.expectWholeOrNamed(t, watermarkName, "with no log", Files{watermarkName: files[watermarkName], persist.SnapshotName: files[persist.SnapshotName]})
-		for from := bytes.Index(log, []byte("first")); from < bytes.Index(log, []byte("third")); from++ {
+		saved := len(bytes.TrimRight(old.Files[firstSegment][:segmentSize], "\x00"))
+		for from := saved - 1; from < bytes.Index(log, []byte("third")); from++ {
 			wiped := bytes.Clone(log)
 			clear(wiped[from:segmentSize])
 			p.expectWholeOrNamed(t, firstSegment, fmt.Sprint("wiped from byte ", from), files.With(firstSegment, wiped))

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package persist
+
+func (*folder) otherOwner() *owner { return nil }
