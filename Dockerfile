@@ -6,12 +6,15 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 RUN CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o /out/rankd ./cmd/rankd \
-    && install -d -m 700 /out/data
+    && install -d -m 700 /out/data \
+    && install -d -m 1777 /out/root/tmp
 
 FROM scratch
 COPY --from=build /out/rankd /usr/local/bin/rankd
 # For import, export and migrate over TLS.
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+# For their temporary files. Copying the parent keeps the mode.
+COPY --from=build /out/root /
 COPY --from=build --chown=65532:65532 /out/data /data
 USER 65532:65532
 VOLUME /data

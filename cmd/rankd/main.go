@@ -27,12 +27,18 @@ With no arguments it listens on 127.0.0.1:6379, for redis-cli or any Redis clien
     rankd --bind 0.0.0.0 --requirepass-file password.txt`
 
 func main() {
-	ctx := kong.Parse(new(commands),
+	ctx := kong.Parse(new(commands), parserOptions()...)
+	ctx.FatalIfErrorf(ctx.Run())
+}
+
+func parserOptions() []kong.Option {
+	return []kong.Option{
 		kong.Name("rankd"),
 		kong.Description(description),
 		kong.Help(printHelp),
-		kong.Vars{"version": "rankd " + engine.Version(), "loglevels": strings.Join(engine.LogLevels, ",")})
-	ctx.FatalIfErrorf(ctx.Run())
+		kong.WithBeforeReset(ignoreVariables),
+		kong.Vars{"version": "rankd " + engine.Version(), "loglevels": strings.Join(engine.LogLevels, ",")},
+	}
 }
 
 // printHelp lists the default command's flags on the first page too, since they

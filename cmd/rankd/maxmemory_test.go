@@ -1,11 +1,17 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"log/slog"
+	"math"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/rankd/rankd/internal/test/resptest"
 )
@@ -95,4 +101,37 @@ func TestDataLargerThanTheLimitLoads(t *testing.T) {
 	p.Check("ZCARD logged", ":4000")
 	p.Check("SADD more ann", outOfMemory)
 	p.Prepare("CONFIG SET maxmemory 1gb", "SADD more ann")
+}
+
+func TestLimitsFollowTheCgroup(t *testing.T) {
+	const gb, none = 1 << 30, math.MaxInt64
+	container := memlimit.Limit(30 * gb)
+	failing := func(err error) memlimit.Provider { return func() (uint64, error) { return 0, err } }
+	for name, c := range map[string]struct {
+		flag                 *size
+		goMemLimit           string
+		cgroup               memlimit.Provider
+		maxMemory, softLimit int64
+		warns                bool
+	}{
+		"by default":        {cgroup: container, maxMemory: 20 * gb, softLimit: 27 * gb},
+		"flag":              {flag: new(size(gb)), cgroup: container, maxMemory: gb, softLimit: 27 * gb},
+		"flag of 0":         {flag: new(size(0)), cgroup: container, softLimit: 27 * gb},
+		"flag too high":     {flag: new(size(40 * gb)), cgroup: container, maxMemory: 40 * gb, softLimit: 27 * gb, warns: true},
+		"GOMEMLIMIT":        {goMemLimit: "off", cgroup: container, maxMemory: 20 * gb, softLimit: none},
+		"no limit":          {cgroup: failing(memlimit.ErrNoLimit), softLimit: none},
+		"no cgroups":        {flag: new(size(gb)), cgroup: failing(memlimit.ErrCgroupsNotSupported), maxMemory: gb, softLimit: none},
+		"unreadable cgroup": {cgroup: failing(errors.New("denied")), softLimit: none, warns: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv("GOMEMLIMIT", c.goMemLimit)
+			defer debug.SetMemoryLimit(debug.SetMemoryLimit(none))
+			var log strings.Builder
+			maxMemory := limitMemory(c.flag, c.cgroup, slog.New(slog.NewTextHandler(&log, nil)))
+			softLimit := debug.SetMemoryLimit(-1)
+			if maxMemory != c.maxMemory || softLimit != c.softLimit || strings.Contains(log.String(), "WARN") != c.warns {
+				t.Errorf("maxmemory is %d and the soft limit %d, want %d and %d\n%s", maxMemory, softLimit, c.maxMemory, c.softLimit, &log)
+			}
+		})
+	}
 }

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
 	"github.com/rankd/rankd"
-	"github.com/rankd/rankd/internal/base/memory"
 	"github.com/rankd/rankd/internal/engine"
 	"github.com/rankd/rankd/persist"
 )
@@ -23,22 +24,10 @@ type serve struct {
 
 	Security securityFlags `group:"Security" embed:""`
 
-	Maxclients int  `group:"Limits" env:"RANKD_MAXCLIENTS" default:"10000" help:"Most clients that may be connected at once."`
-	Maxmemory  size `group:"Limits" env:"RANKD_MAXMEMORY" default:"0" help:"Memory above which writes that need more are refused, such as 100mb or 4gb; 0 is no limit. Nothing is evicted."`
+	Maxclients int   `group:"Limits" env:"RANKD_MAXCLIENTS" default:"10000" help:"Most clients that may be connected at once."`
+	Maxmemory  *size `group:"Limits" env:"RANKD_MAXMEMORY" placeholder:"SIZE" help:"Memory above which writes that need more are refused, such as 100mb or 4gb; 0 is no limit. Nothing is evicted. The default is two thirds of the container's limit, if it has one."`
 
 	Log logFlags `group:"Logging" embed:""`
-}
-
-// A size is a number of bytes, given in Redis's units.
-type size int64
-
-func (s *size) UnmarshalText(text []byte) error {
-	bytes, ok := memory.ParseSize(string(text))
-	if !ok {
-		return fmt.Errorf("%q is not a size: give a whole number, alone or with kb, mb or gb", text)
-	}
-	*s = size(bytes)
-	return nil
 }
 
 // Run serves until a signal or SHUTDOWN comes, or the disk fails.
@@ -49,6 +38,7 @@ func (s *serve) Run() error {
 	}
 	log := options.Logger
 	log.Info("starting", "version", engine.Version(), "pid", os.Getpid())
+	options.MaxMemory = limitMemory(s.Maxmemory, memlimit.FromCgroup, log)
 	hangups := catchHangups() // before the data loads, which may take minutes
 	server, err := rankd.Start(options)
 	if _, isDamage := errors.AsType[*persist.DamageError](err); isDamage {
@@ -81,7 +71,6 @@ func (s *serve) options() (o rankd.Options, err error) {
 		Port:            s.Port,
 		UnixSocket:      s.Unixsocket,
 		MaxClients:      s.Maxclients,
-		MaxMemory:       int64(s.Maxmemory),
 		Dir:             s.Dir,
 		SyncEverySecond: s.Appendfsync == "everysec",
 		OwnsProcess:     true,

@@ -40,6 +40,32 @@ func TestUnitIsValid(t *testing.T) {
 	}
 }
 
+// Long-term distributions lack %d, and a credential is a copy that no reload renews.
+func TestUnitAndItsManualCanReloadOnOldSystemd(t *testing.T) {
+	unit := read(t, "../../../systemd/rankd.service")
+	if !strings.Contains(unit, "\nExecReload=/bin/kill -HUP $MAINPID\n") {
+		t.Error("the unit cannot reload")
+	}
+	credential := regexp.MustCompile(`(?m)^(LoadCredential=|\w+=.*%d).*`)
+	if line := credential.FindString(unit + read(t, "../../../docs/install.md")); line != "" {
+		t.Errorf("found %s", line)
+	}
+}
+
+// With no container engine, this runs just the lines that make the image's folders.
+func TestImageHasATemporaryFolder(t *testing.T) {
+	dockerfile, out := read(t, "../../../Dockerfile"), t.TempDir()
+	for _, line := range regexp.MustCompile(`install -d [\w /-]+`).FindAllString(dockerfile, -1) {
+		shell{t: t}.run("sh", "-c", strings.ReplaceAll(line, "/out", out))
+	}
+	tmp, err := os.Stat(filepath.Join(out, "root", "tmp"))
+	must(t, err)
+	isCopied := strings.Contains(dockerfile, "\nCOPY --from=build /out/root /\n")
+	if tmp.Mode() != os.ModeDir|os.ModeSticky|0o777 || !isCopied {
+		t.Errorf("/tmp has mode %v, and is copied to the image: %v", tmp.Mode(), isCopied)
+	}
+}
+
 func TestImageEnvironmentNeedsAPassword(t *testing.T) {
 	binary, err := peer.BuildRankd(t.Context(), t.TempDir())
 	must(t, err)
