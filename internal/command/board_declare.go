@@ -12,11 +12,11 @@ import (
 const viewClauses = "[PERIOD unit [KEEP n]]... [ROLLING length]... [SPAN name from to]... [TRENDING half-life]"
 
 var boardCommands = []spec{
-	{name: "rank.create", arity: -2, flags: writes | grows | takesViews, keys: oneKey, run: rankCreate,
+	{name: "rank.create", arity: -2, flags: writes | mayGrow | takesViews, keys: oneKey, run: rankCreate,
 		syntax: "board " + viewClauses + " [TZ zone] [WEEKSTART weekday] [DAYSTART hh:mm] [MODE (SUM|BEST|LATEST)]" +
 			" [ORDER (DESC|ASC)] [TIES (FIRST|MEMBER|TIEBREAK)] [LATE duration] [DEDUP duration] [VOTEWEIGHT n]",
 		summary: "Declares a board, or confirms that it exists as declared."},
-	{name: "rank.alter", arity: -2, flags: writes | grows | takesViews, keys: oneKey, run: rankAlter,
+	{name: "rank.alter", arity: -2, flags: writes | mayGrow | takesViews, keys: oneKey, run: rankAlter,
 		syntax:  "board " + viewClauses + " [DROP view]... [LATE duration] [DEDUP duration] [REWIND]",
 		summary: "Adds and drops views, and changes how long things are kept."},
 	{name: "rank.info", arity: 2, flags: reads, keys: oneKey, run: rankInfo,
@@ -48,10 +48,13 @@ func rankCreate(c *Client, args [][]byte) error {
 		return boardError(err)
 	}
 	if b := c.boardAt(name); b != nil {
-		if err := b.Definition().Satisfies(&def); err != nil {
+		if err := b.Satisfies(&def); err != nil {
 			return boardError(err)
 		}
 		return c.ok()
+	}
+	if c.isOutOfMemory {
+		return errOutOfMemory
 	}
 	if err := c.checkBoardName(name); err != nil {
 		return err
@@ -81,22 +84,25 @@ func rankAlter(c *Client, args [][]byte) error {
 		return err
 	}
 	c.expectWork(b.Entries())
-	if err := alter(b, args[2:], c.Tx.Now()); err != nil {
-		return boardError(err)
+	if err := c.alter(b, args[2:]); err != nil {
+		return err
 	}
 	b.save(c.Tx, args[1])
 	return c.ok()
 }
 
-func alter(b *boardValue, options [][]byte, now int64) error {
+func (c *Client) alter(b *boardValue, options [][]byte) error {
 	if len(options) == 1 && is(options[0], "rewind") {
-		return b.Rewind(now)
+		return boardError(b.Rewind(c.Tx.Now()))
 	}
 	def, err := b.Definition().Altered(words(options))
-	if err != nil {
-		return err
+	switch {
+	case err != nil:
+		return boardError(err)
+	case c.isOutOfMemory && def.Exceeds(b.Definition()):
+		return errOutOfMemory
 	}
-	return b.Alter(def)
+	return boardError(b.Alter(def))
 }
 
 // writeInstant writes a field that is Unix milliseconds, or null for 0.

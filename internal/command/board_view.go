@@ -26,6 +26,13 @@ func (c *Client) isView(key []byte) bool {
 	return isBoard
 }
 
+// protectsBoard reports whether a key holds a board, which the running command must
+// not remove. The log of an earlier release may hold one that did.
+func (c *Client) protectsBoard(key []byte) bool {
+	_, isBoard := c.Tx.Get(key).(*boardValue)
+	return isBoard && !c.replaying
+}
+
 // guardBoards keeps Redis's writes off views, and its stores off boards.
 func (c *Client) guardBoards(s *spec, args [][]byte) error {
 	if s.flags&(writes|takesViews) != writes {

@@ -18,7 +18,7 @@ var boardWriteCommands = []spec{
 	{name: "rank.rem", arity: -3, flags: boardWrite, keys: oneKey, run: rankRem,
 		syntax:  "(board|period) member...",
 		summary: "Erases members from one period, or from the whole board."},
-	{name: "rank.ban", arity: -3, flags: boardWrite | grows, keys: oneKey, run: onBoard(rankBan),
+	{name: "rank.ban", arity: -3, flags: boardWrite, keys: oneKey, run: onBoard(rankBan),
 		syntax:  "board member [ON|OFF]",
 		summary: "Erases a member and ignores its later events."},
 	{name: "rank.meta", arity: -3, flags: boardWrite | grows, keys: oneKey, run: onBoard(rankMeta),

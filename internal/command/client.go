@@ -22,6 +22,8 @@ type Client struct {
 	keys   [][]byte // that are locked
 	work   int      // how many members it has been expected to handle
 	inExec bool
+	// isOutOfMemory is found out before locking, and only for commands that mayGrow.
+	isOutOfMemory bool
 
 	// Of the running command alone:
 	spec        *spec
@@ -133,6 +135,7 @@ func (c *Client) dispatch(s *spec, args [][]byte, hint keyspace.Hint) {
 
 // execute locks and runs a command. An error means that it has not run.
 func (c *Client) execute(s *spec, args [][]byte, hint keyspace.Hint) error {
+	c.isOutOfMemory = s.flags&mayGrow != 0 && !c.replaying && c.engine.IsOutOfMemory(c.Tx.Unlock)
 	c.lock(c.keysOf(s, args), hint, s.flags&allKeys != 0)
 	c.Tx.Commit()
 	c.work = 0

@@ -98,6 +98,8 @@ func (t transfer) run(c *Client) (done bool, err error) {
 		if err := c.checkBoardName(t.to); err != nil {
 			return false, err
 		}
+	case c.protectsBoard(t.to):
+		return false, errBoardWrite
 	}
 
 	switch tx.DB = fromDB; {

@@ -72,9 +72,12 @@ func digest(c *Client, args [][]byte) error {
 }
 
 func delex(c *Client, args [][]byte) error {
-	if len(args) == 2 {
+	switch {
+	case len(args) == 2 && c.protectsBoard(args[1]):
+		return errBoardWrite
+	case len(args) == 2:
 		return del(c, args)
-	} else if len(args) != 4 {
+	case len(args) != 4:
 		return wrongArity(c.spec.name)
 	}
 	var m comparison

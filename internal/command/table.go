@@ -44,6 +44,7 @@ const (
 	reads           flags = 1 << iota // reads keys and writes none
 	writes                            // may change keys
 	grows                             // may need more memory
+	mayGrow                           // like grows, but its handler decides, by Client.isOutOfMemory
 	blocks                            // may wait for another client
 	allKeys                           // works on whole databases, and locks everything
 	counts                            // counts keys with no lock, so inside MULTI it needs them all

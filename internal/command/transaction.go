@@ -67,14 +67,14 @@ func exec(c *Client, _ [][]byte) error {
 		own := c.keysOf(specs[i], args)
 		keys, all = append(keys, own...), all|specs[i].flags
 	}
-	isOutOfMemory := all&grows != 0 && c.engine.IsOutOfMemory(c.Tx.Unlock)
+	c.isOutOfMemory = all&(grows|mayGrow) != 0 && c.engine.IsOutOfMemory(c.Tx.Unlock)
 	c.lock(keys, keyspace.Hint{}, all&(allKeys|counts) != 0)
 	c.EachWatched(func(key []byte) { c.boardAt(keyspace.LockName(key)) }) // a roll-over that is due is a change
 	if c.EndWatch() {
 		c.reply.NullArray()
 		return nil
 	}
-	if isOutOfMemory {
+	if c.isOutOfMemory && all&grows != 0 {
 		return execAborted(errOutOfMemory)
 	}
 	if err := c.reserve(recordSize); err != nil {

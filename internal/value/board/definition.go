@@ -133,6 +133,13 @@ func (d *Definition) retained(unit period.Unit) (n int) {
 	return n
 }
 
+// Exceeds reports whether it keeps anything that another definition does not.
+func (d *Definition) Exceeds(other *Definition) bool {
+	return d.Dedup > other.Dedup || slices.ContainsFunc(d.Views, func(v View) bool {
+		return !other.has(v.shape) || v.keep > other.view(v.name).keep
+	})
+}
+
 // clause returns the words that declare a view, without KEEP.
 func (s shape) clause() []string {
 	switch {

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/rankd/rankd/internal/base/codec"
@@ -18,6 +19,10 @@ type Event struct {
 
 // maxAhead is how far a client's clock may be ahead of the server's.
 const maxAhead = 5 * 60 * 1000
+
+var errEmptyID = errors.New("ID is empty: give each event an ID of its own, or leave ID out")
+
+func isEmptyID(id []byte) bool { return id != nil && len(id) == 0 }
 
 // ignores reports whether a write is a duplicate, or for a banned member.
 func (b *Board) ignores(member, id []byte) bool {
@@ -66,6 +71,9 @@ func (b *Board) CheckTime(at int64) error {
 
 // Add counts an event, and reports false for a duplicate or a banned member.
 func (b *Board) Add(e *Event) (counted bool, err error) {
+	if isEmptyID(e.ID) {
+		return false, errEmptyID
+	}
 	if e.Tiebreak != nil && b.def.Ties != ByTiebreak {
 		return false, fmt.Errorf("TIEBREAK needs a board with TIES tiebreak, and this one has TIES %s", tieWords[b.def.Ties])
 	}

@@ -22,6 +22,10 @@ func (b *Board) Alter(def Definition) error {
 	return nil
 }
 
+// Satisfies returns nil if the board serves someone who declares it as wanted, and
+// otherwise the difference.
+func (b *Board) Satisfies(wanted *Definition) error { return b.def.Satisfies(wanted) }
+
 // Entries returns the number of entries in all the buckets.
 func (b *Board) Entries() (n int) {
 	for _, k := range b.buckets {

@@ -48,6 +48,9 @@ func (b *Board) lastVote(member, voter []byte) (at int64, on bool) {
 
 // Vote applies a vote, unless it is a duplicate, outdated, or for a banned member.
 func (b *Board) Vote(v *Vote) error {
+	if isEmptyID(v.ID) {
+		return errEmptyID
+	}
 	if b.def.Mode != Sum {
 		return fmt.Errorf("votes need a board with MODE sum, and this one has MODE %s", b.def.Mode)
 	}
