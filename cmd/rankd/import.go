@@ -13,13 +13,13 @@ import (
 
 type importRows struct {
 	Key   string   `arg:"" help:"A sorted set, a board, or one period such as board@day-1."`
-	Files []string `arg:"" name:"file" help:"CSV, TSV or JSON Lines. - is standard input."`
+	Files []string `arg:"" name:"file" help:"CSV, TSV, JSON Lines or a JSON array. - is standard input."`
 
 	Server  serverFlags            `embed:""`
 	Options transfer.ImportOptions `embed:""`
 }
 
-// Run fails if any row was bad, even one that a stream skipped.
+// Run fails if any row was bad, even one that a stream skipped, unless --skip-bad allows that.
 func (c *importRows) Run() error {
 	return c.Server.use(func(ctx context.Context, client *redis.Client) error {
 		c.Options.Stdin, c.Options.Log = os.Stdin, os.Stderr
@@ -27,7 +27,8 @@ func (c *importRows) Run() error {
 		if err != nil {
 			return err
 		}
-		if fmt.Println(imported); imported.Skipped > 0 {
+		fmt.Println(imported)
+		if imported.Skipped > 0 && !c.Options.SkipBad {
 			return errors.New("the stream had bad rows, which are listed above")
 		}
 		return nil

@@ -29,4 +29,7 @@ func TestImportAndExport(t *testing.T) {
 	expectMention(t, run(t, 1, "import", url, "--follow", "z", bad), "bad.csv:3", "Skipped 1 bad row")
 	client.Check("ZSCORE z dan", `"4"`)
 	expectMention(t, run(t, 0, "export", url, "--asc", "z"), "1,cat,2")
+
+	expectMention(t, run(t, 0, "import", url, "--skip-bad", "z", bad, bad), "bad.csv:3", "Skipped 2 bad rows", "1 row repeated a member", "--gt", "--lt")
+	expectMention(t, run(t, 0, "import", url, "--skip-bad", "--lt", "z", bad, bad), "Left out 1 row")
 }

@@ -12,6 +12,7 @@ var samples = []struct{ name, header, row string }{
 	{"fractions", "member;score\n", "player:%07d;%d,25\n"},
 	{"events", "member,score,time,id\n", "player:%07d,%d,2027-01-02 15:04:05+08,e%[1]d\n"},
 	{"jsonl", "", `{"member":"player:%07d","score":%d}` + "\n"},
+	{"array", "[", `{"member":"player:%07d","score":%d},`},
 }
 
 // A loop is an endless file.

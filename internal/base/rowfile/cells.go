@@ -11,7 +11,7 @@ import (
 const maxCells = 1 << 14
 
 var (
-	errOpenQuote  = errors.New("a quote is opened and never closed")
+	errOpenQuote  = incomplete{errors.New("a quote is opened and never closed")}
 	errAfterQuote = errors.New(`text follows a closing quote: a quote inside quotes is written twice, as in "a ""b"" c"`)
 	errTooWide    = fmt.Errorf("the row has more than %d cells", maxCells)
 )
@@ -38,9 +38,13 @@ func (s *splitter) split(first line) ([][]byte, error) {
 			return nil, errTooWide
 		}
 		var cell span
-		if at = s.skipPadding(at); at < len(s.raw) && s.raw[at] == '"' {
+		at = s.skipPadding(at)
+		if at < len(s.raw) && s.raw[at] == '"' {
 			var err error
-			if cell, at, err = s.quoted(at+1, first.number); err != nil {
+			cell, at, err = s.quoted(at+1, first.number)
+			if errors.Is(err, errAfterQuote) && len(s.raw) > len(first.text) {
+				return nil, incomplete{err} // a stray quote may have swallowed rows
+			} else if err != nil {
 				return nil, err
 			}
 		} else {
@@ -78,8 +82,10 @@ func (s *splitter) quoted(from, lineNumber int) (cell span, end int, err error) 
 			}
 		}
 		if s.raw[at] == '"' {
-			if at++; at == len(s.raw) || s.raw[at] != '"' {
-				if end = s.skipPadding(at); end < len(s.raw) && s.raw[end] != s.separator {
+			at++
+			if at == len(s.raw) || s.raw[at] != '"' {
+				end = s.skipPadding(at)
+				if end < len(s.raw) && s.raw[end] != s.separator {
 					return span{}, 0, errAfterQuote
 				}
 				for i := to; i < at; i++ {

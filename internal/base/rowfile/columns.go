@@ -34,7 +34,7 @@ func (r role) String() string { return [roles]string{"member", "score", "time", 
 
 func (r role) required() bool { return r == roleMember || r == roleScore }
 
-// fold drops what varies between spellings of one column's name.
+// fold drops what varies between forms of one column's name.
 func fold(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || strings.ContainsRune("_-#"+byteOrderMark, r) {
@@ -118,12 +118,21 @@ type columns struct {
 	of      [roles]int
 	names   []string // folded; nil if there is no header
 	escaped int      // the column that lists a record's escaped cells
+
+	isJSON bool
+	// isVerbatim says that a Writer wrote the scores and that no row is a total.
+	isVerbatim bool
+}
+
+func (c *columns) hasExportLayout() bool {
+	return slices.ContainsFunc(exportLayouts, func(layout []string) bool { return slices.Equal(c.names, layout) })
 }
 
 // find gives each role its column in a header, or among the keys of an object.
 func (c *choices) find(header [][]byte) (columns, error) {
 	names := foldAll(header)
 	cols := columns{names: names, escaped: slices.Index(names, escapedColumn)}
+	cols.isVerbatim = cols.escaped != absent
 	for r := range roles {
 		switch found, chosen := c.candidates(r, names), c[r]; {
 		case len(found) == 1:

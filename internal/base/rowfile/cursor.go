@@ -13,7 +13,7 @@ type cursor struct{ rest []byte }
 // A date is three numbers, in the order they were written.
 type date struct {
 	parts     [3]int
-	order     string // if the spelling shows it
+	order     string // if the text shows it
 	shortYear bool   // no part has four digits
 	dotted    bool   // as in 01.02.2027, which has the day first wherever it is usual
 }
@@ -24,7 +24,8 @@ func (c *cursor) date() (d date, ok bool) {
 	if digits, _ := cutDigits(c.rest); len(digits) >= compact {
 		return date{parts: [3]int{c.fixed(4), c.fixed(2), c.fixed(2)}, order: yearFirst}, true
 	}
-	if _, ok := c.name(7, func(i int) string { return time.Weekday(i).String() }); ok {
+	_, hasWeekday := c.name(7, func(i int) string { return time.Weekday(i).String() })
+	if hasWeekday {
 		c.skip(", ")
 	}
 	d.shortYear = true
@@ -47,7 +48,8 @@ func (c *cursor) date() (d date, ok bool) {
 			if !ok {
 				return d, false
 			}
-			if d.parts[i] = month + 1; d.order == "" {
+			d.parts[i] = month + 1
+			if d.order == "" {
 				d.order = [...]string{monthFirst, dayFirst}[i]
 			}
 		default:
@@ -61,7 +63,8 @@ func (c *cursor) date() (d date, ok bool) {
 // clock takes a time of day, if there is one: 15:04, 15:04:05.123, 150405 or 3:04 PM.
 func (c *cursor) clock(fallback time.Duration) (sinceMidnight time.Duration, ok bool) {
 	const compact = len("150405")
-	if c.skip("Tt_, "); len(c.rest) == 0 {
+	c.skip("Tt_, ")
+	if len(c.rest) == 0 {
 		return fallback, true
 	}
 	var hour, minute, second, milli int
@@ -69,21 +72,26 @@ func (c *cursor) clock(fallback time.Duration) (sinceMidnight time.Duration, ok 
 	case compact:
 		hour, minute, second, milli = c.fixed(2), c.fixed(2), c.fixed(2), c.milliseconds()
 	case 1, 2:
-		if hour = c.fixed(len(digits)); !c.take(":") {
+		hour = c.fixed(len(digits))
+		if !c.take(":") {
 			return 0, false
 		}
-		if minute = c.fixed(2); c.take(":") {
+		minute = c.fixed(2)
+		if c.take(":") {
 			second, milli = c.fixed(2), c.milliseconds()
 		}
 	default:
 		return 0, false
 	}
 	c.skip(" \u00a0\u202f")
-	if pm := c.take("pm"); pm || c.take("am") {
+	pm := c.take("pm")
+	am := !pm && c.take("am")
+	if am || pm {
 		if hour < 1 || hour > 12 {
 			return 0, false
 		}
-		if hour %= 12; pm {
+		hour %= 12
+		if pm {
 			hour += 12
 		}
 	}
@@ -135,7 +143,7 @@ func (c *cursor) milliseconds() int {
 	return int(ms)
 }
 
-// name takes one of n names, whole or cut to three letters or more, and returns which.
+// name takes one of n names, whole or shortened to three letters or more, and returns which.
 func (c *cursor) name(n int, nameOf func(int) string) (i int, ok bool) {
 	const shortest = 3
 	size := 0

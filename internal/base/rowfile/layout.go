@@ -21,7 +21,6 @@ var separators = []byte{'\t', ';', '|', ','}
 var (
 	separatorLine = regexp.MustCompile(`^"?(?i:sep)=([^\r\n])"?[,;\s]*$`)
 	jsonLine      = regexp.MustCompile(`^\{\s*"[^"]`)
-	jsonDocument  = regexp.MustCompile(`^(\{$|\[\s*($|\]$|\{\s*("|$)))`)
 )
 
 // A survey looks at the head of a file to find its layout: the format, the separator, the header
@@ -42,6 +41,9 @@ type probe struct {
 
 // open finds the layout and returns the file's records, or io.EOF if it has none.
 func (s *survey) open() (source, error) {
+	if s.isDocument() {
+		return newDocument(s.lines, s.settings)
+	}
 	if s.format == formatJSONL {
 		return newObjects(s.lines, s.settings)
 	}
@@ -61,7 +63,7 @@ func (s *survey) open() (source, error) {
 			continue
 		}
 		count++
-		if s.format == "" && (jsonLine.Match(content) || count == 1 && jsonDocument.Match(content)) {
+		if s.format == "" && jsonLine.Match(content) {
 			return newObjects(s.lines, s.settings)
 		}
 		probes := s.probe(i)
@@ -77,6 +79,16 @@ func (s *survey) open() (source, error) {
 		}
 	}
 	return s.headless()
+}
+
+// isDocument tells one JSON text from a table or JSON Lines. It must not ask for a whole line,
+// which may be all of the file.
+func (s *survey) isDocument() bool {
+	if s.format != "" && s.format != formatJSONL {
+		return s.format == formatJSON
+	}
+	head := s.lines.head()
+	return documentStart.Match(bytes.TrimSpace(head)) || s.format == "" && !s.stream && s.choices.wrapsRows(head)
 }
 
 // skipBlanks takes the blank lines that a file begins with, and Excel's line that names the separator.

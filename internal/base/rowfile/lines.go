@@ -38,6 +38,7 @@ func endsLine(text []byte) bool {
 
 // lines turns a file's bytes into lines, and can look ahead.
 type lines struct {
+	text     *bufio.Reader // decoded
 	scanner  *bufio.Scanner
 	encoding string // that the user named, unless it is UTF-8
 	isUTF16  bool   // by its byte-order mark
@@ -60,7 +61,9 @@ func newLines(r io.Reader, encoding string) (*lines, error) {
 			decoder, l.encoding = named.NewDecoder(), encoding
 		}
 	}
-	l.scanner = bufio.NewScanner(transform.NewReader(bufio.NewReaderSize(r, bufferSize), &markWatcher{Transformer: unicode.BOMOverride(decoder), isUTF16: &l.isUTF16}))
+	watcher := &markWatcher{Transformer: unicode.BOMOverride(decoder), isUTF16: &l.isUTF16}
+	l.text = bufio.NewReaderSize(transform.NewReader(bufio.NewReaderSize(r, bufferSize), watcher), bufferSize)
+	l.scanner = bufio.NewScanner(l.text)
 	l.scanner.Buffer(make([]byte, bufferSize), MaxRowSize)
 	l.scanner.Split(l.split)
 	return l, nil
@@ -79,6 +82,18 @@ func (w *markWatcher) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, er
 		w.begun, *w.isUTF16 = true, mark == "\xff\xfe" || mark == "\xfe\xff"
 	}
 	return w.Transformer.Transform(dst, src, atEOF)
+}
+
+// head returns the text up to the end of the first line that is not blank, or as much of it as
+// the buffer holds. It takes nothing, and must be called before any line is scanned.
+func (l *lines) head() []byte {
+	for n, blank := 1, true; ; n++ {
+		text, err := l.text.Peek(n)
+		if err != nil || !blank && endsLine(text) {
+			return text // the decoder repeats its error to the next reader
+		}
+		blank = blank && text[n-1] <= ' '
+	}
 }
 
 // next takes a line, which is valid until the next call. Its error is io.EOF or fatal.
@@ -107,7 +122,8 @@ func (l *lines) peek(i int) (line, error) {
 func (l *lines) drop(n int) { l.ahead = l.ahead[n:] }
 
 func (l *lines) scan() (line, error) {
-	if !l.scanner.Scan() {
+	scanned := l.scanner.Scan()
+	if !scanned {
 		return line{}, l.whyStopped()
 	}
 	text := l.scanner.Bytes()
@@ -156,7 +172,8 @@ func (l *lines) split(data []byte, atEOF bool) (advance int, token []byte, err e
 func (l *lines) check(text []byte) error {
 	switch {
 	case !utf8.Valid(text):
-		return errors.New("the text is not UTF-8: name its encoding, as in --encoding windows-1252, or save it as UTF-8 text")
+		return errors.New("the text is not UTF-8, so its encoding must be named: give --encoding with windows-1252 (Western), " +
+			"windows-1251 (Cyrillic), gbk or big5 (Chinese), shift_jis (Japanese), euc-kr (Korean) or another, or save it as UTF-8")
 	case bytes.IndexByte(text, 0) >= 0:
 		return errors.New("the text has a NUL byte: if it is UTF-16, give --encoding utf-16le or utf-16be, or save it as UTF-8 text")
 	case l.isUTF16 && bytes.ContainsRune(text, utf8.RuneError):

@@ -2,13 +2,14 @@ package rowfile
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/buger/jsonparser"
 )
+
+// lenient leaves bad text and repeated keys to checks that know which values matter.
+var lenient = []jsontext.Options{jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)}
 
 // objects is the source for JSON Lines. An object is a record whose keys are its own header.
 type objects struct {
@@ -20,35 +21,48 @@ type objects struct {
 	columns columns
 	started bool // whether any have been found
 
+	input       bytes.Buffer
+	splitter    jsontext.Decoder
 	keys, cells [][]byte
-	kinds       []jsonparser.ValueType
+	kinds       []jsontext.Kind
 }
 
-func newObjects(in *lines, s settings) (source, error) {
+func newObjects(in *lines, s settings) (*objects, error) {
 	for r := range roles {
 		if number := s.choices[r].number; number > 0 {
 			return nil, fatalf(0, "--%v %d: JSON has no numbered columns, so give a key", r, number)
 		}
 	}
-	return &objects{lines: in, choices: s.choices, scores: notation{mark: s.decimal, pointIsDecimal: true, checkLimit: s.checkLimit}}, nil
+	return &objects{lines: in, choices: s.choices, scores: notation{mark: s.decimal, guessPoint: true, checkLimit: s.checkLimit}}, nil
 }
 
+func (o *objects) notation() *notation { return &o.scores }
+
 func (o *objects) next(rec *record) error {
-	var text []byte
-	for len(text) == 0 {
+	for {
 		next, err := o.lines.next()
 		if err != nil {
 			return err
 		}
-		text, rec.line = next.content(), next.number
+		text := next.content()
+		if len(text) == 0 {
+			continue
+		}
+		rec.line = next.number
+		err = o.parse(text, rec)
+		if err != nil && !endsLine(next.text) && !jsontext.Value(text).IsValid(lenient...) {
+			return incomplete{err}
+		}
+		return err
 	}
+}
+
+// parse fills in a record from the text of one object.
+func (o *objects) parse(text []byte, rec *record) error {
 	if err := o.lines.check(text); err != nil {
 		return err
 	}
 	if err := o.split(text); err != nil {
-		if !o.started && jsonDocument.Match(text) {
-			return fatalf(rec.line, "this is a JSON document, not an object on each line: convert it with jq -c '.[]', or jq -c .")
-		}
 		return err
 	}
 	if err := o.findColumns(); err != nil {
@@ -60,7 +74,7 @@ func (o *objects) next(rec *record) error {
 	rec.cells, rec.columns = o.cells, &o.columns
 
 	var err error
-	if i := o.columns.of[roleScore]; o.kinds[i] == jsonparser.Number {
+	if i := o.columns.of[roleScore]; o.kinds[i] == jsontext.KindNumber {
 		rec.score, err = o.scores.parsePlain(o.cells[i], o.cells[i])
 	} else {
 		rec.score, err = o.scores.parse(o.cells[i])
@@ -68,25 +82,60 @@ func (o *objects) next(rec *record) error {
 	return err
 }
 
-// split parts an object into keys and values. Strings lose their quotes, but keep their escapes.
+// split parts an object into keys and values. Strings lose their quotes, but values keep their escapes.
 func (o *objects) split(text []byte) error {
-	if !json.Valid(text) { // jsonparser does not check
-		return fmt.Errorf("%s is not JSON: %w", quote(text), json.Unmarshal(text, new(json.RawMessage)))
-	}
 	if text[0] != '{' {
 		return fmt.Errorf("%s is not a JSON object", quote(text))
 	}
+	err := o.readMembers(text)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("%s is not JSON: %w", quote(text), syntax.Err)
+	}
+	return err
+}
+
+func (o *objects) readMembers(text []byte) error {
+	o.input = *bytes.NewBuffer(text) // which a Decoder reads in place
+	o.splitter.Reset(&o.input, lenient...)
 	o.keys, o.cells, o.kinds = o.keys[:0], o.cells[:0], o.kinds[:0]
-	return jsonparser.ObjectEach(text, func(key, value []byte, kind jsonparser.ValueType, _ int) error {
+	if _, err := o.splitter.ReadToken(); err != nil {
+		return err
+	}
+	for o.splitter.PeekKind() != '}' {
 		if len(o.keys) == maxCells {
 			return errTooWide
 		}
-		if kind == jsonparser.Null {
-			value = nil
+		key, _, err := o.readValue(text)
+		if err != nil {
+			return err
 		}
-		o.keys, o.cells, o.kinds = append(o.keys, key), append(o.cells, value), append(o.kinds, kind)
-		return nil
-	})
+		key, _ = unescapeJSON(key) // one that is not text matches no role
+		cell, kind, err := o.readValue(text)
+		if err != nil {
+			return err
+		}
+		o.keys, o.cells, o.kinds = append(o.keys, key), append(o.cells, cell), append(o.kinds, kind)
+	}
+	if _, err := o.splitter.ReadToken(); err != nil {
+		return err
+	}
+	if o.splitter.InputOffset() < int64(len(text)) {
+		return fmt.Errorf("%s has more after its object: put each object on a line of its own", quote(text))
+	}
+	return nil
+}
+
+// readValue returns the next value as a part of text, which outlasts the decoder's own bytes.
+func (o *objects) readValue(text []byte) ([]byte, jsontext.Kind, error) {
+	value, err := o.splitter.ReadValue()
+	kind, end := value.Kind(), int(o.splitter.InputOffset())
+	switch {
+	case err != nil, kind == jsontext.KindNull:
+		return nil, kind, err
+	case kind == jsontext.KindString:
+		return text[end-len(value)+1 : end-1], kind, nil
+	}
+	return text[end-len(value) : end], kind, nil
 }
 
 // findColumns finds the roles among the keys, unless they are those of the object before.
@@ -107,6 +156,7 @@ func (o *objects) findColumns() error {
 	if err != nil {
 		return err
 	}
+	cols.isJSON, cols.isVerbatim = true, cols.hasExportLayout()
 	o.columns, o.header, o.started = cols, o.header[:0], true
 	for _, key := range o.keys {
 		o.header = append(o.header, bytes.Clone(key))
@@ -126,12 +176,12 @@ func (o *objects) decode() error {
 			continue
 		}
 		switch o.kinds[i] {
-		case jsonparser.Number:
-		case jsonparser.Null:
+		case jsontext.KindNumber:
+		case jsontext.KindNull:
 			if r == roleMember {
 				return errNoMember
 			}
-		case jsonparser.String:
+		case jsontext.KindString:
 			if slices.Contains(o.columns.of[:r], i) {
 				continue // decoded for another role
 			}
@@ -150,14 +200,12 @@ func (o *objects) decode() error {
 }
 
 func unescapeJSON(text []byte) ([]byte, error) {
-	plain, err := jsonparser.Unescape(text, nil)
-	if err != nil {
-		return nil, err
+	if bytes.IndexByte(text, '\\') < 0 {
+		return text, nil
 	}
-	// Unescape turns half of a surrogate pair into U+FFFD, which would merge members that differ.
-	replacement := []byte("\uFFFD")
-	if n := bytes.Count(plain, replacement); n > 0 && n > bytes.Count(text, replacement)+bytes.Count(bytes.ToLower(text), []byte(`\ufffd`)) {
-		return nil, errors.New("it has half of a surrogate pair")
+	plain, err := jsontext.AppendUnquote(nil, `"`+string(text)+`"`)
+	if err != nil { // the syntax and the UTF-8 have been checked
+		return plain, errors.New("it has half of a surrogate pair")
 	}
 	return plain, nil
 }

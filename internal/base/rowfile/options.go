@@ -11,12 +11,15 @@ import (
 // Options say what a file does not say for itself. The zero value reads most files.
 // The tags make the fields into kong flags.
 type Options struct {
-	Format    string `placeholder:"csv|tsv|jsonl" help:"The files' format. By default their content tells."`
+	Format    string `placeholder:"csv|tsv|jsonl|json" help:"The files' format. By default their content tells."`
 	Encoding  string `placeholder:"NAME" help:"The text's encoding, such as windows-1252, if it is not UTF-8 and has no byte-order mark."`
 	Separator string `placeholder:"CHAR" help:"What parts the cells. By default a comma, semicolon, tab or pipe is found."`
-	Decimal   string `placeholder:"point|comma" help:"The decimal mark, which settles a score such as 1,234."`
-	DateOrder string `placeholder:"dmy|mdy|ymd" help:"The order of day, month and year, which settles a date such as 01/02/2027."`
+	Decimal   string `placeholder:"point|comma" help:"The decimal mark, for a score such as 1,234."`
+	DateOrder string `placeholder:"dmy|mdy|ymd" help:"The order of day, month and year, for a date such as 01/02/2027."`
 	Header    bool   `help:"The first row is a header, whatever it says."`
+
+	KeepTotals     bool `help:"Import rows that look like totals or subtotals."`
+	KeepScientific bool `help:"Import members and IDs such as 7.65612E+16, which look like long numbers that a spreadsheet has rounded."`
 
 	Member string `placeholder:"COLUMN" help:"The column of members, by name or by number from 1."`
 	Score  string `placeholder:"COLUMN" help:"The column of scores."`
@@ -28,11 +31,11 @@ type Options struct {
 	DayStart time.Duration  `kong:"-"` // the time of day of a date that has none
 	Events   bool           `kong:"-"` // whether times and IDs are read
 	Stream   bool           `kong:"-"` // never wait for more input than the next row
-	// MayBeCut makes a table's last row an error unless it has a line end, since 12 may be half of 1234.
-	MayBeCut bool `kong:"-"`
+	// MayBeTruncated makes a table's last row an error unless it has a line end, since 12 may be half of 1234.
+	MayBeTruncated bool `kong:"-"`
 
 	// CheckLimit, if set, may refuse a score that reads as ±2^53, as 2^53 + 1 does.
-	// It is given the score as strconv would spell it, with every digit.
+	// It is given the score as strconv would format it, with every digit.
 	CheckLimit func(plain []byte) error `kong:"-"`
 }
 
@@ -41,6 +44,7 @@ const (
 	formatCSV   = "csv"
 	formatTSV   = "tsv"
 	formatJSONL = "jsonl"
+	formatJSON  = "json" // which is only read
 )
 
 var (
@@ -59,16 +63,19 @@ type settings struct {
 	dateOrder      string
 	choices        choices
 	header, stream bool
-	mayBeCut       bool
+	mayBeTruncated bool
 	checkLimit     func([]byte) error
 }
 
 func (o Options) parse() (s settings, err error) {
-	s = settings{dateOrder: strings.ToLower(o.DateOrder), header: o.Header, stream: o.Stream, mayBeCut: o.MayBeCut, checkLimit: o.CheckLimit}
-	if s.format, err = parseFormat(o.Format); err != nil {
-		return s, err
-	}
+	s = settings{dateOrder: strings.ToLower(o.DateOrder), header: o.Header, stream: o.Stream, mayBeTruncated: o.MayBeTruncated, checkLimit: o.CheckLimit}
 	var ok bool
+	s.format, ok = formats[strings.ToLower(o.Format)]
+	if strings.EqualFold(o.Format, formatJSON) {
+		s.format = formatJSON
+	} else if !ok {
+		return s, fmt.Errorf("--format %q: give csv, tsv, jsonl or json", o.Format)
+	}
 	if s.separator, ok = parseSeparator(o.Separator); !ok {
 		return s, fmt.Errorf("--separator %q: give tab, or one ASCII character that is no letter, digit or quote", o.Separator)
 	}
@@ -86,14 +93,6 @@ func (o Options) parse() (s settings, err error) {
 	}
 	s.choices, err = parseChoices([roles]string{o.Member, o.Score, o.Time, o.ID, o.Meta})
 	return s, err
-}
-
-func parseFormat(name string) (string, error) {
-	format, ok := formats[strings.ToLower(name)]
-	if !ok {
-		return "", fmt.Errorf("--format %q: give csv, tsv or jsonl", name)
-	}
-	return format, nil
 }
 
 func parseSeparator(text string) (separator byte, ok bool) {

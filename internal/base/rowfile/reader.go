@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
@@ -17,11 +16,13 @@ var errNoMember = errors.New("the member is missing")
 type source interface {
 	// next fills in a record. An error is io.EOF, or fatal, or else about the record's line.
 	next(*record) error
+	notation() *notation
 }
 
 // A record is a row's cells. The score is parsed already, because its notation depends on the format.
 type record struct {
 	line    int
+	element int64 // of a JSON array, from 1, since many may share a line
 	cells   [][]byte
 	columns *columns
 	score   float64
@@ -36,6 +37,10 @@ type Reader struct {
 	record record
 	row    Row
 	err    error // that ended the file
+
+	totals                 *totals // nil if no row is taken for one
+	guessLine              int     // of the first score whose decimal mark was guessed
+	stream, keepScientific bool
 }
 
 // NewReader checks the options, and reads nothing yet. Errors call the file name. If that ends
@@ -52,11 +57,16 @@ func NewReader(name string, r io.Reader, o Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Reader{
+	reader := &Reader{
+		stream: o.Stream, keepScientific: o.KeepScientific,
 		name:   name,
 		survey: &survey{settings: s, lines: in},
 		times:  calendar{zone: cmp.Or(o.Zone, time.UTC), dayStart: o.DayStart, order: s.dateOrder, given: s.dateOrder != ""},
-	}, nil
+	}
+	if !o.KeepTotals && !o.Stream {
+		reader.totals = new(totals)
+	}
+	return reader, nil
 }
 
 // Read returns the next row, a *RowError for a bad one, or io.EOF. Any other error is about
@@ -72,21 +82,46 @@ func (r *Reader) Read() (*Row, error) {
 }
 
 // IsExport reports whether the last row has just the columns that a [Writer] writes.
-func (r *Reader) IsExport() bool {
-	names := r.record.columns.names
-	return slices.ContainsFunc(exportLayouts, func(layout []string) bool { return slices.Equal(names, layout) })
-}
+func (r *Reader) IsExport() bool { return r.record.columns.hasExportLayout() }
 
-func (r *Reader) next() (err error) {
+func (r *Reader) next() error {
 	if r.source == nil {
-		if r.source, err = r.survey.open(); err != nil {
+		source, err := r.survey.open()
+		if err != nil {
 			return err
 		}
-		r.survey = nil
+		r.source, r.survey = source, nil
 	}
-	if err := r.source.next(&r.record); err != nil {
+	err := r.source.next(&r.record)
+	if r.guessLine == 0 && r.source.notation().isGuessing() {
+		r.guessLine = r.record.line
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return cmp.Or(r.checkFile(), err)
+	case err != nil:
 		return err
+	case r.stream: // which may have no end
+		if err := r.checkFile(); err != nil {
+			return err
+		}
 	}
+	return r.fillRow()
+}
+
+// checkFile looks for the faults that only the rows together show.
+func (r *Reader) checkFile() error {
+	if err := r.source.notation().checkGuess(); err != nil && !r.record.columns.isVerbatim {
+		return &fatalError{r.guessLine, err}
+	}
+	if r.totals != nil {
+		return r.totals.checkFirst()
+	}
+	return nil
+}
+
+// fillRow makes the record a row.
+func (r *Reader) fillRow() error {
 	cells, cols := r.record.cells, r.record.columns
 	if err := cols.unescape(cells); err != nil {
 		return err
@@ -98,13 +133,44 @@ func (r *Reader) next() (err error) {
 		Meta:   cols.cell(cells, roleMeta),
 		Line:   r.record.line,
 	}
+	if err := r.checkMember(); err != nil {
+		return err
+	}
 	if r.row.Member == nil {
 		r.row.Member = []byte{}
 	}
-	if text := cols.cell(cells, roleTime); text != nil {
+	if isNull(r.row.Meta) && !cols.isJSON && !cols.isEscaped(cells, cols.of[roleMeta]) {
+		r.row.Meta = nil
+	}
+	if r.row.ID != nil && isMissing(r.row.ID) {
+		r.row.ID = nil
+	}
+	if isScientific(r.row.ID) && !r.keepScientific {
+		return scientificError(roleID, r.row.ID)
+	}
+	var err error
+	if text := cols.cell(cells, roleTime); text != nil && !isMissing(text) {
 		r.row.Time, err = r.times.parse(text)
 	}
 	return err
+}
+
+// checkMember refuses a member that is missing, damaged or a total. An export's is always meant.
+func (r *Reader) checkMember() error {
+	member, cols := r.row.Member, r.record.columns
+	if cols.isJSON && cols.isVerbatim || cols.isEscaped(r.record.cells, cols.of[roleMember]) {
+		return nil
+	}
+	isTotal := r.totals != nil && !cols.isVerbatim && r.totals.isTotal(&r.row)
+	switch {
+	case !cols.isJSON && (member == nil || string(member) == dumpedNull):
+		return errNoMember
+	case isTotal && member != nil:
+		return totalError(member, "above")
+	case isScientific(member) && !r.keepScientific:
+		return scientificError(roleMember, member)
+	}
+	return nil
 }
 
 // report says where an error is, and remembers it if it ends the file.
@@ -116,6 +182,8 @@ func (r *Reader) report(err error) error {
 		r.err = fmt.Errorf("%s:%d: %w", r.name, fatal.line, fatal.cause)
 	case errors.Is(err, io.EOF):
 		r.err = io.EOF
+	case r.record.element > 0:
+		return &RowError{r.name, r.record.line, fmt.Errorf("element %d: %w", r.record.element, err)}
 	default:
 		return &RowError{r.name, r.record.line, err}
 	}

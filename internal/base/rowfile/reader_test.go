@@ -67,7 +67,7 @@ func run(t *testing.T, cases []fileCase) {
 			for _, in := range []io.Reader{strings.NewReader(c.file), iotest.OneByteReader(strings.NewReader(c.file))} {
 				got := transcript(t, in, c.options)
 				for i := range min(len(got), len(c.want)) {
-					if start, cut := strings.CutSuffix(c.want[i], "..."); cut && strings.HasPrefix(got[i], start) {
+					if start, isPrefix := strings.CutSuffix(c.want[i], "..."); isPrefix && strings.HasPrefix(got[i], start) {
 						got[i] = c.want[i]
 					}
 				}
@@ -122,12 +122,14 @@ func TestWaysToSaveOneRanking(t *testing.T) {
 func TestEncodings(t *testing.T) {
 	const latin = "member,score\nZo\xeb,1\nbob,2\n"
 	bare := utf16(unicode.LittleEndian, unicode.IgnoreBOM, "member,score\nbob,2\n")
-	refused := rows("bad f:2: the text is not UTF-8: name its encoding, as in --encoding...", "bob=2")
+	refused := rows("bad f:2: the text is not UTF-8, so its encoding must be named...", "bob=2")
 	run(t, []fileCase{
 		{"not UTF-8", latin, Options{}, refused},
 		{"not UTF-8, with its mark", "\uFEFF" + latin, Options{}, refused},
 		{"not UTF-8, by flag", latin, Options{Encoding: "utf8"}, refused},
 		{"named", latin, Options{Encoding: "Windows-1252"}, rows("Zoë=1", "bob=2")},
+		{"GBK", "member,score\n\xd5\xc5\xc8\xfd,1\n", Options{}, rows("bad f:2: the text is not UTF-8, so its encoding must be named: give --encoding with windows-1252 (Western), windows-1251 (Cyrillic), gbk...")},
+		{"GBK, named", "member,score\n\xd5\xc5\xc8\xfd,1\n", Options{Encoding: "gbk"}, rows("张三=1")},
 		{"misnamed", latin, Options{Encoding: "gbk"}, rows("bad f:2: the text is not gbk...", "bob=2")},
 		{"a mark beats the flag", "\uFEFFZoë,1", Options{Encoding: "latin1"}, rows("Zoë=1")},
 		{"UTF-16 with no mark", bare, Options{}, rows("fatal f:1: the text has a NUL byte: if it is UTF-16, give --encoding...")},
@@ -184,15 +186,15 @@ func TestCells(t *testing.T) {
 		{"point after a comma", "a,1.234\n", Options{}, rows("a=1.234")},
 		{"point after a semicolon", "a;1.234\n", Options{}, rows(`bad f:1: the score "1.234" is ambiguous: give --decimal point for 1.234, or --decimal comma for 1234`)},
 		{"point after a tab", "a\t1.234\n", Options{}, rows(`bad f:1: the score "1.234" is ambiguous...`)},
-		{"settled by flag", "a;1.234\n", Options{Decimal: "comma"}, rows("a=1234")},
-		{"settled by a row", "a;0,5\nb;1.234\nc;1.5\n", Options{}, rows("a=0.5", "b=1234", `bad f:3: the score "1.5" does not fit the decimal mark ','...`)},
+		{"resolved by flag", "a;1.234\n", Options{Decimal: "comma"}, rows("a=1234")},
+		{"resolved by a row", "a;0,5\nb;1.234\nc;1.5\n", Options{}, rows("a=0.5", "b=1234", `bad f:3: the score "1.5" does not fit the decimal mark ','...`)},
 	})
 }
 
 func TestJSONLines(t *testing.T) {
 	lines := func(each ...string) string { return strings.Join(each, "\n") }
 	run(t, []fileCase{
-		{"spelling", `{"member":1.50,"score":"inf","id":12345678901234567890,"meta":{"a": "\n"},"time":1798848000}`, Options{Events: true},
+		{"numbers as written", `{"member":1.50,"score":"inf","id":12345678901234567890,"meta":{"a": "\n"},"time":1798848000}`, Options{Events: true},
 			rows(`1.50=+Inf time:1798848000000 id:12345678901234567890 meta:{"a": "\n"}`)},
 		{"numbers ignore the flag", lines(`{"member":"a","score":1.234}`, `{"member":"","score":"1.234"}`), Options{Decimal: "comma"}, rows("a=1.234", "=1234")},
 		{"one key for two roles", `{"member":"a\\n","score":1}`, Options{Member: "member", Meta: "member"}, rows(`a\n=1 meta:a\n`)},
@@ -201,11 +203,10 @@ func TestJSONLines(t *testing.T) {
 			rows(`bad f:1: there is no "m" for --meta...`, "a=1 meta:x", "b=2")},
 		{"bad rows", lines(`oops`, `{"member":"a","score":1`, `[1]`, `{"member":null,"score":1}`, `{"member":true,"score":1}`, `{"member":"a","score":1e999}`,
 			`{"member":"\ud800","score":1}`, `{"member":"a","Member":"b","score":1}`, `{"member":"\uFFFD\ud83d\ude00","score":1}`), Options{},
-			rows(`bad f:1: "oops" is not JSON...`, "bad f:2: ...", `bad f:3: "[1]" is not a JSON object`, "bad f:4: the member is missing",
+			rows(`bad f:1: "oops" is not a JSON object`, "bad f:2: ...", `bad f:3: "[1]" is not a JSON object`, "bad f:4: the member is missing",
 				`bad f:5: the member "true" is neither a string nor a number`, `bad f:6: the score "1e999" is beyond...`,
 				`bad f:7: the member "\\ud800" is not text...`, `bad f:8: both "member" and "Member"...`, "\uFFFD😀=1")},
-		{"array", `[{"member":"a","score":1}]`, Options{}, rows("fatal f:1: this is a JSON document...")},
-		{"indented", "{\n  \"member\": \"a\"\n}", Options{}, rows("fatal f:1: this is a JSON document...")},
+		{"two on a line", `{"member":"a","score":1}{"member":"b","score":2}`, Options{}, rows("bad f:1: ...")},
 		{"numbered", `{"a":1}`, Options{Member: "1"}, rows("fatal f: --member 1: JSON has no numbered columns...")},
 	})
 }
@@ -236,7 +237,7 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-func TestRowCutShortByAnErrorIsNotRead(t *testing.T) {
+func TestRowTruncatedByAnErrorIsNotRead(t *testing.T) {
 	in := io.MultiReader(strings.NewReader("member,score\na,100\nb,10"), iotest.ErrReader(io.ErrUnexpectedEOF))
 	if diff := cmp.Diff(rows("a=100", "fatal f: unexpected EOF"), transcript(t, in, Options{})); diff != "" {
 		t.Error(diff)
@@ -266,7 +267,7 @@ func TestStreamWaitsForNoMoreThanARow(t *testing.T) {
 // FuzzReader checks that the result does not depend on how the bytes arrive.
 func FuzzReader(f *testing.F) {
 	for _, seed := range []string{
-		"title\r\nmember;score;time\r\n\"a\r\n\"\"\";1.234,5;2.1.2027 3:04 PM +01:00\r\n", "sep=|\na|1\n", "\xff\xfea\x00,\x001\x00",
+		"title\r\nmember;score;time\r\n\"a\r\n\"\"\";1.234,5;2.1.2027 3:04 PM +01:00\r\n", "sep=|\na|1\n", "{\"a\":[1],\n\"b\":[{\"member\":1,\"score\":2},\n3]}", "\xff\xfea\x00,\x001\x00",
 		"rank,member,score,meta,escaped\n1,'%00,-inf,'=,member meta\n", `{"member":"\u00e9","score":"1,5","time":"Jan 2, 2027","meta":{}}`,
 	} {
 		f.Add(seed, uint8(0))

@@ -1,5 +1,6 @@
 // Package rowfile reads rankings from files as people save them, and writes files that read back
-// exactly: CSV, TSV and JSON Lines. It knows no server. docs/data-files.md states the rules.
+// exactly: CSV, TSV and JSON Lines. It also reads JSON arrays. It knows no server.
+// docs/data-files.md states the rules.
 //
 // Reading goes in layers. Bytes become lines of UTF-8. Lines become records, each a list of cells:
 // a row of a table, or the values of a JSON object. Columns say which cell plays which role: member,
@@ -8,8 +9,9 @@
 // Three things hold throughout:
 //
 //   - Only blank rows, headers and the title above a header are passed over in silence.
-//   - A value with two readings is an error that names the flag to settle it, unless an earlier
-//     value of the file had only one. Values that contradict each other are errors too.
+//   - A value with two readings is an error that names the flag to resolve it, unless an earlier
+//     value of the file had only one. Values that contradict each other are errors too. Some
+//     doubts arise only at the end of a file, so its rows are certain only after io.EOF.
 //   - Memory follows the longest row, not the size of the file, and a clean row allocates nothing.
 //
 // The package splits tables itself, because encoding/csv allocates for each row, has no limit on
@@ -17,6 +19,7 @@
 package rowfile
 
 import (
+	"errors"
 	"fmt"
 )
 
@@ -43,6 +46,14 @@ func (e *RowError) Error() string { return fmt.Sprintf("%s:%d: %v", e.File, e.Li
 
 func (e *RowError) Unwrap() error { return e.Cause }
 
+// Incomplete reports whether more than the one row may be lost, as when the input is truncated.
+func (e *RowError) Incomplete() bool {
+	_, ok := errors.AsType[incomplete](e.Cause)
+	return ok
+}
+
+type incomplete struct{ error }
+
 // A fatalError is a fault of the file as a whole, after which no row can be trusted.
 type fatalError struct {
 	line  int // 0 if it has none
@@ -55,7 +66,7 @@ func fatalf(line int, format string, args ...any) error {
 	return &fatalError{line, fmt.Errorf(format, args...)}
 }
 
-// quote shows a user's text in a message: escaped, and cut short if it is long.
+// quote shows a user's text in a message: escaped, and shortened if it is long.
 func quote(text []byte) string {
 	const most = 60
 	if len(text) > most {

@@ -21,9 +21,29 @@ var errNoScore = errors.New("the score is missing")
 
 // A notation is how a file writes its scores.
 type notation struct {
-	mark           byte // the decimal mark, once a flag or a score has settled it
-	pointIsDecimal bool // whether 1.234 settles it
-	checkLimit     func([]byte) error
+	mark       byte // the decimal mark, once a flag or a score has shown it
+	guessPoint bool // whether 1.234 is read as a fraction until then
+	checkLimit func([]byte) error
+
+	guessed  []byte // the first score that was read so
+	sawWhole bool
+}
+
+// isGuessing reports whether the scores so far rest on a guess.
+func (n *notation) isGuessing() bool { return n.mark == 0 && n.guessed != nil }
+
+// checkGuess refuses 12.500 beside 950, where the point may as well group thousands.
+func (n *notation) checkGuess() error {
+	if !n.isGuessing() || !n.sawWhole {
+		return nil
+	}
+	return fmt.Errorf("every fraction has three digits and other scores are whole, so %w", ambiguityError(n.guessed))
+}
+
+func ambiguityError(text []byte) error {
+	byPoint, _ := normalize(nil, text, '.')
+	byComma, _ := normalize(nil, text, ',')
+	return fmt.Errorf("the score %s is ambiguous: give --decimal point for %s, or --decimal comma for %s", quote(text), byPoint, byComma)
 }
 
 // isNumber reports whether text is a score in any notation.
@@ -38,6 +58,7 @@ func isNumber(text []byte) bool {
 
 func (n *notation) parse(text []byte) (float64, error) {
 	if whole, ok := parseDigits(text); ok && whole < exactLimit {
+		n.sawWhole = true
 		return float64(whole), nil
 	}
 	text = bytes.TrimSpace(text)
@@ -46,33 +67,40 @@ func (n *notation) parse(text []byte) (float64, error) {
 	}
 	var scratch [2][32]byte
 	if n.mark != 0 {
-		if plain, ok := respell(scratch[0][:0], text, n.mark); ok {
+		if plain, ok := normalize(scratch[0][:0], text, n.mark); ok {
 			return n.parsePlain(plain, text)
 		}
 	}
-	byPoint, pointFits := respell(scratch[0][:0], text, '.')
-	byComma, commaFits := respell(scratch[1][:0], text, ',')
+	byPoint, pointFits := normalize(scratch[0][:0], text, '.')
+	byComma, commaFits := normalize(scratch[1][:0], text, ',')
 	switch {
 	case !pointFits && !commaFits:
 		return 0, fmt.Errorf("the score %s is not a number", quote(text))
 	case n.mark != 0:
 		return 0, fmt.Errorf("the score %s does not fit the decimal mark %q, which --decimal or an earlier score set", quote(text), n.mark)
+	case !pointFits && n.guessed != nil:
+		return 0, fmt.Errorf("the score %s needs --decimal comma, but the earlier %s was read with a decimal point", quote(text), quote(n.guessed))
 	case !pointFits:
 		n.mark = ','
 		return n.parsePlain(byComma, text)
-	case !commaFits, n.pointIsDecimal && bytes.ContainsRune(text, '.'):
+	case !commaFits:
 		n.mark = '.'
-	case !bytes.Equal(byPoint, byComma):
-		return 0, fmt.Errorf("the score %s is ambiguous: give --decimal point for %s, or --decimal comma for %s", quote(text), string(byPoint), string(byComma))
+	case bytes.Equal(byPoint, byComma):
+		n.sawWhole = true
+	case !n.guessPoint || !bytes.ContainsRune(text, '.'):
+		return 0, ambiguityError(text)
+	case n.guessed == nil:
+		n.guessed = bytes.Clone(text)
 	}
 	return n.parsePlain(byPoint, text)
 }
 
-// respell appends a number as strconv spells it, if text is one that has this decimal mark.
-func respell(dst, text []byte, mark byte) (plain []byte, ok bool) {
+// normalize appends a number as strconv formats it, if text is one that has this decimal mark.
+func normalize(dst, text []byte, mark byte) (plain []byte, ok bool) {
 	for _, sign := range []string{"-", "+", "−"} {
 		if rest, signed := bytes.CutPrefix(text, []byte(sign)); signed {
-			if text = rest; sign != "+" {
+			text = rest
+			if sign != "+" {
 				dst = append(dst, '-')
 			}
 			break
@@ -84,7 +112,8 @@ func respell(dst, text []byte, mark byte) (plain []byte, ok bool) {
 	}
 	dst = append(dst, whole...)
 	if len(rest) > 0 && rest[0] != mark && len(whole) >= 1 && len(whole) <= 3 && whole[0] != '0' {
-		if dst, rest, ok = appendGroups(dst, rest); !ok {
+		dst, rest, ok = appendGroups(dst, rest)
+		if !ok {
 			return nil, false
 		}
 	}
@@ -120,14 +149,15 @@ func isExponent(text []byte) bool {
 	if len(text) < 2 || text[0]|0x20 != 'e' {
 		return false
 	}
-	if text = text[1:]; text[0] == '+' || text[0] == '-' {
+	text = text[1:]
+	if text[0] == '+' || text[0] == '-' {
 		text = text[1:]
 	}
 	digits, rest := cutDigits(text)
 	return len(digits) > 0 && len(rest) == 0
 }
 
-// parsePlain parses a well-formed number, which the file spells as original.
+// parsePlain parses a well-formed number, which the file has as original.
 func (n *notation) parsePlain(plain, original []byte) (float64, error) {
 	if whole, ok := parseDigits(plain); ok && whole < exactLimit {
 		return float64(whole), nil

@@ -7,42 +7,40 @@ import (
 	"slices"
 )
 
-var errCut = errors.New("the last row has no line end, so the input may have been cut short")
+var errTruncated = incomplete{errors.New("the last row has no line end, so the input may be truncated")}
 
 // A table is the source for CSV and TSV.
 type table struct {
-	lines    *lines
-	splitter splitter
-	choices  choices
-	columns  columns
-	width    int  // of the header, or else of the first good row
-	started  bool // whether a record has been read
-	mayBeCut bool
-	scores   notation
-	totals   *totals // nil if no row can be one
+	lines          *lines
+	splitter       splitter
+	choices        choices
+	columns        columns
+	width          int  // of the header, or else of the first good row
+	started        bool // whether a record has been read
+	mayBeTruncated bool
+	scores         notation
 }
 
 // newTable reads the lines that are left, which are laid out like a model: the header or a row.
 func newTable(in *lines, s settings, model probe, cols columns) *table {
 	t := &table{
-		lines:    in,
-		splitter: splitter{separator: model.separator, more: in.next},
-		choices:  s.choices,
-		columns:  cols,
-		mayBeCut: s.mayBeCut,
-		width:    max(len(model.cells), slices.Max(cols.of[:])+1),
-		scores:   notation{mark: s.decimal, checkLimit: s.checkLimit},
+		lines:          in,
+		splitter:       splitter{separator: model.separator, more: in.next},
+		choices:        s.choices,
+		columns:        cols,
+		mayBeTruncated: s.mayBeTruncated,
+		width:          max(len(model.cells), slices.Max(cols.of[:])+1),
+		scores:         notation{mark: s.decimal, checkLimit: s.checkLimit},
 	}
 	// Spreadsheets save with semicolons and tabs where a point may group thousands.
-	exported := cols.escaped != absent
-	t.scores.pointIsDecimal = model.separator != ';' && (model.separator != '\t' || exported)
+	t.scores.guessPoint = model.separator != ';' && (model.separator != '\t' || cols.isVerbatim)
 	if s.stream { // a stray quote must not swallow the rows to come
 		t.splitter.more = func() (line, error) { return line{}, io.EOF }
-	} else if !exported {
-		t.totals = new(totals)
 	}
 	return t
 }
+
+func (t *table) notation() *notation { return &t.scores }
 
 func (t *table) next(rec *record) error {
 	for {
@@ -55,11 +53,11 @@ func (t *table) next(rec *record) error {
 		if err != nil {
 			return err
 		}
-		if t.mayBeCut && !endsLine(t.splitter.raw) {
-			return errCut
-		}
 		if width(cells) == 0 {
 			continue
+		}
+		if t.mayBeTruncated && !endsLine(t.splitter.raw) {
+			return errTruncated
 		}
 		if err := t.lines.check(t.splitter.raw); err != nil {
 			return err
@@ -73,25 +71,13 @@ func (t *table) next(rec *record) error {
 		switch {
 		case err == nil:
 			rec.cells, rec.columns = cells, &t.columns
-			return t.checkMember(cells, rec.score)
+			return nil
 		case t.columns.names == nil:
 			return t.explainHeadless(cells, isFirst, err)
 		case !t.repeatsHeader(cells):
 			return err
 		}
 	}
-}
-
-// checkMember refuses a spreadsheet's total, and an empty cell. A member that is truly empty is escaped.
-func (t *table) checkMember(cells [][]byte, score float64) error {
-	member := t.columns.cell(cells, roleMember)
-	switch {
-	case member == nil && !t.columns.isEscaped(cells, t.columns.of[roleMember]):
-		return errNoMember
-	case t.totals != nil && t.totals.isTotal(member, score):
-		return fmt.Errorf("%s is the sum of the rows above: remove it, or move it to the top if it is a member", quote(member))
-	}
-	return nil
 }
 
 func (t *table) repeatsHeader(cells [][]byte) bool {

@@ -14,26 +14,29 @@ const (
 	yearFirst  = "ymd"
 )
 
+const orIgnore = "; if the column does not say when an event happened, give --time none"
+
 // These errors complete a sentence that begins with the time.
 var (
-	errNotATime  = errors.New("is not understood: write it as 2027-01-02 15:04:05, in RFC 3339, or in Unix milliseconds")
+	errNotATime  = errors.New("is not understood: write it as 2027-01-02 15:04:05, in RFC 3339, or in Unix milliseconds" + orIgnore)
 	errNoSuchDay = errors.New("is not in the calendar")
 	errDateOrder = errors.New("is ambiguous: give --date-order dmy or mdy")
 	errShortYear = errors.New("has a year of two digits: give --date-order dmy, mdy or ymd")
-	errTooEarly  = errors.New("is not after 1970 began")
+	errTooEarly  = errors.New("is not after 1970 began" + orIgnore)
 )
 
 // A calendar is how a file writes its times.
 type calendar struct {
 	zone     *time.Location
 	dayStart time.Duration
-	order    string // of a date's parts, once a flag or a date has settled it
+	order    string // of a date's parts, once a flag or a date has shown it
 	given    bool   // whether a flag did
 }
 
 // parse returns Unix milliseconds, or 0 for a blank.
 func (c *calendar) parse(text []byte) (int64, error) {
-	if text = bytes.TrimSpace(text); len(text) == 0 {
+	text = bytes.TrimSpace(text)
+	if len(text) == 0 {
 		return 0, nil
 	}
 	if ms, ok := parseUnix(text); ok {

@@ -3,6 +3,7 @@ package rowfile
 import (
 	"bufio"
 	"bytes"
+	"encoding/json/jsontext"
 	"fmt"
 	"io"
 	"math"
@@ -31,7 +32,7 @@ type Writer struct {
 	line, member, meta []byte // reused; the last two for their escaped forms
 }
 
-// An entry is a row as it is to be spelt.
+// An entry is a row as it is to be written.
 type entry struct {
 	rank         int
 	member, meta []byte
@@ -39,10 +40,14 @@ type entry struct {
 	escaped      string // the names of the cells that are
 }
 
-// NewWriter writes to w in a format: "csv" (or ""), "tsv" or "jsonl". With any other, Write and Flush fail.
-func NewWriter(w io.Writer, format string, withMeta bool) *Writer {
+// NewWriter writes to w in the named format: "csv" (or ""), "tsv" or "jsonl". With any other, Write and Flush fail.
+func NewWriter(w io.Writer, name string, withMeta bool) *Writer {
 	out := &Writer{out: bufio.NewWriterSize(w, bufferSize), withMeta: withMeta}
-	if format, out.err = parseFormat(format); format == formatJSONL {
+	format, known := formats[strings.ToLower(name)]
+	if !known {
+		out.err = fmt.Errorf("--format %q: give csv, tsv or jsonl", name)
+	}
+	if format == formatJSONL {
 		return out
 	}
 	out.separator = ','
@@ -67,11 +72,11 @@ func (w *Writer) Write(rank int, member []byte, score float64, meta []byte) erro
 		return fmt.Errorf("the score of %s is not a number", quote(member))
 	}
 	e := entry{rank: rank, member: member, score: score, meta: meta}
-	if w.mustEscape(member) {
+	if w.mustEscape(member, isScientific(member) || string(member) == dumpedNull) {
 		w.member = appendEscaped(w.member[:0], member)
 		e.member, e.escaped = w.member, roleMember.String()
 	}
-	if w.withMeta && len(meta) > 0 && w.mustEscape(meta) {
+	if w.withMeta && len(meta) > 0 && w.mustEscape(meta, isNull(meta)) {
 		w.meta = appendEscaped(w.meta[:0], meta)
 		e.meta, e.escaped = w.meta, strings.TrimSpace(e.escaped+" "+roleMeta.String())
 	}
@@ -101,11 +106,12 @@ func (w *Writer) BreakOff() {
 	}
 }
 
-func (w *Writer) mustEscape(text []byte) bool {
+// mustEscape is told whether a Reader would take the text for a placeholder.
+func (w *Writer) mustEscape(text []byte, isPlaceholder bool) bool {
 	if w.separator == 0 {
 		return !utf8.Valid(text)
 	}
-	return needsEscape(text)
+	return isPlaceholder || needsEscape(text)
 }
 
 func (w *Writer) appendRow(dst []byte, e *entry) []byte {
@@ -125,7 +131,8 @@ func appendCell(dst, text []byte) []byte {
 	}
 	dst = append(dst, '"')
 	for _, c := range text {
-		if dst = append(dst, c); c == '"' {
+		dst = append(dst, c)
+		if c == '"' {
 			dst = append(dst, c)
 		}
 	}
@@ -153,18 +160,7 @@ func (w *Writer) appendObject(dst []byte, e *entry) []byte {
 	return append(dst, "}\n"...)
 }
 
-// appendString appends UTF-8 as a JSON string. encoding/json would allocate for each.
 func appendString(dst, text []byte) []byte {
-	dst = append(dst, '"')
-	for _, c := range text {
-		switch {
-		case c == '"' || c == '\\':
-			dst = append(dst, '\\', c)
-		case c < ' ':
-			dst = fmt.Appendf(dst, `\u%04x`, c)
-		default:
-			dst = append(dst, c)
-		}
-	}
-	return append(dst, '"')
+	dst, _ = jsontext.AppendQuote(dst, text) // what is not UTF-8 has been escaped
+	return dst
 }

@@ -28,7 +28,7 @@ func write(t testing.TB, format string, withMeta bool, entries ...Row) []byte {
 	return file.Bytes()
 }
 
-func TestWriterSpelling(t *testing.T) {
+func TestWriterOutput(t *testing.T) {
 	entries := []Row{
 		{Member: []byte("Zoë"), Score: math.Inf(1), Meta: []byte(`{"a":1}`)},
 		{Member: []byte("=SUM(A1)"), Score: 1.234},
@@ -42,7 +42,7 @@ func TestWriterSpelling(t *testing.T) {
 `,
 		formatJSONL: `{"rank":1,"member":"Zoë","score":"inf","meta":"{\"a\":1}"}
 {"rank":2,"member":"=SUM(A1)","score":1.234,"meta":null}
-{"rank":3,"member":"'%FF5%25","score":-2,"meta":"a\u000a","escaped":"member"}
+{"rank":3,"member":"'%FF5%25","score":-2,"meta":"a\n","escaped":"member"}
 `,
 	} {
 		if got := write(t, format, true, entries...); string(got) != want {
@@ -131,4 +131,12 @@ func FuzzRoundTrip(f *testing.F) {
 			checkRoundTrip(t, Row{Member: member, Score: score, Meta: meta})
 		}
 	})
+}
+
+func TestExportsAreNotTakenForSpreadsheetDamage(t *testing.T) {
+	checkRoundTrip(t,
+		Row{Member: []byte("7.65612E+16"), Score: 12.125, Meta: []byte("NULL")},
+		Row{Member: []byte(dumpedNull), Score: 950, Meta: []byte(dumpedNull)},
+		Row{Member: []byte("Total"), Score: 962.125},
+	)
 }

@@ -19,6 +19,7 @@ type sender struct {
 	skip func(s *step, err error) bool
 
 	applied, ignored int
+	added            int  // members that were new to a sorted set
 	reached          span // the last row that was sent
 }
 
@@ -32,7 +33,8 @@ func (s *sender) sendAll(ctx context.Context, source batches, encode encoder) er
 		if err == nil {
 			steps = encode(b)
 		}
-		if failure := <-inFlight; failure != nil {
+		failure := <-inFlight
+		if failure != nil {
 			return failure
 		}
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
@@ -56,14 +58,15 @@ func (s *sender) send(ctx context.Context, steps []step) error {
 	var failure stopped
 	for i := range steps {
 		step := &steps[i]
-		if s.bar.Add(step.rows); step.rows > 0 {
+		s.bar.Add(step.rows)
+		if step.rows > 0 {
 			s.reached = span{step.file, step.last, step.last}
 		}
 		switch n, err := step.reply.Int(); {
 		case err == nil && step.countsRows:
 			s.applied, s.ignored = s.applied+n, s.ignored+step.rows-n
 		case err == nil:
-			s.applied += step.rows
+			s.applied, s.added = s.applied+step.rows, s.added+n
 		case s.skip == nil || !s.skip(step, err):
 			failure.note(step, err, i > 0 && steps[i-1].reply.Err() != nil)
 		}

@@ -11,7 +11,8 @@ import (
 // A row remembers its file, for reports.
 type row struct {
 	rowfile.Row
-	file *string
+	file     *string
+	position int // in the whole input, for --top; rows of a JSON array may share a line
 }
 
 func (r row) clone() row {
@@ -49,10 +50,21 @@ func (b *batch) add(r *row) {
 func (b *batch) all(yield func(row) bool) {
 	for d := codec.NewDecoder(b.Buffer); d.More(); {
 		r := rowfile.Row{Member: d.Bytes(), Score: d.Float(), Time: d.Int(), ID: d.Bytes(), Meta: d.Bytes(), Line: int(d.Uint())}
-		if !yield(row{r, b.file}) {
+		if !yield(row{Row: r, file: b.file}) {
 			return
 		}
 	}
+}
+
+// filter returns a batch of the rows that pass a test, which sees each in order.
+func (b *batch) filter(passes func(*row) bool) *batch {
+	passed := new(batch)
+	for r := range b.all {
+		if passes(&r) {
+			passed.add(&r)
+		}
+	}
+	return passed
 }
 
 // batches yields batches that the receiver may keep, and ends at an error.

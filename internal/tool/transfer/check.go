@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/rankd/rankd/internal/base/rowfile"
 )
 
 // shownRows is how many bad rows an error lists.
@@ -11,16 +13,17 @@ const shownRows = 10
 
 var errAbandoned = errors.New("the rest of the input is not wanted")
 
-// checked reads the whole input. It yields batches for as long as every row is good,
-// and ends with an error if any is not.
+// checked reads the whole input. It yields batches for as long as every row is good or
+// may be skipped, and ends with an error if any is not.
 func (in *input) checked(ctx context.Context, label string) batches {
 	return func(yield func(*batch, error) bool) {
 		in.bar = NewProgress(in.Log, label, in.size())
 		defer in.bar.Close()
-		var problems []error
-		open, bad := new(batch), 0
+		bad := badRows{in: in}
+		open, good := new(batch), 0
 		err := in.read(ctx, in.target.check, func(r *row) error {
-			if bad > 0 {
+			good++
+			if bad.refused > 0 {
 				return nil
 			}
 			if open.isFull() || open.rows > 0 && open.file != r.file {
@@ -33,22 +36,58 @@ func (in *input) checked(ctx context.Context, label string) batches {
 			}
 			open.add(r)
 			return nil
-		}, func(err error) {
-			if bad++; bad <= shownRows {
-				problems = append(problems, err)
-			}
-		})
-		if bad > shownRows {
-			problems = append(problems, fmt.Errorf("and %s", count(bad-shownRows, "more bad row")))
-		}
-		switch err = errors.Join(append(problems, err)...); {
+		}, bad.add)
+		switch err = errors.Join(bad.report(err == nil && good > 0), err); {
 		case errors.Is(err, errAbandoned):
 		case err != nil:
 			yield(nil, err)
 		case open.rows > 0:
 			yield(open, nil)
+		case bad.skipped > 0:
+			yield(nil, errors.New("every row is bad"))
 		case in.Replace:
 			yield(nil, errors.New("the input has no rows, and an empty input replaces nothing"))
 		}
 	}
+}
+
+// badRows collects the bad rows of one reading of the input.
+type badRows struct {
+	in               *input
+	skipped, refused int
+	shown            []error
+	incomplete       bool // whether more than those rows may be lost
+}
+
+func (b *badRows) add(err error) {
+	rowErr, ok := errors.AsType[*rowfile.RowError](err)
+	incomplete := ok && rowErr.Incomplete()
+	if b.in.SkipBad && !incomplete {
+		b.skipped++
+		if b.skipped > b.in.skipped { // or else an earlier reading has listed it
+			b.in.skipped = b.skipped
+			fmt.Fprintln(b.in.Log, err)
+		}
+		return
+	}
+	b.incomplete = b.incomplete || incomplete
+	b.refused++
+	if b.refused <= shownRows {
+		b.shown = append(b.shown, err)
+	}
+}
+
+// report returns an error that lists the refused rows, or nil if there are none.
+func (b *badRows) report(restIsGood bool) error {
+	lines := b.shown
+	if b.refused > shownRows {
+		lines = append(lines, fmt.Errorf("and %s", count(b.refused-shownRows, "more bad row")))
+	}
+	switch {
+	case b.incomplete && b.in.SkipBad:
+		lines = append(lines, errors.New("--skip-bad does not skip that, since other rows may be lost with it"))
+	case b.refused > 0 && restIsGood && !b.incomplete:
+		lines = append(lines, errors.New("to list the bad rows and import the rest, give --skip-bad"))
+	}
+	return errors.Join(lines...)
 }

@@ -104,7 +104,8 @@ func (d *description) pin(view string) string {
 	back, _ := strconv.Atoi(offset) // none is 0
 	for _, name := range d.views {
 		if strings.HasPrefix(name, unit+":") && !strings.Contains(view, ":") {
-			if back--; back < 0 {
+			back--
+			if back < 0 {
 				return name
 			}
 		}

@@ -10,6 +10,6 @@
 // Invariants:
 //
 //   - No command is ever sent twice, since an event that is retried counts twice.
-//   - Memory does not grow with the amount of data.
+//   - Memory does not hold the rows or their members, and grows by less than a byte for each.
 //   - No error repeats a password.
 package transfer

@@ -54,6 +54,8 @@ func (t *target) encodeScores(b *batch) (steps []step) {
 	command := []any{"ZADD", t.key}
 	if t.kind == results {
 		command = []any{"RANK.SET", t.key, "INORDER"}
+	} else if t.keep != keepLast {
+		command = append(command, string(t.keep))
 	}
 	scores := make([]byte, 0, 8*b.rows)
 	for r := range b.all {
@@ -62,7 +64,8 @@ func (t *target) encodeScores(b *batch) (steps []step) {
 			steps = append(steps, step{span: spanOf(&r), args: args, countsRows: t.kind == results})
 		}
 		s, start := &steps[len(steps)-1], len(scores)
-		if scores = protocol.AppendDouble(scores, r.Score); t.kind == results {
+		scores = protocol.AppendDouble(scores, r.Score)
+		if t.kind == results {
 			s.args = append(s.args, r.Member, scores[start:])
 		} else {
 			s.args = append(s.args, scores[start:], r.Member)

@@ -64,7 +64,8 @@ func follow(ctx context.Context, in *input, s *sender) (skipped int, err error) 
 			err = flush()
 		}
 		if open {
-			if pending.add(&next.row); due == nil {
+			pending.add(&next.row)
+			if due == nil {
 				due = time.After(followDelay)
 			}
 		}

@@ -111,3 +111,14 @@ func startMockBroker(t *testing.T, kcat string) (addr string) {
 	t.Fatalf("kcat named no broker: %q", said)
 	return ""
 }
+
+func TestFollowReportsALastRowWithNoLineEnd(t *testing.T) {
+	s := rankdSite(t)
+	var log strings.Builder
+	got, err := Import(t.Context(), s.client, "z", []string{"-"}, ImportOptions{Follow: true, Stdin: strings.NewReader("a,1\nb,25"), Log: &log})
+	if want := (Imported{Key: "z", Applied: 1, Skipped: 1}); got != want || err != nil {
+		t.Errorf("got %+v, %v; want %+v", got, err, want)
+	}
+	expectFailure(t, errors.New(log.String()), "standard input:2", "no line end")
+	s.holds("z", "a 1")
+}

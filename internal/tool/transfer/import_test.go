@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -9,13 +10,15 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/rankd/rankd/internal/base/rowfile"
 )
 
 func TestImportAddsToASortedSetAndTheLastRowWins(t *testing.T) {
 	onBothSites(t, func(t *testing.T, s *site) {
 		s.Prepare("ZADD z 100 ann 1 old")
 		got := s.mustLoad("z", ImportOptions{}, "member,score\nann,9\n007,2.5\n", `{"member":"ann","score":3}`)
-		if want := (Imported{Key: "z", Applied: 3}); got != want {
+		if want := (Imported{Key: "z", Applied: 3, Overwrote: 1}); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 		s.holds("z", "ann 3 007 2.5 old 1")
@@ -51,6 +54,9 @@ func TestImportRefuses(t *testing.T) {
 		{"z", scores, ImportOptions{Follow: true, Replace: true}, "--follow"},
 		{"b", scores, ImportOptions{Replace: true}, "whole board"},
 		{"b", scores, ImportOptions{Top: new(1)}, "events"},
+		{"z", scores, ImportOptions{GT: true, LT: true}, "not both"},
+		{"b", scores, ImportOptions{GT: true}, "name one period"},
+		{"b@day", scores, ImportOptions{LT: true, Follow: true}, "plain sorted set"},
 		{"b@day", scores, ImportOptions{Add: true}, "--add"},
 		{"z", scores, ImportOptions{Add: true}, "--add"},
 		{"b", scores, ImportOptions{Plain: true}, "is a board"},
@@ -174,13 +180,18 @@ func TestReplaceNoticesThatItsStageExpired(t *testing.T) {
 }
 
 func TestALargeFileIsStagedWhileItIsChecked(t *testing.T) {
+	if testing.Short() {
+		t.Skip("imports megabytes")
+	}
 	const rows = overlapFrom / 10
 	onBothSites(t, func(t *testing.T, s *site) {
 		_, err := s.load("z", ImportOptions{}, numbered(rows), "member,score\nbob,many\n")
 		expectFailure(t, err, "2.csv:2", "nothing was applied")
 		s.counts(0, "DBSIZE")
 
-		s.mustLoad("z", ImportOptions{}, numbered(rows))
+		if got := s.mustLoad("z", ImportOptions{}, numbered(rows), numbered(2)); got.Overwrote != 2 {
+			t.Errorf("got %+v", got)
+		}
 		s.counts(rows, "ZCARD", "z")
 		s.counts(-1, "TTL", "z")
 
@@ -231,8 +242,8 @@ func TestReplaceRefusesAPipeThatEndsInMidRow(t *testing.T) {
 		_, err := Import(t.Context(), s.client, "z", []string{"-"}, ImportOptions{Replace: true, Stdin: strings.NewReader(text)})
 		return err
 	}
-	for _, cut := range []string{"member,score\nann,9\nbob,12", "ann,9\nbob,12", "score,member\n9,ann\n12,\"b\n", `{"member":"ann","score":12`} {
-		expectFailure(t, pipe(cut), "nothing was applied")
+	for _, truncated := range []string{"member,score\nann,9\nbob,12", "ann,9\nbob,12", "score,member\n9,ann\n12,\"b\n", `{"member":"ann","score":12`} {
+		expectFailure(t, pipe(truncated), "nothing was applied")
 		s.holds("z", "old 1")
 	}
 	if err := pipe(`{"member":"ann","score":12}`); err != nil {
@@ -240,4 +251,59 @@ func TestReplaceRefusesAPipeThatEndsInMidRow(t *testing.T) {
 	}
 	s.mustLoad("z", ImportOptions{Replace: true}, "member,score\nbob,12") // as editors save files
 	s.holds("z", "bob 12")
+}
+
+func TestSkipBadListsBadRowsAndImportsTheRest(t *testing.T) {
+	const file = "member,score\nann,1\n,2\nbob,3\n,4\n"
+	s := rankdSite(t)
+	_, err := s.load("z", ImportOptions{}, file)
+	expectFailure(t, err, "1.csv:3: the member is missing", "--skip-bad", "nothing was applied")
+
+	var log strings.Builder
+	skipping := ImportOptions{SkipBad: true, Replace: true, Log: &log}
+	if got, want := s.mustLoad("z", skipping, file), (Imported{Key: "z", Applied: 2, Skipped: 2}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+	expectFailure(t, errors.New(log.String()), "1.csv:3", "1.csv:5")
+
+	for file, want := range map[string]string{
+		"member,score\n,1\n":                          "every row is bad",
+		"cat,1\n\"dan,2\neve,3\n":                     "does not skip",
+		"cat,1\n\"dan,2\n\"eve\",3\nfay,4\n":          "does not skip",
+		`{"member":"cat","score":1}` + "\n" + `{"mem`: "does not skip",
+		`[{"member":"cat","score":1},`:                "ends early",
+		"cat,12.500\ndan,950\n":                       "--decimal",
+	} {
+		_, err := s.load("z", skipping, file)
+		expectFailure(t, err, want, "nothing was applied")
+	}
+	s.holds("z", "bob 3 ann 1")
+}
+
+func TestATimeColumnCanBeIgnored(t *testing.T) {
+	const file = "Name,Score,Time\nann,1,01:23\n"
+	s := rankdSite(t)
+	_, err := s.load("z", ImportOptions{}, file)
+	expectFailure(t, err, "--time none")
+	s.mustLoad("z", ImportOptions{File: rowfile.Options{Time: "none"}}, file)
+	s.holds("z", "ann 1")
+}
+
+func TestEventsWithNullIDsAllCount(t *testing.T) {
+	s := rankdSite(t, "RANK.CREATE b")
+	s.mustLoad("b", ImportOptions{}, "member,score,id\nann,1,\\N\nann,2,\\N\nann,4,NULL\nann,8,NULL\n")
+	s.holds("b", "ann 15")
+}
+
+func TestReplaceLeavesABoardThatAppearsMeanwhile(t *testing.T) {
+	s := rankdSite(t, "ZADD z 1 old")
+	s.client.AddHook(beforeBatch{"zadd", func() {
+		s.client.Del(t.Context(), "z")
+		s.client.Do(t.Context(), "RANK.CREATE", "z")
+		s.client.Do(t.Context(), "RANK.ADD", "z", "ann", 5)
+	}})
+	_, err := s.load("z", ImportOptions{Replace: true}, numbered(2))
+	expectFailure(t, err, "board", "nothing was applied")
+	s.holds("z@all", "ann 5")
+	s.counts(1, "DBSIZE")
 }

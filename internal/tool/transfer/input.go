@@ -14,9 +14,10 @@ import (
 // An input is the files of an import.
 type input struct {
 	*ImportOptions
-	paths  []string // "-" is Stdin
-	target *target
-	bar    *Progress // of bytes
+	paths   []string // "-" is Stdin
+	target  *target
+	bar     *Progress // of bytes
+	skipped int       // bad rows that have been listed
 }
 
 // size returns the files' length, or 0 if any of them has none to tell.
@@ -61,7 +62,7 @@ func (in *input) readFile(ctx context.Context, path string, check, good func(*ro
 	})
 	defer stream.Close()
 	format := in.target.reading(in.File)
-	format.Stream, format.MayBeCut = in.Follow, in.Replace && !isRegular(source)
+	format.Stream, format.MayBeTruncated = in.Follow, in.Follow || in.Replace && !isRegular(source)
 	reader, err := rowfile.NewReader(name, stream, format)
 	if err != nil {
 		return err
@@ -78,7 +79,8 @@ func (in *input) readFile(ctx context.Context, path string, check, good func(*ro
 		} else if err != nil {
 			return err
 		}
-		if r.Row = *next; in.target.inDoubt && (r.Time != 0 || r.ID != nil) {
+		r.Row = *next
+		if in.target.inDoubt && (r.Time != 0 || r.ID != nil) {
 			return fmt.Errorf("%s has times or IDs, but %w", name, noBoard(in.target.key))
 		}
 		if in.target.kind == events && !in.Add && reader.IsExport() {

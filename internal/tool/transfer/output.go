@@ -32,7 +32,8 @@ func WriteWhole(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
-	if err = write(draft); err == nil && old != nil {
+	err = write(draft)
+	if err == nil && old != nil {
 		err = draft.Chmod(mode)
 	}
 	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {

@@ -45,7 +45,8 @@ func (s *spool) batches(yield func(*batch, error) bool) {
 	for _, e := range s.extents {
 		b := &batch{file: e.file, rows: e.rows}
 		b.Buffer = make([]byte, e.size)
-		if _, err := s.file.ReadAt(b.Buffer, offset); !yield(b, err) || err != nil {
+		_, err := s.file.ReadAt(b.Buffer, offset)
+		if !yield(b, err) || err != nil {
 			return
 		}
 		offset += int64(e.size)

@@ -49,12 +49,16 @@ func (s *sender) stage(ctx context.Context, t *target, source batches, replace b
 		uncounted := &sender{client: s.client}
 		err = uncounted.sendAll(ctx, source, places.encodePlaces())
 	}
+	if err == nil && t.kind == members {
+		err = t.checkStillPlain(ctx, s.client)
+	}
 	if err != nil {
 		return unapplied(err)
 	}
 
 	ctx = context.WithoutCancel(ctx)
-	switch err := s.swap(ctx, t, stages, replace); {
+	err = s.swap(ctx, t, stages, replace)
+	switch {
 	case errors.Is(err, errUnstaged):
 		return err
 	case errors.Is(err, redis.Nil), errors.Is(err, redis.TxFailedErr):

@@ -27,6 +27,7 @@ type target struct {
 	kind      kind
 	key       string
 	ascending bool
+	keep      keepRule
 	isNew     bool // a sorted set that does not exist yet
 	// inDoubt marks a new one where a board may be meant.
 	inDoubt bool
@@ -53,7 +54,7 @@ func findTarget(ctx context.Context, client *redis.Client, key string, o *Import
 	case !isView && o.Top != nil:
 		return nil, errors.New("--top cannot choose among a board's events, which are not yet scores: name one period")
 	}
-	t := &target{kind: events, key: key, ascending: d.definition.Ascending, boardName: name, server: d, replica: d.replica()}
+	t := &target{kind: events, key: key, keep: o.keep(), ascending: d.definition.Ascending, boardName: name, server: d, replica: d.replica()}
 	if !isView {
 		return t, nil
 	}
@@ -70,7 +71,7 @@ func findTarget(ctx context.Context, client *redis.Client, key string, o *Import
 
 func findSortedSet(ctx context.Context, client *redis.Client, key string, o *ImportOptions) (*target, error) {
 	holds, err := client.Type(ctx, key).Result()
-	t := &target{kind: members, key: key, ascending: o.Asc, isNew: holds == "none", inDoubt: holds == "none" && !o.Plain}
+	t := &target{kind: members, key: key, keep: o.keep(), ascending: o.Asc, isNew: holds == "none", inDoubt: holds == "none" && !o.Plain}
 	switch name, _, isView := strings.Cut(key, "@"); {
 	case err != nil:
 		return nil, err
@@ -80,6 +81,16 @@ func findSortedSet(ctx context.Context, client *redis.Client, key string, o *Imp
 		return nil, noBoard(name)
 	}
 	return t, nil
+}
+
+// checkStillPlain refuses a key that has become a board, or a view of one, since findTarget.
+func (t *target) checkStillPlain(ctx context.Context, client *redis.Client) error {
+	name, _, _ := strings.Cut(t.key, "@")
+	d, err := describe(ctx, client, name)
+	if d != nil {
+		return fmt.Errorf("%q has become a board, which an import never replaces", name)
+	}
+	return err
 }
 
 func noBoard(name string) error {

@@ -13,9 +13,9 @@ import (
 	"github.com/rankd/rankd/internal/value/board"
 )
 
-// top returns the rows that a whole import would leave as its best n, in the order of their lines.
-func top(ctx context.Context, client *redis.Client, t *target, kept *spool, n int) ([]*row, error) {
-	s, byLine := selector{ascending: t.ascending, spare: spareMembers, banned: map[string]bool{}}, lineOrder(kept.extents)
+// top returns the rows that a whole import would leave as its best n, in their order.
+func top(ctx context.Context, client *redis.Client, t *target, source batches, n int) ([]*row, error) {
+	s := selector{ascending: t.ascending, spare: spareMembers, banned: map[string]bool{}}
 	if t.kind == results {
 		banned, err := client.Do(ctx, "RANK.BANNED", t.boardName).StringSlice()
 		if err != nil {
@@ -24,18 +24,16 @@ func top(ctx context.Context, client *redis.Client, t *target, kept *spool, n in
 		for _, member := range banned {
 			s.banned[member] = true
 		}
-		if t.server.definition.Ties != board.ByMember {
-			s.byLine = byLine
-		}
+		s.tiesByPosition = t.server.definition.Ties != board.ByMember
 	}
-	best, err := s.best(ctx, kept.batches, min(n, kept.rows))
-	if err == nil && len(best) == 0 && kept.rows > 0 {
+	best, err := s.best(ctx, source, n)
+	if err == nil && len(best) == 0 && n > 0 {
 		return nil, errors.New("every member of the input is banned, so --top has none to keep")
 	}
 	if err == nil && t.kind == results {
-		err = restoreMeta(best, kept.batches)
+		err = restoreMeta(best, source)
 	}
-	slices.SortFunc(best, byLine)
+	slices.SortFunc(best, byPosition)
 	return best, err
 }
 
@@ -43,26 +41,27 @@ func top(ctx context.Context, client *redis.Client, t *target, kept *spool, n in
 // counts. A heap will not do: a later row can lower a member that had pushed
 // another out.
 //
-// A pass keeps the members whose latest row is better than a cut, and raises the cut
-// whenever they are too many. At the end it has exactly those whose last row is
-// better than the cut. Only if later rows have left too few does another pass
-// follow, over what lies at the cut and below.
+// A pass keeps the members whose latest row is better than a threshold, and raises
+// that whenever they are too many. At the end it has exactly those whose last row is
+// better than the threshold. Only if later rows have left too few does another pass
+// follow, over what lies at the threshold and below.
 type selector struct {
-	ascending bool
-	spare     int // how many more members than are wanted a pass keeps
-	banned    map[string]bool
-	// byLine, if set, orders ties instead of their members.
-	byLine func(a, b *row) int
+	ascending      bool
+	spare          int // how many more members than are wanted a pass keeps
+	banned         map[string]bool
+	tiesByPosition bool // and not by member
 }
 
 // spareMembers makes a second pass rare, and bounds the number of passes.
 const spareMembers = 1 << 15
 
+func byPosition(a, b *row) int { return a.position - b.position }
+
 // compare puts the better row first, with ties as the target will have them.
 func (s selector) compare(a, b *row) int {
 	order := cmp.Compare(a.Score, b.Score)
-	if order == 0 && s.byLine != nil {
-		return s.byLine(a, b)
+	if order == 0 && s.tiesByPosition {
+		return byPosition(a, b)
 	} else if order == 0 {
 		order = bytes.Compare(a.Member, b.Member)
 	}
@@ -80,7 +79,8 @@ func (s selector) best(ctx context.Context, source batches, n int) (best []*row,
 		if found, from, err = s.pass(ctx, source, from, n-len(best)+s.spare); err != nil {
 			return nil, err
 		}
-		if best = append(best, found...); from == nil {
+		best = append(best, found...)
+		if from == nil {
 			break
 		}
 	}
@@ -88,28 +88,30 @@ func (s selector) best(ctx context.Context, source batches, n int) (best []*row,
 }
 
 // pass returns in order the last rows that are no better than from, and better than
-// cut. Either bound may be nil.
-func (s selector) pass(ctx context.Context, source batches, from *row, keep int) (found []*row, cut *row, err error) {
-	kept := map[string]*row{}
+// threshold. Either bound may be nil.
+func (s selector) pass(ctx context.Context, source batches, from *row, keep int) (found []*row, threshold *row, err error) {
+	kept, position := map[string]*row{}, 0
 	for b, err := range source {
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return nil, nil, err
 		}
 		for r := range b.all {
-			if s.banned[string(r.Member)] || from != nil && s.compare(&r, from) < 0 || cut != nil && s.compare(&r, cut) >= 0 {
+			r.position, position = position, position+1
+			if s.banned[string(r.Member)] || from != nil && s.compare(&r, from) < 0 || threshold != nil && s.compare(&r, threshold) >= 0 {
 				delete(kept, string(r.Member))
 				continue
 			}
-			if kept[string(r.Member)] = new(r.clone()); len(kept) > 2*keep {
+			kept[string(r.Member)] = new(r.clone())
+			if len(kept) > 2*keep {
 				worse := slices.SortedFunc(maps.Values(kept), s.compare)[keep:]
-				cut = worse[0]
+				threshold = worse[0]
 				for _, r := range worse {
 					delete(kept, string(r.Member))
 				}
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Values(kept), s.compare), cut, nil
+	return slices.SortedFunc(maps.Values(kept), s.compare), threshold, nil
 }
 
 // restoreMeta gives each row the last metadata that its member has in any row.
@@ -129,15 +131,6 @@ func restoreMeta(rows []*row, source batches) error {
 		}
 	}
 	return nil
-}
-
-// lineOrder compares rows by their files and lines.
-func lineOrder(files []extent) func(a, b *row) int {
-	order := map[*string]int{}
-	for i, e := range files {
-		order[e.file] = i
-	}
-	return func(a, b *row) int { return cmp.Or(order[a.file]-order[b.file], a.Line-b.Line) }
 }
 
 // batchesOf packs rows in their order.

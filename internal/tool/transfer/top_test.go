@@ -56,12 +56,12 @@ func TestTopOfAPeriodIsTheHeadOfAWholeImport(t *testing.T) {
 }
 
 func TestTopGivesNoPlaceToABannedMember(t *testing.T) {
-	s := rankdSite(t, "RANK.CREATE b", "RANK.BAN b eve", "RANK.BAN b stranger")
+	s := rankdSite(t, "RANK.CREATE b", "RANK.BAN b eve", "RANK.BAN b unknown")
 	for key, replace := range map[string]bool{"b@day": false, "b@all": true} {
 		s.mustLoad(key, ImportOptions{Replace: replace, Top: new(2)}, "member,score\nann,3\neve,9\nbob,2\ncat,1\n")
 		s.holds(key, "ann 3 bob 2")
 	}
-	s.Check("RANK.BANNED b", `["eve" "stranger"]`)
+	s.Check("RANK.BANNED b", `["eve" "unknown"]`)
 
 	_, err := s.load("b@all", ImportOptions{Replace: true, Top: new(2)}, "member,score\neve,9\n")
 	if err == nil || !strings.Contains(err.Error(), "banned") {
