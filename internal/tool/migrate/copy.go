@@ -21,8 +21,11 @@ const (
 
 var errStagingLost = errors.New("a key that was being built has gone: it was evicted or deleted, or this run was held up for too long")
 
-// copyBatch settles or postpones each of the keys.
+// copyBatch finishes or postpones each of the keys.
 func (m *migration) copyBatch(ctx context.Context, names []string) error {
+	if err := m.from.checkLink(ctx); err != nil {
+		return err
+	}
 	entries, err := m.survey(ctx, names)
 	if err != nil {
 		return err
@@ -104,12 +107,13 @@ func (m *migration) copyLarge(ctx context.Context, e *entry) (err error) {
 			return err
 		}
 		if again.Digest != e.Read.Digest {
-			m.settle(e, Changed)
+			m.finish(e, Changed)
 			return nil
 		}
 	}
 	// The destination has had time to change.
-	if admitted, err := m.admit(ctx, []*entry{e}); len(admitted) == 0 {
+	admitted, err := m.admit(ctx, []*entry{e})
+	if len(admitted) == 0 {
 		return err
 	}
 	tx := m.to.TxPipeline()
@@ -140,17 +144,17 @@ func (m *migration) discard(ctx context.Context, staging string) error {
 }
 
 // shouldPublish reports whether a key that has been read is to be written, and
-// settles it if not.
+// finishes it if not.
 func (m *migration) shouldPublish(e *entry) bool {
 	switch {
 	case e.Read.Missing:
-		m.settle(e, Vanished)
+		m.finish(e, Vanished)
 	case e.Read.Retyped:
-		m.settle(e, Changed)
+		m.finish(e, Changed)
 	case e.Read.FieldsExpire:
-		m.settle(e, FieldExpiry)
+		m.finish(e, FieldExpiry)
 	case m.DryRun:
-		m.settle(e, WouldCopy)
+		m.finish(e, WouldCopy)
 	default:
 		return true
 	}
@@ -163,8 +167,8 @@ type stagedKey struct {
 }
 
 // publish ends a transaction by giving staged keys their deadlines and their
-// names, and then postpones them. Only a key that admit has seen is replaced: one
-// that has appeared since might be a board.
+// names, and then postpones them. Only a key that admit has seen is replaced, and
+// the server refuses that if it has since become a board.
 func (m *migration) publish(ctx context.Context, tx redis.Pipeliner, staged ...stagedKey) error {
 	if len(staged) == 0 {
 		return nil
@@ -183,10 +187,14 @@ func (m *migration) publish(ctx context.Context, tx redis.Pipeliner, staged ...s
 	}
 	tx.Unlink(ctx, leftovers...)
 	// A staging key is missing if its deadline has passed. Verifying sorts that out.
-	if err := m.to.send(ctx, tx, noSuchKey); err != nil {
+	if err := m.to.send(ctx, tx, noSuchKey, wrongType); err != nil {
 		return err
 	}
 	for i, key := range staged {
+		if refusedAs(renames[i].Err(), wrongType) {
+			m.finish(key.entry, TargetBoard)
+			continue
+		}
 		key.Written = renames[i].Val() != int64(0)
 		if err := m.postpone(key.entry); err != nil {
 			return err

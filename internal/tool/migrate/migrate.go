@@ -14,6 +14,7 @@
 //   - The source is only read.
 //   - A value is built under a staging name and then renamed, so its own name shows
 //     all of it or nothing. No transaction leaves a staging key without an expiry.
+//   - A run succeeds only if a source that is a replica had its primary at every check.
 //   - Every key in the roster is given exactly one [Outcome].
 //   - Memory holds a batch or a piece. The roster and the ledger are temporary files.
 //
@@ -66,6 +67,9 @@ func Run(ctx context.Context, from, to *redis.Client, options Options) (Summary,
 	if err := checkPair(m.from, m.to); err != nil {
 		return Summary{}, err
 	}
+	if err := m.from.checkLink(ctx); err != nil {
+		return Summary{}, err
+	}
 	m.summary.OtherDatabases = m.from.otherDatabases()
 	m.meter.terminal = options.Terminal
 	defer m.meter.hide()
@@ -93,11 +97,17 @@ func (m *migration) run(ctx context.Context) error {
 		return err
 	}
 	m.meter.restart("Verifying", int64(m.ledger.length))
-	if err := m.verify(ctx); err != nil || m.DryRun {
+	if err := m.verify(ctx); err != nil {
 		return err
+	}
+	if m.DryRun {
+		return m.from.checkLink(ctx)
 	}
 
 	if _, err := m.list(ctx, names); err != nil {
+		return err
+	}
+	if err := m.from.checkLink(ctx); err != nil {
 		return err
 	}
 	return names.takeNew(func(batch []string) error {
@@ -122,8 +132,8 @@ func (m *migration) list(ctx context.Context, names *roster) (n int64, err error
 	return n, m.from.blame(scan.Err())
 }
 
-// settle gives a key of the roster its outcome.
-func (m *migration) settle(e *entry, outcome Outcome) {
+// finish gives a key of the roster its outcome.
+func (m *migration) finish(e *entry, outcome Outcome) {
 	result := Result{Key: e.Name, Outcome: outcome}
 	if outcome == Unsupported {
 		result.Detail = fmt.Sprintf("of type %q", e.Type)

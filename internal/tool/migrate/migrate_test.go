@@ -63,7 +63,7 @@ func TestThereAndBack(t *testing.T) {
 			before := durability.Dump(t, origin.addr)
 
 			expectCount(t, expectRun(t, origin, middle, Options{}, reported{}), Copied, len(before))
-			if kind == peer.Redis { // whose spelling of scores rankd shares
+			if kind == peer.Redis { // whose format for scores rankd shares
 				expectCopy(t, origin, middle, skew)
 			}
 			expectCount(t, expectRun(t, middle, home, Options{}, reported{}), Copied, len(before))

@@ -35,7 +35,7 @@ var kinds = map[kind]struct {
 	read, add, length string
 	stride            int // words to an element
 }{
-	kindString: {"GETRANGE", "APPEND", "", 1},
+	kindString: {"GETRANGE", "APPEND", "STRLEN", 1},
 	kindHash:   {"HSCAN", "HSET", "HLEN", 2},
 	kindSet:    {"SSCAN", "SADD", "SCARD", 1},
 	kindSorted: {"ZSCAN", "ZADD", "ZCARD", 2},
@@ -141,7 +141,7 @@ func (d *digest) add(p piece) {
 	}
 }
 
-// hashScore goes by the number, since servers spell it differently. The two zeros
+// hashScore goes by the number, since servers format it differently. The two zeros
 // count as one: whether -0 is kept depends on the size of the set.
 func hashScore(text string) uint64 {
 	score, err := strconv.ParseFloat(text, 64)

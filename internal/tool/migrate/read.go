@@ -14,7 +14,7 @@ import (
 type entry struct {
 	Name        string
 	Type        kind
-	Weight      int64   // the source's estimate of its bytes
+	Weight      int64   // an estimate of its bytes
 	HyperLogLog bool    // a string that begins as one does
 	Written     bool    // if not, the destination had the name already
 	Read        reading // what was written
@@ -37,7 +37,8 @@ func groups(entries []*entry) iter.Seq[[]*entry] {
 				}
 				continue
 			}
-			if weight += e.Weight; weight > batchBytes {
+			weight += e.Weight
+			if weight > batchBytes {
 				if !yield(group) {
 					return
 				}
@@ -91,9 +92,9 @@ type sample struct {
 // left. So the clocks need not agree, and a slow write cannot stretch it.
 func (m *migration) sample(ctx context.Context, s *server, entries []*entry, where func(*entry) span) ([]sample, error) {
 	began := time.Now()
-	now, err := m.to.Time(ctx).Result()
+	now, err := m.to.now(ctx)
 	if err != nil {
-		return nil, m.to.blame(err)
+		return nil, err
 	}
 	pipe := s.Pipeline()
 	pieces := make([]func() (piece, error), len(entries))
@@ -192,7 +193,8 @@ func (m *migration) read(ctx context.Context, s *server, group []*entry) ([]read
 	}
 	readings := make([]reading, len(group))
 	for i, sample := range samples {
-		if readings[i] = sample.reading; sample.next != 0 {
+		readings[i] = sample.reading
+		if sample.next != 0 {
 			if readings[i], err = m.readLarge(ctx, s, group[i]); err != nil {
 				return nil, err
 			}

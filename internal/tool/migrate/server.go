@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"strings"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -17,20 +19,19 @@ type server struct {
 	info map[string]string // the fields of INFO, at the start
 	keys map[int]int64     // how many each database had then
 
-	lacksFieldExpiry bool // it has refused HPTTL as unknown
+	// Commands that it has refused, as old servers and managed services do.
+	lacksFieldExpiry, lacksMemoryUsage, lacksTime bool
 }
 
 func identify(ctx context.Context, end string, client *redis.Client) (*server, error) {
-	s := &server{Client: client, end: end, info: map[string]string{}, keys: map[int]int64{}}
-	info, err := client.Info(ctx).Result()
-	if err != nil {
-		return nil, s.blame(err)
+	s := &server{Client: client, end: end, keys: map[int]int64{}}
+	var err error
+	if s.info, err = s.readInfo(ctx); err != nil {
+		return nil, err
 	}
-	for line := range strings.Lines(info) {
-		name, value, _ := strings.Cut(strings.TrimSpace(line), ":")
-		s.info[name] = value
+	for name, value := range s.info {
 		var db, keys int64
-		if _, err := fmt.Sscanf(line, "db%d:keys=%d", &db, &keys); err == nil {
+		if _, err := fmt.Sscanf(name+":"+value, "db%d:keys=%d", &db, &keys); err == nil {
 			s.keys[int(db)] = keys
 		}
 	}
@@ -38,6 +39,42 @@ func identify(ctx context.Context, end string, client *redis.Client) (*server, e
 		return nil, fmt.Errorf("the %s is a node of a cluster, and has only some of its keys: clusters are not supported", end)
 	}
 	return s, nil
+}
+
+func (s *server) readInfo(ctx context.Context, sections ...string) (map[string]string, error) {
+	text, err := s.Info(ctx, sections...).Result()
+	if isRefusal(err) {
+		return nil, s.blame(fmt.Errorf("INFO is needed, to tell a cluster or a stale replica: %w", err))
+	}
+	fields := map[string]string{}
+	for line := range strings.Lines(text) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), ":")
+		fields[name] = value
+	}
+	return fields, s.blame(err)
+}
+
+// checkLink refuses a replica that has lost its primary, whose old data would pass verification.
+func (s *server) checkLink(ctx context.Context) error {
+	info, err := s.readInfo(ctx, "replication")
+	if err != nil || info["role"] != "slave" || info["master_link_status"] == "up" {
+		return err
+	}
+	return fmt.Errorf("the %s is a replica that has lost the link to its master %s, so its data may be stale: "+
+		"copy from the master or wait for the link, or if the master is gone for good, give the replica REPLICAOF NO ONE",
+		s.end, net.JoinHostPort(info["master_host"], info["master_port"]))
+}
+
+// now reads the server's clock, or this machine's if the server will not tell.
+func (s *server) now(ctx context.Context) (time.Time, error) {
+	if !s.lacksTime {
+		now, err := s.Time(ctx).Result()
+		s.lacksTime = isDisabled(err)
+		if !s.lacksTime {
+			return now, s.blame(err)
+		}
+	}
+	return time.Now(), nil
 }
 
 // checkPair refuses to write to a replica, or to copy a database onto itself.
@@ -76,10 +113,10 @@ func (s *server) blame(err error) error {
 // command that is not expected. A null is no failure.
 func (s *server) send(ctx context.Context, pipe redis.Pipeliner, expected ...string) error {
 	commands, err := pipe.Exec(ctx)
-	if _, isReply := errors.AsType[redis.Error](err); !isReply {
+	if !isRefusal(err) {
 		return s.blame(err)
 	}
-	var aborted error // stands for a refusal that another command spells out
+	var aborted error // stands for a refusal that another command explains
 	for _, command := range commands {
 		switch err := command.Err(); {
 		case err == nil || errors.Is(err, redis.Nil) || refusedAs(err, expected...):
@@ -98,7 +135,20 @@ const (
 	noSuchKey      = "no such key"
 	noSuchBoard    = "there is no board"
 	unknownCommand = "unknown command"
+	anyRefusal     = ""
 )
+
+// isRefusal tells a server's reply from a failure to get one.
+func isRefusal(err error) bool {
+	_, ok := errors.AsType[redis.Error](err)
+	return ok
+}
+
+// isDisabled reports whether a command is missing or forbidden, which each service words in its
+// own way, and not refused for the moment.
+func isDisabled(err error) bool {
+	return isRefusal(err) && !errors.Is(err, redis.Nil) && !refusedAs(err, "LOADING", "BUSY", "MASTERDOWN")
+}
 
 func refusedAs(err error, prefixes ...string) bool {
 	for _, prefix := range prefixes {

@@ -7,14 +7,13 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// survey learns the type and weight of each key. It settles those that the source
+// survey learns the type and weight of each key. It finishes those that the source
 // rules out, and returns the rest.
 func (m *migration) survey(ctx context.Context, names []string) ([]*entry, error) {
 	pipe := m.from.Pipeline()
 	types := make([]*redis.StatusCmd, len(names))
-	weights := make([]*redis.IntCmd, len(names))
 	for i, name := range names {
-		types[i], weights[i] = pipe.Type(ctx, name), pipe.MemoryUsage(ctx, name)
+		types[i] = pipe.Type(ctx, name)
 	}
 	if err := m.from.send(ctx, pipe); err != nil {
 		return nil, err
@@ -32,30 +31,30 @@ func (m *migration) survey(ctx context.Context, names []string) ([]*entry, error
 
 	var entries []*entry
 	for i, name := range names {
-		e := &entry{Name: name, Type: kind(types[i].Val()), Weight: weights[i].Val()}
+		e := &entry{Name: name, Type: kind(types[i].Val())}
 		switch _, supported := kinds[e.Type]; {
 		case e.Type == kindNone:
-			m.settle(e, Vanished)
+			m.finish(e, Vanished)
 		case !supported:
-			m.settle(e, Unsupported)
+			m.finish(e, Unsupported)
 		case boards[name]:
-			m.settle(e, SourceBoard)
+			m.finish(e, SourceBoard)
 		default:
 			entries = append(entries, e)
 		}
 	}
-	return entries, nil
+	return entries, m.from.weigh(ctx, entries)
 }
 
-// admit returns the keys that may be written to the destination. It settles those
+// admit returns the keys that may be written to the destination. It finishes those
 // that a board is in the way of, and postpones those that exist and must stay.
 func (m *migration) admit(ctx context.Context, entries []*entry) ([]*entry, error) {
-	const anyRefusal = "" // judged below, since EXISTS refuses a view that its board lacks
 	pipe := m.to.Pipeline()
 	counts := make([]*redis.IntCmd, len(entries))
 	for i, e := range entries {
 		counts[i] = pipe.Exists(ctx, e.Name)
 	}
+	// Refusals are judged below, since EXISTS refuses a view that its board lacks.
 	if err := m.to.send(ctx, pipe, anyRefusal); err != nil {
 		return nil, err
 	}
@@ -75,9 +74,9 @@ func (m *migration) admit(ctx context.Context, entries []*entry) ([]*entry, erro
 	for i, e := range entries {
 		switch board, _, isView := strings.Cut(e.Name, "@"); {
 		case boards[board] && isView:
-			m.settle(e, Hidden)
+			m.finish(e, Hidden)
 		case boards[board]:
-			m.settle(e, TargetBoard)
+			m.finish(e, TargetBoard)
 		case counts[i].Err() != nil:
 			return nil, m.to.blame(counts[i].Err())
 		case e.exists && !m.Replace:

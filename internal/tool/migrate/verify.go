@@ -2,7 +2,7 @@ package migrate
 
 import "context"
 
-// verify settles each key in the ledger.
+// verify finishes each key in the ledger.
 func (m *migration) verify(ctx context.Context) error {
 	return m.ledger.batches(func(batch []entry) error {
 		entries := make([]*entry, len(batch))
@@ -27,12 +27,15 @@ func (m *migration) verifyGroup(ctx context.Context, group []*entry) error {
 	if err != nil {
 		return err
 	}
-	now, err := m.to.Time(ctx).Result()
+	if err := m.from.checkLink(ctx); err != nil {
+		return err
+	}
+	now, err := m.to.now(ctx)
 	if err != nil {
-		return m.to.blame(err)
+		return err
 	}
 	for i, e := range group {
-		m.settle(e, e.judge(originals[i], copies[i], now.UnixMilli()))
+		m.finish(e, e.judge(originals[i], copies[i], now.UnixMilli()))
 	}
 	return nil
 }
