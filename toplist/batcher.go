@@ -56,10 +56,10 @@ type Batcher struct {
 }
 
 // A Receipt tells what became of an update. Those of one batch share a receipt,
-// and receipts are settled in the order that they were issued.
+// and receipts are completed in the order that they were issued.
 type Receipt struct {
 	batcher *Batcher
-	settled chan struct{}
+	done    chan struct{}
 	err     error
 }
 
@@ -129,11 +129,11 @@ func (r *Receipt) Wait(ctx context.Context) error {
 }
 
 // Done returns a channel that is closed when [Receipt.Wait] has its answer.
-func (r *Receipt) Done() <-chan struct{} { return r.settled }
+func (r *Receipt) Done() <-chan struct{} { return r.done }
 
 // Close refuses further updates, sends those that it holds, and returns the first
 // error among them. If ctx ends first, they fail with [ErrClosed]. When it returns,
-// every receipt is settled and no goroutine is left. It may be called again.
+// every receipt is done and no goroutine is left. It may be called again.
 func (b *Batcher) Close(ctx context.Context) error {
 	defer b.abandon()
 	defer context.AfterFunc(ctx, b.abandon)()
@@ -158,7 +158,7 @@ func (b *Batcher) fill(batches chan<- batch) {
 // fillOne starts a batch and hands it over. One that is due goes on taking updates
 // for as long as the sender is busy and there is room.
 func (b *Batcher) fillOne(first Entry, batches chan<- batch) {
-	next := batch{highest{}, &Receipt{batcher: b, settled: make(chan struct{})}}
+	next := batch{highest{}, &Receipt{batcher: b, done: make(chan struct{})}}
 	take := func(update Entry) {
 		next.updates.add(update.Member, update.Score)
 		b.receipts <- next.receipt
@@ -190,7 +190,7 @@ func (b *Batcher) isClosing() bool {
 	}
 }
 
-// send stores batches one at a time, and settles their receipts.
+// send stores batches one at a time, and completes their receipts.
 func (b *Batcher) send(ctx context.Context, batches <-chan batch) {
 	defer close(b.stopped)
 	for next := range batches {
@@ -198,7 +198,7 @@ func (b *Batcher) send(ctx context.Context, batches <-chan batch) {
 		if b.isClosing() {
 			b.closeErr = cmp.Or(b.closeErr, next.receipt.err)
 		}
-		close(next.receipt.settled)
+		close(next.receipt.done)
 	}
 }
 

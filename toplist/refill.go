@@ -21,6 +21,10 @@ const checkEvery = 10 * time.Second
 // another took its lease, or the lease ran out or was lost with the server's data.
 var ErrSuperseded = errors.New("the lease has ended or passed to another refill")
 
+// ErrBoard means that a refill changed nothing, because its key is a rankd board or
+// a view of one.
+var ErrBoard = errors.New("the key is a board or a view of one, which a refill never replaces: give the list a key of its own")
+
 // RefillOptions configure a [Refiller]. Only Shards is required.
 type RefillOptions struct {
 	Shards []Shard
@@ -112,8 +116,7 @@ func (r *Refiller) refill(ctx context.Context, wanted condition) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, r.opts.Timeout)
 	defer cancel()
 
-	// This refuses a key of another type, which the swap would overwrite.
-	if err := r.list.Client.ZCard(ctx, r.list.Key).Err(); err != nil {
+	if err := r.checkKey(ctx); err != nil {
 		return err
 	}
 	lease, began := rand.Text(), time.Now()
@@ -130,13 +133,32 @@ func (r *Refiller) refill(ctx context.Context, wanted condition) (err error) {
 	if len(best) == 0 {
 		return ErrEmpty
 	}
+	err = r.checkKey(ctx) // again, since the shards may have taken long
+	if errors.Is(err, ErrBoard) {
+		return errors.Join(err, r.list.Client.Del(ctx, r.list.leaseKey(), r.list.draftKey()).Err())
+	} else if err != nil {
+		return err
+	}
 	return r.swap(ctx, lease, began, best)
+}
+
+// checkKey refuses a board, a view of one, and a key of another type.
+func (r *Refiller) checkKey(ctx context.Context) error {
+	s, err := r.list.identify(ctx)
+	if err != nil {
+		return err
+	}
+	if s.isView {
+		return ErrBoard
+	}
+	return r.list.Client.ZCard(ctx, r.list.Key).Err()
 }
 
 // isDue reports whether the list is missing or from an earlier interval, with no
 // refill under way.
 func (r *Refiller) isDue(ctx context.Context, tx *redis.Tx) (bool, error) {
-	if leases, err := tx.Exists(ctx, r.list.leaseKey()).Result(); err != nil || leases > 0 {
+	leases, err := tx.Exists(ctx, r.list.leaseKey()).Result()
+	if err != nil || leases > 0 {
 		return false, err
 	}
 	began, err := tx.Get(ctx, r.list.beganKey()).Int64()
@@ -170,7 +192,8 @@ func (r *Refiller) swap(ctx context.Context, lease string, began time.Time, rows
 		pipe.Rename(ctx, r.list.draftKey(), r.list.Key)
 		// It expires, so that a node whose clock is far ahead cannot stop the schedule.
 		pipe.Set(ctx, r.list.beganKey(), began.UnixMilli(), r.opts.Every)
-		pipe.Del(ctx, r.list.leaseKey())
+		// The draft is still there if the server has refused to rename it.
+		pipe.Del(ctx, r.list.leaseKey(), r.list.draftKey())
 	})
 }
 
@@ -180,7 +203,8 @@ func (r *Refiller) swap(ctx context.Context, lease string, began time.Time, rows
 func (r *Refiller) transact(ctx context.Context, holds condition, queue func(redis.Pipeliner)) error {
 	for {
 		err := r.list.Client.Watch(ctx, func(tx *redis.Tx) error {
-			if ok, err := holds(ctx, tx); err != nil || !ok {
+			ok, err := holds(ctx, tx)
+			if err != nil || !ok {
 				return cmp.Or(err, ErrSuperseded)
 			}
 			pipe := tx.TxPipeline()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/rankd/rankd/rankdtest"
 	"github.com/rankd/rankd/toplist"
 )
 
@@ -86,6 +87,29 @@ func TestRefillLeavesAKeyOfAnotherType(t *testing.T) {
 		wantErrorText(f, f.refill(holding(table{{"ann", 1.0}})), "WRONGTYPE")
 		wantEqual(f, "the value", f.Client.Get(f.Context(), f.Key).Val(), "precious")
 	})
+}
+
+func TestRefillLeavesABoard(t *testing.T) {
+	f := &fixture{T: t, Client: connect(t, rankdtest.Start(t).Addr()), Size: 3}
+	declare := func() {
+		f.do("RANK.CREATE", "hot")
+		f.do("RANK.ADD", "hot", "ann", 5)
+	}
+	wantOnlyTheBoard := func() {
+		f.Key = "hot@all"
+		f.wantList(entry("ann", 5))
+		wantEqual(f, "the keys", f.Client.Keys(f.Context(), "*").Val(), []string{"hot"})
+	}
+	rows := table{{"bob", 1.0}}
+
+	f.Key = "hot"
+	wantError(f, f.refill(func(context.Context) (table, error) { declare(); return rows, nil }), toplist.ErrBoard)
+	wantOnlyTheBoard()
+
+	for _, f.Key = range []string{"hot", "hot@day"} {
+		wantError(f, f.refill(holding(rows)), toplist.ErrBoard)
+		wantOnlyTheBoard()
+	}
 }
 
 func TestUpdatesDuringARefillSurviveItAndNoOthers(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// A source is what a cache's key turns out to be: a view of a board, or else a plain
+// A source is what a list's key turns out to be: a view of a board, or else a plain
 // sorted set.
 type source struct{ isView, ascending bool }
 
@@ -15,7 +15,8 @@ type source struct{ isView, ascending bool }
 func (l List) identify(ctx context.Context) (source, error) {
 	board, view, _ := strings.Cut(l.Key, "@")
 	info := redis.NewMapStringInterfaceCmd(ctx, "RANK.INFO", board)
-	if err := l.Client.Process(ctx, info); meansNoBoard(err) {
+	err := l.Client.Process(ctx, info)
+	if meansNoBoard(err) {
 		return source{}, nil
 	} else if err != nil {
 		return source{}, err
