@@ -1,7 +1,7 @@
 package web_test
 
 import (
-	"encoding/json"
+	"encoding/json/v2"
 	"io"
 	"net/http"
 	"strings"
@@ -78,7 +78,7 @@ func (s *site) fetch(status int, path string, changes ...func(*http.Request)) st
 
 func decode[T any](t testing.TB, text string) (value T) {
 	t.Helper()
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
+	if err := json.Unmarshal([]byte(text), &value, json.MatchCaseInsensitiveNames(true)); err != nil {
 		t.Fatalf("%v in %s", err, text)
 	}
 	return value

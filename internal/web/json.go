@@ -1,7 +1,8 @@
 package web
 
 import (
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"math"
@@ -32,7 +33,7 @@ func optionalName(raw []byte) *name {
 	return new(nameOf(raw))
 }
 
-// displayed spells out the bytes that cannot be seen.
+// displayed escapes the bytes that cannot be seen.
 func displayed(raw []byte) string {
 	text := make([]byte, 0, len(raw))
 	for len(raw) > 0 {
@@ -80,8 +81,11 @@ func writeError(w http.ResponseWriter, err error) {
 	writeJSON(w, status, map[string]string{"error": err.Error()})
 }
 
+// jsonOptions let an error quote a name that is not UTF-8, and keep a reply from reading as HTML.
+var jsonOptions = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.EscapeForHTML(true))
+
 func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // fails only if the client has gone
+	_ = json.MarshalWrite(w, body, jsonOptions) // fails only if the client has gone
 }
