@@ -11,7 +11,7 @@ import (
 const maxCells = 1 << 14
 
 var (
-	errOpenQuote  = incomplete{errors.New("a quote is opened and never closed")}
+	errOpenQuote  = widerFault{errors.New("a quote is opened and never closed")}
 	errAfterQuote = errors.New(`text follows a closing quote: a quote inside quotes is written twice, as in "a ""b"" c"`)
 	errTooWide    = fmt.Errorf("the row has more than %d cells", maxCells)
 )
@@ -43,7 +43,7 @@ func (s *splitter) split(first line) ([][]byte, error) {
 			var err error
 			cell, at, err = s.quoted(at+1, first.number)
 			if errors.Is(err, errAfterQuote) && len(s.raw) > len(first.text) {
-				return nil, incomplete{err} // a stray quote may have swallowed rows
+				return nil, widerFault{err} // a stray quote may have swallowed rows
 			} else if err != nil {
 				return nil, err
 			}

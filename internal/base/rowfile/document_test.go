@@ -30,6 +30,8 @@ func TestJSONArrays(t *testing.T) {
 			rows("a=1", "bad f:3: element 2: the member is missing", `bad f:5: element 3: "5" is not a JSON object`, "b=2")},
 		{"two arrays", `{"red":[` + a + `],"blue":[` + b + "]}", Options{}, rows("a=1", `fatal f:1: both "/red" and "/blue" are arrays of objects: pick one out, as with jq .blue`)},
 		{"lines with unknown keys", strings.Repeat(`{"who":"x","parts":[`+a+"]}\n", 2), Options{}, rows("a=1", `fatal f:2: several objects have an array "/parts"...`)},
+		{"a blank name", `[{"member":"","score":1}]`, Options{}, rows("bad f:1: element 1: the member is missing")},
+		{"under a comment", "// saved today\n[\n{\n\"member\": \"a\",\n\"score\": 1\n}]", Options{}, rows("fatal f:2: JSON begins here...")},
 		{"no array", "{\n  \"member\": \"a\"\n}", Options{}, rows("fatal f: the JSON has no array of objects...")},
 		{"truncated between elements", "[" + a + ",\n", Options{}, rows("a=1", "fatal f:2: the JSON ends early...")},
 		{"truncated after the array", `{"top":[` + a + "]", Options{}, rows("a=1", "fatal f:1: the JSON ends early...")},

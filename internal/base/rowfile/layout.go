@@ -207,6 +207,9 @@ func (s *survey) rowless() (source, error) {
 		if err := s.lines.check(next.text); err != nil {
 			return nil, &fatalError{next.number, err}
 		}
+		if documentStart.Match(next.content()) {
+			return nil, fatalf(next.number, "JSON begins here, but is read as a table: remove any text around it, and check --format")
+		}
 	}
 	if len(s.seen) == 0 {
 		first := s.lines.ahead[0]

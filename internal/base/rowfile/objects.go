@@ -51,7 +51,7 @@ func (o *objects) next(rec *record) error {
 		rec.line = next.number
 		err = o.parse(text, rec)
 		if err != nil && !endsLine(next.text) && !jsontext.Value(text).IsValid(lenient...) {
-			return incomplete{err}
+			return widerFault{err}
 		}
 		return err
 	}

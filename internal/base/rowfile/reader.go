@@ -163,9 +163,9 @@ func (r *Reader) checkMember() error {
 	}
 	isTotal := r.totals != nil && !cols.isVerbatim && r.totals.isTotal(&r.row)
 	switch {
-	case !cols.isJSON && (member == nil || string(member) == dumpedNull):
+	case member == nil || string(member) == dumpedNull:
 		return errNoMember
-	case isTotal && member != nil:
+	case isTotal:
 		return totalError(member, "above")
 	case isScientific(member) && !r.keepScientific:
 		return scientificError(roleMember, member)

@@ -196,7 +196,7 @@ func TestJSONLines(t *testing.T) {
 	run(t, []fileCase{
 		{"numbers as written", `{"member":1.50,"score":"inf","id":12345678901234567890,"meta":{"a": "\n"},"time":1798848000}`, Options{Events: true},
 			rows(`1.50=+Inf time:1798848000000 id:12345678901234567890 meta:{"a": "\n"}`)},
-		{"numbers ignore the flag", lines(`{"member":"a","score":1.234}`, `{"member":"","score":"1.234"}`), Options{Decimal: "comma"}, rows("a=1.234", "=1234")},
+		{"numbers ignore the flag", lines(`{"member":"a","score":1.234}`, `{"member":"b","score":"1.234"}`), Options{Decimal: "comma"}, rows("a=1.234", "b=1234")},
 		{"one key for two roles", `{"member":"a\\n","score":1}`, Options{Member: "member", Meta: "member"}, rows(`a\n=1 meta:a\n`)},
 		{"no falling back", lines(`{"member":"a","name":"A","score":1}`, `{"name":"B","score":1}`), Options{}, rows("a=1", `bad f:2: there is no "member"...`)},
 		{"key left out", lines(`{"member":"a","score":1}`, `{"member":"a","score":1,"m":"x"}`, `{"member":"b","score":2}`), Options{Meta: "m"},

@@ -46,13 +46,15 @@ func (e *RowError) Error() string { return fmt.Sprintf("%s:%d: %v", e.File, e.Li
 
 func (e *RowError) Unwrap() error { return e.Cause }
 
-// Incomplete reports whether more than the one row may be lost, as when the input is truncated.
-func (e *RowError) Incomplete() bool {
-	_, ok := errors.AsType[incomplete](e.Cause)
-	return ok
+// Skippable reports whether the fault is the row's alone. It is not if the input is truncated,
+// or if a flag must say how the file is to be read.
+func (e *RowError) Skippable() bool {
+	_, isWider := errors.AsType[widerFault](e.Cause)
+	return !isWider
 }
 
-type incomplete struct{ error }
+// A widerFault shows in one row, but may reach others.
+type widerFault struct{ error }
 
 // A fatalError is a fault of the file as a whole, after which no row can be trusted.
 type fatalError struct {

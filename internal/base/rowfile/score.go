@@ -43,7 +43,7 @@ func (n *notation) checkGuess() error {
 func ambiguityError(text []byte) error {
 	byPoint, _ := normalize(nil, text, '.')
 	byComma, _ := normalize(nil, text, ',')
-	return fmt.Errorf("the score %s is ambiguous: give --decimal point for %s, or --decimal comma for %s", quote(text), byPoint, byComma)
+	return widerFault{fmt.Errorf("the score %s is ambiguous: give --decimal point for %s, or --decimal comma for %s", quote(text), byPoint, byComma)}
 }
 
 // isNumber reports whether text is a score in any notation.
@@ -79,7 +79,7 @@ func (n *notation) parse(text []byte) (float64, error) {
 	case n.mark != 0:
 		return 0, fmt.Errorf("the score %s does not fit the decimal mark %q, which --decimal or an earlier score set", quote(text), n.mark)
 	case !pointFits && n.guessed != nil:
-		return 0, fmt.Errorf("the score %s needs --decimal comma, but the earlier %s was read with a decimal point", quote(text), quote(n.guessed))
+		return 0, widerFault{fmt.Errorf("the score %s needs --decimal comma, but the earlier %s was read with a decimal point", quote(text), quote(n.guessed))}
 	case !pointFits:
 		n.mark = ','
 		return n.parsePlain(byComma, text)

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-var errTruncated = incomplete{errors.New("the last row has no line end, so the input may be truncated")}
+var errTruncated = widerFault{errors.New("the last row has no line end, so the input may be truncated")}
 
 // A table is the source for CSV and TSV.
 type table struct {

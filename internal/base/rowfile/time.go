@@ -20,8 +20,8 @@ const orIgnore = "; if the column does not say when an event happened, give --ti
 var (
 	errNotATime  = errors.New("is not understood: write it as 2027-01-02 15:04:05, in RFC 3339, or in Unix milliseconds" + orIgnore)
 	errNoSuchDay = errors.New("is not in the calendar")
-	errDateOrder = errors.New("is ambiguous: give --date-order dmy or mdy")
-	errShortYear = errors.New("has a year of two digits: give --date-order dmy, mdy or ymd")
+	errDateOrder = widerFault{errors.New("is ambiguous: give --date-order dmy or mdy")}
+	errShortYear = widerFault{errors.New("has a year of two digits: give --date-order dmy, mdy or ymd")}
 	errTooEarly  = errors.New("is not after 1970 began" + orIgnore)
 )
 

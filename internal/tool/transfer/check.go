@@ -56,13 +56,13 @@ type badRows struct {
 	in               *input
 	skipped, refused int
 	shown            []error
-	incomplete       bool // whether more than those rows may be lost
+	unskippable      bool // whether --skip-bad would not help
 }
 
 func (b *badRows) add(err error) {
 	rowErr, ok := errors.AsType[*rowfile.RowError](err)
-	incomplete := ok && rowErr.Incomplete()
-	if b.in.SkipBad && !incomplete {
+	skippable := !ok || rowErr.Skippable()
+	if b.in.SkipBad && skippable {
 		b.skipped++
 		if b.skipped > b.in.skipped { // or else an earlier reading has listed it
 			b.in.skipped = b.skipped
@@ -70,7 +70,7 @@ func (b *badRows) add(err error) {
 		}
 		return
 	}
-	b.incomplete = b.incomplete || incomplete
+	b.unskippable = b.unskippable || !skippable
 	b.refused++
 	if b.refused <= shownRows {
 		b.shown = append(b.shown, err)
@@ -84,9 +84,9 @@ func (b *badRows) report(restIsGood bool) error {
 		lines = append(lines, fmt.Errorf("and %s", count(b.refused-shownRows, "more bad row")))
 	}
 	switch {
-	case b.incomplete && b.in.SkipBad:
-		lines = append(lines, errors.New("--skip-bad does not skip that, since other rows may be lost with it"))
-	case b.refused > 0 && restIsGood && !b.incomplete:
+	case b.unskippable && b.in.SkipBad:
+		lines = append(lines, errors.New("--skip-bad does not skip that, since the fault may reach other rows"))
+	case b.refused > 0 && restIsGood && !b.unskippable:
 		lines = append(lines, errors.New("to list the bad rows and import the rest, give --skip-bad"))
 	}
 	return errors.Join(lines...)

@@ -267,6 +267,7 @@ func TestSkipBadListsBadRowsAndImportsTheRest(t *testing.T) {
 	expectFailure(t, errors.New(log.String()), "1.csv:3", "1.csv:5")
 
 	for file, want := range map[string]string{
+		"cat;12.500\ndan;950\n":                       "does not skip",
 		"member,score\n,1\n":                          "every row is bad",
 		"cat,1\n\"dan,2\neve,3\n":                     "does not skip",
 		"cat,1\n\"dan,2\n\"eve\",3\nfay,4\n":          "does not skip",

@@ -59,7 +59,10 @@ func TestRepeatsAreFoundAcrossPartitions(t *testing.T) {
 	if err != nil || losers.count != members*(rounds-1) {
 		t.Fatalf("got %d repeats, %v", losers.count, err)
 	}
-	for winners := range losers.without(source) {
+	for winners, err := range losers.without(source) {
+		if err != nil {
+			t.Fatal(err)
+		}
 		for r := range winners.all {
 			if r.Score != 1 {
 				t.Fatalf("%s won with %v", r.Member, r.Score)
