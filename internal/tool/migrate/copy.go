@@ -187,11 +187,11 @@ func (m *migration) publish(ctx context.Context, tx redis.Pipeliner, staged ...s
 	}
 	tx.Unlink(ctx, leftovers...)
 	// A staging key is missing if its deadline has passed. Verifying sorts that out.
-	if err := m.to.send(ctx, tx, noSuchKey, wrongType); err != nil {
+	if err := m.to.send(ctx, tx, noSuchKey, keyIsBoard); err != nil {
 		return err
 	}
 	for i, key := range staged {
-		if refusedAs(renames[i].Err(), wrongType) {
+		if refusedAs(renames[i].Err(), keyIsBoard) {
 			m.finish(key.entry, TargetBoard)
 			continue
 		}

@@ -140,3 +140,13 @@ func TestScanThatOmitsAMemberIsAFault(t *testing.T) {
 	}))
 	expectRun(t, from, to, Options{}, reported{"k": Faulty})
 }
+
+func TestReplaceLeavesABoardThatAppearsAtTheLastMoment(t *testing.T) {
+	from, to := startRankd(t, 0), startRankd(t, 0)
+	from.Prepare("ZADD k 1 theirs", "SET other 1")
+	to.Prepare("SET k old")
+	from.after(1, "ZSCAN", func() { to.Prepare("DEL k", "RANK.CREATE k", "RANK.ADD k ann 1") })
+	expectRun(t, from, to, Options{Replace: true}, reported{"k": TargetBoard})
+	to.expectKeys("k", "other")
+	to.Check("ZRANGE k@all 0 -1", `["ann"]`)
+}

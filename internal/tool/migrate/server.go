@@ -132,6 +132,7 @@ func (s *server) send(ctx context.Context, pipe redis.Pipeliner, expected ...str
 // How the refusals begin that a migration expects.
 const (
 	wrongType      = "WRONGTYPE"
+	keyIsBoard     = "this key is a board"
 	noSuchKey      = "no such key"
 	noSuchBoard    = "there is no board"
 	unknownCommand = "unknown command"
