@@ -41,6 +41,9 @@ type tiers struct {
 }
 
 func TestTiersEndToEnd(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs every tier under load")
+	}
 	dsn := peertest.Postgres(t)
 
 	t.Run("rankd restarts with its data", func(t *testing.T) {

@@ -55,6 +55,9 @@ func (e *end) populate() {
 }
 
 func TestThereAndBack(t *testing.T) {
+	if testing.Short() {
+		t.Skip("copies large keys among several servers")
+	}
 	for _, kind := range peers {
 		t.Run(string(kind), func(t *testing.T) {
 			const skew = 3 * time.Hour // more than the keys have to live

@@ -64,6 +64,9 @@ func TestFollowStopsWhenTheFaultIsNotTheRows(t *testing.T) {
 
 // The broker is the mock that is built into kcat's librdkafka, not a real Kafka.
 func TestAKafkaTopicReplayedCountsOnce(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a broker")
+	}
 	kcat := peertest.Program(t, "kcat")
 	broker := startMockBroker(t, kcat)
 	produce := exec.CommandContext(t.Context(), kcat, "-P", "-b", broker, "-t", "points")
