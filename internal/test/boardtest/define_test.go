@@ -15,7 +15,7 @@ func TestCreateAgainChangesNothing(t *testing.T) {
 	f := startAt(t, wednesday, create, "ZINCRBY b 1 ann", "RANK.ALTER b PERIOD week PERIOD day KEEP 9 LATE 1h")
 	before := f.ask("RANK.INFO b").String()
 	f.Check(create, "+OK")
-	f.Check("RANK.CREATE b tz Asia/Shanghai period DAY keep 1 dedup 1s mode SUM", "+OK")
+	f.Check("RANK.CREATE b tz Asia/Shanghai period DAY keep 9 dedup 1w late NEVER mode SUM", "+OK")
 	for difference, word := range map[string]string{
 		"PERIOD month": "month", "ROLLING 24h": "24h", "TRENDING 1h": "trending",
 		"SPAN cup 2027-01-01T00:00:00Z 2027-02-01T00:00:00Z": "cup",
@@ -79,4 +79,23 @@ func TestInfoDescribesEachView(t *testing.T) {
 	f.checkView("all", fields{"start": nil, "end": nil, "size": 1, "expires": nil, "incomplete": 1})
 	f.checkView("3d", fields{"start": midnight(11), "end": midnight(14), "size": 1, "incomplete": 0})
 	f.checkView("trending", fields{"size": 0, "incomplete": 1})
+}
+
+func TestCreateTakesOnlySettingsThatTheBoardHasHad(t *testing.T) {
+	f := startAt(t, wednesday, "RANK.CREATE b PERIOD day KEEP 3 LATE 1h", "RANK.ALTER b PERIOD day KEEP 9 DEDUP 1d")
+	for _, before := range []string{"PING", "SAVE", "PING"} { // live, replayed, and from a snapshot
+		for _, settings := range []string{"", "KEEP 3", "KEEP 9 LATE 60m", "KEEP 3 DEDUP 7d", "DEDUP 24h"} {
+			f.Check("RANK.CREATE b PERIOD day "+settings, "+OK")
+		}
+		f.checkRefused("RANK.CREATE b PERIOD day KEEP 30", "day KEEP 9, not 30", "RANK.ALTER")
+		f.checkRefused("RANK.CREATE b PERIOD day LATE never", "LATE 1h, not never", "RANK.ALTER")
+		f.checkRefused("RANK.CREATE b PERIOD day DEDUP 1h", "DEDUP 1d, not 1h", "RANK.ALTER")
+		f.Prepare(before)
+		f.restart(0)
+	}
+	for seconds := range 17 {
+		f.Prepare(fmt.Sprintf("RANK.ALTER b DEDUP %ds", seconds+1))
+	}
+	f.Check("RANK.CREATE b PERIOD day KEEP 3 DEDUP 1s", "+OK")
+	f.checkRefused("RANK.CREATE b PERIOD day DEDUP 1d", "DEDUP")
 }

@@ -60,6 +60,12 @@ type vote struct {
 	arrived int64
 }
 
+// A mark is the event that a voter's vote was counted as, and the buckets that have it.
+type mark struct {
+	at int64
+	in map[bucket]bool
+}
+
 // A definition is what RANK.CREATE and RANK.ALTER declare.
 type definition struct {
 	rules
@@ -84,6 +90,7 @@ type model struct {
 	histories map[bucket]map[string][]event
 	ids       map[pair]int64 // when each arrived
 	votes     map[pair]vote
+	marks     map[pair]mark
 	meta      map[string]string
 	banned    map[string]bool
 }
@@ -94,6 +101,7 @@ func newModel(d definition, now int64) *model {
 		histories:  map[bucket]map[string][]event{},
 		ids:        map[pair]int64{},
 		votes:      map[pair]vote{},
+		marks:      map[pair]mark{},
 		meta:       map[string]string{},
 		banned:     map[string]bool{},
 	}
@@ -116,6 +124,10 @@ func (m *model) settle() {
 	})
 	maps.DeleteFunc(m.ids, func(_ pair, arrived int64) bool { return m.now >= arrived+m.dedup })
 	maps.DeleteFunc(m.meta, func(member, _ string) bool { return !m.has(member) })
+	maps.DeleteFunc(m.marks, func(p pair, _ mark) bool { return !m.has(p.member) })
+	for p, mark := range m.marks {
+		maps.DeleteFunc(mark.in, func(b bucket, _ bool) bool { return m.histories[b][p.member] == nil })
+	}
 	maps.DeleteFunc(m.votes, func(p pair, v vote) bool {
 		if v.on {
 			return !m.has(p.member)

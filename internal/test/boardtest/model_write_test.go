@@ -96,18 +96,43 @@ func (m *model) vote(w write, voter string, on bool) outcome {
 		m.remember(w)
 		return ignored
 	}
-	if on && len(m.takers(at.ms)) == 0 {
+	p := pair{w.member, voter}
+	old, open := m.marks[p], m.takers(m.marks[p].at)
+	isHeld := false
+	for b := range old.in {
+		// Only a vote that stands is about to leave the open buckets.
+		isOpen := slices.Contains(open, b)
+		isHeld = isHeld || b != trending && (isOpen && !last.on || !isOpen && b.name == "")
+	}
+	if on && !isHeld && len(m.takers(at.ms)) == 0 {
 		return rejected
 	}
-	if last.on {
-		m.count(event{member: w.member, value: -m.voteWeight, at: stamp{ms: last.at.ms}})
+	for _, b := range open {
+		if last.on && old.in[b] {
+			m.record(b, event{member: w.member, value: -m.voteWeight, at: stamp{ms: old.at}})
+			delete(old.in, b)
+		}
 	}
-	if on {
-		m.count(event{member: w.member, value: m.voteWeight, at: at})
+	switch {
+	case on && isHeld:
+		m.countVote(p, stamp{ms: old.at})
+	case on:
+		m.marks[p] = mark{at.ms, map[bucket]bool{}}
+		m.countVote(p, at)
 	}
 	m.votes[pair{w.member, voter}] = vote{on: on, at: at, arrived: m.now}
 	m.remember(w)
 	return counted
+}
+
+// countVote counts a vote in the buckets that take it and do not have it.
+func (m *model) countVote(p pair, at stamp) {
+	for _, b := range m.takers(at.ms) {
+		if !m.marks[p].in[b] {
+			m.record(b, event{member: p.member, value: m.voteWeight, at: at})
+			m.marks[p].in[b] = true
+		}
+	}
 }
 
 // correct is RANK.SET. It returns how many scores it set.
@@ -121,6 +146,11 @@ func (m *model) correct(b bucket, scores []event) int {
 		if !m.banned[e.member] {
 			m.record(b, event{member: e.member, value: e.value, at: at, tiebreak: noTiebreak, correction: true})
 			set++
+			for p, mark := range m.marks {
+				if p.member == e.member {
+					delete(mark.in, b)
+				}
+			}
 		}
 	}
 	return set
@@ -172,6 +202,11 @@ func (m *model) alter(change func(*definition)) {
 		for _, source := range before.sources(m.bounds(b)) {
 			for _, standing := range m.ranking(source) {
 				m.record(b, standing)
+			}
+			for _, mark := range m.marks {
+				if mark.in[source] {
+					mark.in[b] = true
+				}
 			}
 		}
 	}

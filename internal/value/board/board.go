@@ -52,7 +52,8 @@ const units = period.Year + 1
 
 // A Board is a set of views and the events that they have counted.
 type Board struct {
-	def Definition
+	def     Definition
+	history settingHistory
 	totals
 
 	names    *zset.Names

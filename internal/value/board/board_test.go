@@ -145,7 +145,7 @@ func FuzzDefinitionSurvivesItsWords(f *testing.F) {
 			return
 		}
 		again, err := Parse(def.Words())
-		if err != nil || fmt.Sprint(again.Words()) != fmt.Sprint(def.Words()) || again.Satisfies(&def) != nil {
+		if err != nil || fmt.Sprint(again.Words()) != fmt.Sprint(def.Words()) || again.checkShape(&def) != nil {
 			t.Errorf("%q became %q: %v", def.Words(), again.Words(), err)
 		}
 	})
@@ -238,5 +238,29 @@ func TestValuesThatRoundToTheLimitAreRefused(t *testing.T) {
 		if _, err := ParseValue([]byte(text)); (err == nil) != want {
 			t.Errorf("%s gave %v", text, err)
 		}
+	}
+}
+
+func TestSnapshotHoldsNothingThatIsGone(t *testing.T) {
+	b := newBoard(t, "PERIOD day KEEP 1 ROLLING 2d TRENDING 1m DEDUP 1h LATE 1h")
+	vote := func(member, voter string, c Choice) {
+		if err := b.Vote(&Vote{Member: []byte(member), Voter: []byte(voter), Choice: c}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, member := range []string{"gone-erased", "gone-removed"} {
+		mustAdd(t, b, Event{Member: []byte(member), Value: 1, ID: []byte("gone-id"), Meta: []byte("gone-meta")})
+		vote(member, "gone-voter", On)
+		vote(member, "gone-critic", Off)
+	}
+	mustAdd(t, b, Event{Member: []byte("stays"), Value: 1})
+	b.Advance(noon + 2*60*60*1000)
+	b.Erase([]byte("gone-erased"))
+	day := b.First()
+	if _, err := b.Remove(&day, [][]byte{[]byte("gone-removed")}); err != nil {
+		t.Fatal(err)
+	}
+	if data := encoded(b); bytes.Contains(data, []byte("gone")) || bytes.Count(data, []byte("stays")) != 1 {
+		t.Errorf("the snapshot is %q", data)
 	}
 }

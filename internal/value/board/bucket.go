@@ -11,8 +11,9 @@ import (
 // A bucket ranks the events from start up to end.
 type bucket struct {
 	start, end int64
-	set        *zset.Set // nil until it has an entry
-	incomplete bool      // whether it was made too late to have them all
+	set        *zset.Set  // nil until it has an entry
+	incomplete bool       // whether it was made too late to have them all
+	gaps       []interval // the times whose usual votes it therefore lacks; never modified
 }
 
 func (k *bucket) len() int {
@@ -27,6 +28,11 @@ func (k *bucket) get(id zset.ID) (zset.Entry, bool) {
 		return zset.Entry{}, false
 	}
 	return k.set.Get(id)
+}
+
+func (k *bucket) has(id zset.ID) bool {
+	_, found := k.get(id)
+	return found
 }
 
 // entryIn is [bucket.get] by name.

@@ -1,7 +1,6 @@
 package board
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 
@@ -15,22 +14,27 @@ import (
 // with an error.
 func Decode(d *codec.Decoder) (*Board, error) {
 	b := New()
-	if b.decodeHeader(d); d.Err != nil {
+	b.decodeHeader(d)
+	if d.Err != nil {
 		return nil, d.Err
 	}
-	sets := b.storedSets()
+	return b, b.decodeItems(d, itemEntry, b.storedSets())
+}
+
+// decodeItems reads all that follows a header. The kinds from firstEntry on are entries of sets.
+func (b *Board) decodeItems(d *codec.Decoder, firstEntry int, sets []**zset.Set) error {
 	entries := make([][]zset.Entry, len(sets))
 	// seen[id] is 1 more than the last set that the member was in. It keeps out
 	// repeats, which a bulk build would not notice.
 	seen := dict.MakeColumn[int32]()
 	items, last := uint64(0), 0
-	for kind := d.Below(itemEntry + len(sets)); kind != itemEnd; kind = d.Below(itemEntry + len(sets)) {
+	for kind := d.Below(firstEntry + len(sets)); kind != itemEnd; kind = d.Below(firstEntry + len(sets)) {
 		items++
-		if kind < itemEntry {
+		if kind < firstEntry {
 			b.decodeItem(d, kind)
 			continue
 		}
-		name, score, tie, i := d.Bytes(), d.Float(), b.def.tie(d.Uint()), kind-itemEntry
+		name, score, tie, i := d.Bytes(), d.Float(), b.def.tie(d.Uint()), kind-firstEntry
 		if math.IsInf(score, 0) {
 			d.Fail()
 		}
@@ -63,11 +67,11 @@ func Decode(d *codec.Decoder) (*Board, error) {
 	b.inferLeap()
 	switch {
 	case d.Err != nil:
-		return b, fmt.Errorf("the board is cut short after %d entries, votes and IDs", items)
+		return fmt.Errorf("the board is cut short after %d entries, votes and IDs", items)
 	case items != want:
-		return b, fmt.Errorf("%d of the board's %d entries, votes and IDs are lost", want-items, want)
+		return fmt.Errorf("%d of the board's %d entries, votes and IDs are lost", want-items, want)
 	}
-	return b, nil
+	return nil
 }
 
 func (b *Board) decodeHeader(d *codec.Decoder) {
@@ -80,25 +84,17 @@ func (b *Board) decodeHeader(d *codec.Decoder) {
 	b.stamp, b.earliest, b.finalBy, b.forgottenBy = d.Uint(), d.Int(), d.Int(), d.Int()
 	b.magnitude, b.fractional, b.rollAt = d.Float(), d.Bool(), d.Int()
 	for _, k := range b.storedBuckets() {
-		k.incomplete = d.Bool()
+		k.incomplete, k.gaps = d.Bool(), decodeList(d, decodeInterval)
 	}
 	if b.trending != nil {
-		b.trending.completeAt = d.Int()
+		b.trending.completeAt, b.trending.votesFrom = d.Int(), d.Int()
 	}
+	b.history.isUnknown, b.history.past = d.Bool(), decodeList(d, decodeSetting)
 }
 
 func (b *Board) decodeItem(d *codec.Decoder, kind int) {
 	name := d.Bytes()
-	id, isMember := b.names.Find(name)
 	switch kind {
-	case itemMeta:
-		if meta := d.Bytes(); isMember && len(meta) > 0 {
-			b.editExtra(id).meta = bytes.Clone(meta)
-		}
-	case itemVoter:
-		if voter, at := d.Bytes(), d.Float(); isMember && d.Err == nil {
-			b.votersOf(id).Add(voter, at)
-		}
 	case itemBanned:
 		if d.Err == nil {
 			b.banned.Add(name)
@@ -108,6 +104,38 @@ func (b *Board) decodeItem(d *codec.Decoder, kind int) {
 	case itemOff:
 		b.offs.Add(name, d.Float())
 		b.offTimes.Add(name, d.Float())
+	default:
+		x := new(extra) // which is thrown away, if the member's entries were lost
+		if id, isMember := b.names.Find(name); isMember {
+			x = b.editExtra(id)
+		}
+		x.decodeItem(d, kind)
+	}
+}
+
+func (x *extra) decodeItem(d *codec.Decoder, kind int) {
+	if kind == itemMeta {
+		x.meta = append([]byte(nil), d.Bytes()...)
+		return
+	}
+	voters := x.editVoters()
+	switch kind {
+	case itemVoter:
+		if voter, at := d.Bytes(), d.Float(); d.Err == nil {
+			voters.Add(voter, at)
+		}
+	case itemGap:
+		e := x.editExceptions()
+		e.gaps = append(e.gaps, gap{decodeAddress(d), decodeInterval(d)})
+	case itemStanding:
+		voter, v := d.Bytes(), decodeBallot(d)
+		if _, stands := x.voteTime(voter); stands {
+			x.editExceptions().standing[string(voter)] = v
+		}
+	case itemWithdrawn:
+		x.editExceptions().setWithdrawn(string(d.Bytes()), decodeList(d, decodeBallot))
+	default:
+		d.Fail()
 	}
 }
 
@@ -141,9 +169,13 @@ func decodeTimeline(d *codec.Decoder, def *Definition) (line timeline) {
 	return line
 }
 
-// decodeAddress reads the address of a bucket that the board must have.
-func (b *Board) decodeAddress(d *codec.Decoder) address {
-	a := address{string(d.Bytes()), period.Unit(d.Below(int(units))), d.Int()}
+func decodeAddress(d *codec.Decoder) address {
+	return address{string(d.Bytes()), period.Unit(d.Below(int(units))), d.Int()}
+}
+
+// decodeBucket reads the address of a bucket that the board must have.
+func (b *Board) decodeBucket(d *codec.Decoder) address {
+	a := decodeAddress(d)
 	if b.bucketAt(a) == nil {
 		d.Fail()
 	}
@@ -156,4 +188,24 @@ func decodeScore(d *codec.Decoder) float64 {
 		d.Fail()
 	}
 	return score
+}
+
+// decodePast reads a time that must not be after the board's.
+func (b *Board) decodePast(d *codec.Decoder) int64 {
+	at := d.Int()
+	if at < 0 || at > b.clock {
+		d.Fail()
+	}
+	return at
+}
+
+func decodeInterval(d *codec.Decoder) interval { return interval{d.Int(), d.Int()} }
+func decodeBallot(d *codec.Decoder) ballot     { return ballot{d.Int(), decodeList(d, decodeAddress)} }
+func decodeSetting(d *codec.Decoder) setting   { return setting{string(d.Bytes()), string(d.Bytes())} }
+
+func decodeList[T any](d *codec.Decoder, decode func(*codec.Decoder) T) (list []T) {
+	for n := d.Uint(); n > 0 && d.Err == nil; n-- {
+		list = append(list, decode(d))
+	}
+	return list
 }

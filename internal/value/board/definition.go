@@ -61,7 +61,8 @@ type Definition struct {
 	VoteWeight  float64
 	Late, Dedup int64
 
-	namesViews bool // rather than taking the default ones
+	namesViews bool      // rather than taking the default ones
+	given      []setting // those that were not left to a default
 }
 
 type viewKind uint8
@@ -178,34 +179,30 @@ func (d *Definition) Words() (words []string) {
 			words = append(words, "KEEP", strconv.Itoa(v.keep))
 		}
 	}
-	late := "never"
-	if d.Late != NeverFinal {
-		late = formatDuration(d.Late)
-	}
-	return append(append(words, d.fixedOptions()...), "LATE", late, "DEDUP", formatDuration(d.Dedup))
+	return append(append(words, d.fixedOptions()...), "LATE", d.lateSetting().value, "DEDUP", d.dedupSetting().value)
 }
 
-// Satisfies returns nil if a board of this definition serves someone who declares
-// it as wanted, and otherwise the difference.
-func (d *Definition) Satisfies(wanted *Definition) error {
+// checkShape returns an error if wanted has a view that this definition lacks, or
+// differs in what cannot be altered.
+func (d *Definition) checkShape(wanted *Definition) error {
 	have, want := d.fixedOptions(), wanted.fixedOptions()
 	for i := 1; i < len(have); i += 2 {
 		if have[i] != want[i] {
 			return fmt.Errorf("the board exists with %s %s, not %s, and that cannot be altered", have[i-1], have[i], want[i])
 		}
 	}
-	spell := func(v View) string { return strings.Join(v.clause(), " ") }
+	declaration := func(v View) string { return strings.Join(v.clause(), " ") }
 	if d.Views[0].shape != wanted.Views[0].shape {
 		return fmt.Errorf("the board exists with %s as its first view, not %s, and that cannot be altered",
-			spell(d.Views[0]), spell(wanted.Views[0]))
+			declaration(d.Views[0]), declaration(wanted.Views[0]))
 	}
 	for _, v := range wanted.Views {
 		switch existing := d.view(v.name); {
 		case !wanted.namesViews || d.has(v.shape):
 		case existing != nil:
-			return fmt.Errorf("the board exists with %s, not %s: DROP %s and add it again with RANK.ALTER", spell(*existing), spell(v), v.name)
+			return fmt.Errorf("the board exists with %s, not %s: DROP %s and add it again with RANK.ALTER", declaration(*existing), declaration(v), v.name)
 		default:
-			return fmt.Errorf("the board exists without the view %s: add it with RANK.ALTER", spell(v))
+			return fmt.Errorf("the board exists without the view %s: add it with RANK.ALTER", declaration(v))
 		}
 	}
 	return nil

@@ -1,6 +1,8 @@
 package board
 
 import (
+	"iter"
+
 	"github.com/rankd/rankd/internal/base/codec"
 	"github.com/rankd/rankd/zset"
 )
@@ -18,6 +20,9 @@ const (
 	itemBanned
 	itemID
 	itemOff
+	itemGap
+	itemStanding
+	itemWithdrawn
 	itemEntry
 )
 
@@ -60,11 +65,15 @@ func (b *Board) Encode(e *codec.Encoder) {
 		e.Bytes(name)
 		return true
 	}
+	buckets := b.storedBuckets()
 	for i, s := range b.storedSets() {
 		if *s == nil {
 			continue
 		}
 		for entry := range (*s).Entries {
+			if i >= len(buckets) && !b.trending.has(entry.ID, b.clock) {
+				continue
+			}
 			if !item(itemEntry+i, b.names.Name(entry.ID)) {
 				return
 			}
@@ -76,12 +85,12 @@ func (b *Board) Encode(e *codec.Encoder) {
 	for member := range b.banned.From(0) {
 		item(itemBanned, member)
 	}
-	for pair, arrival := range b.ids.All() {
+	for pair, arrival := range b.remembered(b.ids) {
 		if item(itemID, pair) {
 			e.Float(arrival)
 		}
 	}
-	for pair, arrival := range b.offs.All() {
+	for pair, arrival := range b.remembered(b.offs) {
 		if at, _ := b.offTimes.Score(pair); item(itemOff, pair) {
 			e.Float(arrival)
 			e.Float(at)
@@ -91,24 +100,49 @@ func (b *Board) Encode(e *codec.Encoder) {
 	e.Uint(items)
 }
 
+// remembered yields the pairs of ids or offs that are not forgotten.
+func (b *Board) remembered(memory *zset.Set) iter.Seq2[[]byte, float64] {
+	return memory.Ascend(memory.CountThrough(float64(b.memoryHorizon())), memory.Len())
+}
+
 func (b *Board) encodeExtras(e *codec.Encoder, item func(kind int, name []byte) bool) {
 	for id := range b.names.All {
-		x := b.extraOf(id)
-		if x == nil || !b.isPresent(id) {
-			continue
+		if x := b.extraOf(id); x != nil && b.isPresent(id) {
+			b.encodeExtra(e, x, func(kind int) bool { return item(kind, b.names.Name(id)) })
 		}
-		if x.meta != nil && item(itemMeta, b.names.Name(id)) {
-			e.Bytes(x.meta)
+	}
+}
+
+func (b *Board) encodeExtra(e *codec.Encoder, x *extra, item func(kind int) bool) {
+	if x.meta != nil && item(itemMeta) {
+		e.Bytes(x.meta)
+	}
+	if x.voters == nil {
+		return
+	}
+	for voter, at := range x.voters.All() {
+		if !item(itemVoter) {
+			return
 		}
-		if x.voters == nil {
-			continue
+		e.Bytes(voter)
+		e.Float(at)
+	}
+	for _, g := range b.trimGaps(x) {
+		if item(itemGap) {
+			g.address.encode(e)
+			g.interval.encode(e)
 		}
-		for voter, at := range x.voters.All() {
-			if !item(itemVoter, b.names.Name(id)) {
-				return
-			}
-			e.Bytes(voter)
-			e.Float(at)
+	}
+	for voter, v := range x.exceptions().standing {
+		if item(itemStanding) {
+			e.Bytes([]byte(voter))
+			b.trimBallot(v).encode(e)
+		}
+	}
+	for voter, ballots := range x.exceptions().withdrawn {
+		if ballots = editWithdrawn(ballots, b.trimBallot); len(ballots) > 0 && item(itemWithdrawn) {
+			e.Bytes([]byte(voter))
+			encodeList(e, ballots, ballot.encode)
 		}
 	}
 }
@@ -130,10 +164,14 @@ func (b *Board) encodeHeader(e *codec.Encoder) {
 	e.Int(b.rollAt)
 	for _, k := range b.storedBuckets() {
 		e.Bool(k.incomplete)
+		encodeList(e, k.gaps, interval.encode)
 	}
 	if b.trending != nil {
 		e.Int(b.trending.completeAt)
+		e.Int(b.trending.votesFrom)
 	}
+	e.Bool(b.history.isUnknown)
+	encodeList(e, b.history.past, setting.encode)
 }
 
 func (d *Definition) encode(e *codec.Encoder) {
@@ -159,4 +197,26 @@ func (a address) encode(e *codec.Encoder) {
 	e.Bytes([]byte(a.span))
 	e.Uint(uint64(a.unit))
 	e.Int(a.start)
+}
+
+func (i interval) encode(e *codec.Encoder) {
+	e.Int(i.from)
+	e.Int(i.to)
+}
+
+func (v ballot) encode(e *codec.Encoder) {
+	e.Int(v.at)
+	encodeList(e, v.in, address.encode)
+}
+
+func (s setting) encode(e *codec.Encoder) {
+	e.Bytes([]byte(s.name))
+	e.Bytes([]byte(s.value))
+}
+
+func encodeList[T any](e *codec.Encoder, list []T, encode func(T, *codec.Encoder)) {
+	e.Uint(uint64(len(list)))
+	for _, element := range list {
+		encode(element, e)
+	}
 }

@@ -53,10 +53,21 @@ func (b *Board) note(op uint64, texts ...[]byte) *codec.Encoder {
 }
 
 // Replay repeats the operations of a journal.
-func (b *Board) Replay(journal []byte) error {
+func (b *Board) Replay(journal []byte) error { return b.replay(journal, b.decodeOperation) }
+
+// An operationDecoder reads the fields of an operation, and returns what applies it.
+type operationDecoder func(d *codec.Decoder, op uint64) (apply func())
+
+func (b *Board) replay(journal []byte, decode operationDecoder) error {
 	d := codec.NewDecoder(journal)
 	for d.More() {
-		if apply := b.decodeOperation(d); d.Err == nil {
+		op := d.Uint()
+		if op > opDefine && b.def.Views == nil {
+			d.Fail()
+			break
+		}
+		apply := decode(d, op)
+		if d.Err == nil {
 			apply()
 		}
 	}
@@ -67,16 +78,16 @@ func (b *Board) Replay(journal []byte) error {
 	return d.Err
 }
 
-func (b *Board) decodeOperation(d *codec.Decoder) (apply func()) {
-	op := d.Uint()
-	if op > opDefine && b.def.Views == nil {
-		op = 0
-	}
+func (b *Board) decodeOperation(d *codec.Decoder, op uint64) (apply func()) {
 	switch op {
 	case opClock:
 		now := d.Int()
 		if now < b.clock {
-			return func() { b.turnBack(now) }
+			if d.Uint() != opRoll {
+				d.Fail()
+			}
+			line := decodeTimeline(d, &b.def)
+			return func() { b.turnBack(now, func() timeline { return line }) }
 		}
 		return func() { b.setClock(now) }
 	case opDefine:
@@ -87,16 +98,13 @@ func (b *Board) decodeOperation(d *codec.Decoder) (apply func()) {
 		line := decodeTimeline(d, &b.def)
 		return func() { b.roll(line) }
 	case opCount:
-		member, value, at, precedence := d.Bytes(), decodeScore(d), d.Int(), d.Uint()
-		if at < 0 || at > b.clock {
-			d.Fail()
-		}
+		member, value, at, precedence := d.Bytes(), decodeScore(d), b.decodePast(d), d.Uint()
 		return func() { b.count(member, value, at, precedence+stampAt(at)) }
 	case opCorrect, opPlace:
-		member, a, score, precedence := d.Bytes(), b.decodeAddress(d), decodeScore(d), d.Uint()
+		member, a, score, precedence := d.Bytes(), b.decodeBucket(d), decodeScore(d), d.Uint()
 		return func() { b.correct(op, member, a, score, precedence) }
 	case opRemove:
-		member, a := d.Bytes(), b.decodeAddress(d)
+		member, a := d.Bytes(), b.decodeBucket(d)
 		return func() { b.remove(member, a) }
 	case opErase:
 		member := d.Bytes()
@@ -111,8 +119,8 @@ func (b *Board) decodeOperation(d *codec.Decoder) (apply func()) {
 		member, id := d.Bytes(), d.Bytes()
 		return func() { b.remember(member, id) }
 	case opVote:
-		member, voter, at := d.Bytes(), d.Bytes(), d.Float()
-		return func() { b.vote(member, voter, at) }
+		member, voter, at, stamp := d.Bytes(), d.Bytes(), b.decodePast(d), d.Uint()
+		return func() { b.vote(member, voter, at, stamp+stampAt(at)) }
 	case opUnvote:
 		member, voter, at := d.Bytes(), d.Bytes(), d.Int()
 		return func() { b.unvote(member, voter, at) }

@@ -144,7 +144,7 @@ func (b *Board) checkReshape(def Definition, line timeline) error {
 	trial.reshape(def, line)
 	for a, k := range trial.buckets {
 		if old := b.bucketAt(a); old == nil || old.start != k.start || old.end != k.end {
-			source, _ := b.sourceFor(k.start, k.end)
+			_, source, _ := b.sourceFor(k.start, k.end)
 			if err := b.checkMerge(source); err != nil {
 				return err
 			}

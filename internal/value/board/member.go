@@ -10,8 +10,9 @@ import (
 // An extra is what a member has besides its entries. It lasts for as long as the
 // member is in some view.
 type extra struct {
-	meta   []byte // never modified
-	voters *zset.Set
+	meta   []byte    // never modified
+	voters *zset.Set // by the time of each one's latest choice
+	rare   *exceptions
 	// owner is the one board that may modify it. Any other shares it with a clone.
 	owner *owner
 }
@@ -30,14 +31,40 @@ func (b *Board) editExtra(id zset.ID) *extra {
 	if old != nil && old.owner == b.owner {
 		return old
 	}
-	x := &extra{owner: b.owner}
-	if old != nil {
-		if x.meta = old.meta; old.voters != nil {
-			x.voters = old.voters.Clone()
-		}
-	}
+	x := old.cloneFor(b.owner)
 	*b.extras.Extend(id) = x
 	return x
+}
+
+// cloneFor also takes nil, for an empty extra.
+func (x *extra) cloneFor(o *owner) *extra {
+	c := &extra{owner: o}
+	if x == nil {
+		return c
+	}
+	if c.meta = x.meta; x.voters != nil {
+		c.voters = x.voters.Clone()
+	}
+	if x.rare != nil {
+		c.rare = x.rare.clone()
+	}
+	return c
+}
+
+// voteTime returns when a voter chose On, if that stands.
+func (x *extra) voteTime(voter []byte) (at int64, stands bool) {
+	if x == nil || x.voters == nil {
+		return 0, false
+	}
+	score, stands := x.voters.Score(voter)
+	return int64(score), stands
+}
+
+func (x *extra) editVoters() *zset.Set {
+	if x.voters == nil {
+		x.voters = new(zset.Set)
+	}
+	return x.voters
 }
 
 func (b *Board) setExtra(id zset.ID, x *extra) {
@@ -49,7 +76,7 @@ func (b *Board) setExtra(id zset.ID, x *extra) {
 // isPresent reports whether a member is in any view.
 func (b *Board) isPresent(id zset.ID) bool {
 	for _, k := range b.buckets {
-		if _, found := k.get(id); found {
+		if k.has(id) {
 			return true
 		}
 	}
@@ -62,12 +89,15 @@ func (b *Board) has(member []byte) bool {
 	return found && b.isPresent(id)
 }
 
+// noExtra is what a member without one has. Nothing may write to it.
+var noExtra extra
+
 // extraNamed returns an empty extra if the member has none, or is in no view.
-func (b *Board) extraNamed(member []byte) extra {
+func (b *Board) extraNamed(member []byte) *extra {
 	if id, found := b.names.Find(member); found && b.extraOf(id) != nil && b.isPresent(id) {
-		return *b.extraOf(id)
+		return b.extraOf(id)
 	}
-	return extra{}
+	return &noExtra
 }
 
 // Meta returns a member's metadata, or nil.
@@ -107,8 +137,12 @@ func (b *Board) forget(id zset.ID) {
 	b.extras.Cut(last)
 }
 
-func (b *Board) forgetIfAbsent(id zset.ID) {
-	if !b.isPresent(id) {
+// freeUnused frees what a member no longer needs now that it has left a view, which may
+// be everything.
+func (b *Board) freeUnused(id zset.ID) {
+	if b.isPresent(id) {
+		b.trimExceptions(id)
+	} else {
 		b.forget(id)
 	}
 }

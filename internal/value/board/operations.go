@@ -16,25 +16,25 @@ func (b *Board) define(def Definition, line timeline) {
 	e := b.note(opDefine)
 	def.encode(e)
 	line.encode(e)
+	if b.def.Views != nil {
+		b.history = b.history.after(&b.def, &def)
+	}
 	b.reshape(def, line)
 	b.reschedule()
 }
 
 func (b *Board) roll(line timeline) {
 	line.encode(b.note(opRoll))
-	for unit := range units {
-		if b.isAhead(b.tracks[unit]) {
-			b.retract(unit, line[unit])
-		}
-	}
-	b.retime(line, func(start, end int64) bucket { return bucket{start: start, end: end} })
+	b.retime(line, emptyBucket)
 	b.reschedule()
 }
 
 // takers yields the buckets that take an event of this time.
-func (b *Board) takers(at int64) iter.Seq2[address, *bucket] {
+func (b *Board) takers(at int64) iter.Seq2[address, *bucket] { return b.holders(at, b.finalHorizon()) }
+
+// holders yields the buckets that hold a time, except those that end by final.
+func (b *Board) holders(at, final int64) iter.Seq2[address, *bucket] {
 	return func(yield func(address, *bucket) bool) {
-		final := b.finalHorizon()
 		for i := range b.spans {
 			if s := &b.spans[i]; s.holds(at) && s.end > final && !yield(address{span: s.name}, &s.bucket) {
 				return
@@ -74,21 +74,31 @@ func (b *Board) count(member []byte, value float64, at int64, precedence uint64)
 	journal.Int(at)
 	journal.Uint(precedence - stampAt(at)) // which is short for a stamp
 
-	b.account(value, at)
-	b.advanceStamp(precedence)
-	e := zset.Entry{ID: b.enter(member), Score: value, Tie: b.def.tie(precedence)}
+	e := b.newEntry(b.enter(member), value, at, precedence)
 	for a, k := range b.takers(at) {
-		b.setOf(k).Merge(e, b.def.combine)
-		for w, f := range b.over(a).folds {
-			if b.addsInAnyOrder() {
-				f.set.Merge(e, b.def.combine)
-			} else {
-				b.refold(w, f, e.ID)
-			}
-		}
+		b.countIn(a, k, e)
 	}
 	if b.trending.takes(at, b.clock) {
 		b.countTrending(e, at)
+	}
+}
+
+// newEntry returns the entry of an event that is about to be counted.
+func (b *Board) newEntry(id zset.ID, value float64, at int64, precedence uint64) zset.Entry {
+	b.account(value, at)
+	b.advanceStamp(precedence)
+	return zset.Entry{ID: id, Score: value, Tie: b.def.tie(precedence)}
+}
+
+// countIn counts an event in one bucket, and in the windows over it.
+func (b *Board) countIn(a address, k *bucket, e zset.Entry) {
+	b.setOf(k).Merge(e, b.def.combine)
+	for w, f := range b.over(a).folds {
+		if b.addsInAnyOrder() {
+			f.set.Merge(e, b.def.combine)
+		} else {
+			b.refold(w, f, e.ID)
+		}
 	}
 }
 
@@ -112,19 +122,25 @@ func (b *Board) correct(op uint64, member []byte, a address, score float64, prec
 		}
 		return e
 	})
-	for w, f := range b.over(a).folds {
-		b.refold(w, f, e.ID)
-	}
+	b.followCorrection(e.ID, a, k)
 }
 
 func (b *Board) remove(member []byte, a address) {
 	a.encode(b.note(opRemove, member))
-	if id, found := b.names.Find(member); found && b.setOf(b.bucketAt(a)).Delete(id) {
-		for w, f := range b.over(a).folds {
-			b.refold(w, f, id)
-		}
-		b.forgetIfAbsent(id)
+	k := b.bucketAt(a)
+	if id, found := b.names.Find(member); found && k.has(id) {
+		k.set.Delete(id)
+		b.followCorrection(id, a, k)
+		b.freeUnused(id)
 	}
+}
+
+// followCorrection brings windows and votes in line with a member's new state in a bucket.
+func (b *Board) followCorrection(id zset.ID, a address, k *bucket) {
+	for w, f := range b.over(a).folds {
+		b.refold(w, f, id)
+	}
+	b.voidVotes(id, a, k)
 }
 
 func (b *Board) erase(member []byte) {
@@ -154,33 +170,32 @@ func (b *Board) remember(member, id []byte) {
 	b.memorize(b.ids, appendPair(nil, member, id))
 }
 
-func (b *Board) vote(member, voter []byte, at float64) {
-	b.note(opVote, member, voter).Float(at)
-	if id, found := b.names.Find(member); found {
-		b.votersOf(id).Add(voter, at)
+// vote takes back the voter's vote if one stands, and then restores one that is held
+// or else counts a new one.
+func (b *Board) vote(member, voter []byte, at int64, stamp uint64) {
+	journal := b.note(opVote, member, voter)
+	journal.Int(at)
+	journal.Uint(stamp - stampAt(at))
+
+	id := b.enter(member)
+	b.withdraw(id, voter)
+	x := b.editExtra(id)
+	countedAt, precedence, in := at, stamp, make([]address, 0, usualViews)
+	held, isHeld := b.reclaim(x, voter)
+	if isHeld {
+		countedAt, precedence, in = held.at, stampAt(held.at), append(in, held.in...)
 	}
-	if b.offs.Len() > 0 {
-		pair := appendPair(nil, member, voter)
-		b.offs.Remove(pair)
-		b.offTimes.Remove(pair)
-	}
+	in = b.countBallot(id, countedAt, precedence, in)
+	voters := x.editVoters()
+	voters.Add(voter, voterScore(voters, at, stamp))
+	b.setStanding(x, voter, at, countedAt, in)
+	b.forgetOff(member, voter)
 }
 
 func (b *Board) unvote(member, voter []byte, at int64) {
 	b.note(opUnvote, member, voter).Int(at)
-	if id, found := b.names.Find(member); found && b.extraOf(id) != nil {
-		b.votersOf(id).Remove(voter)
+	if id, found := b.names.Find(member); found && b.isPresent(id) {
+		b.withdraw(id, voter)
 	}
-	pair := appendPair(nil, member, voter)
-	b.memorize(b.offs, pair)
-	b.offTimes.Add(pair, float64(at))
-}
-
-// votersOf returns a member's voters, for writing.
-func (b *Board) votersOf(id zset.ID) *zset.Set {
-	x := b.editExtra(id)
-	if x.voters == nil {
-		x.voters = new(zset.Set)
-	}
-	return x.voters
+	b.rememberOff(member, voter, at)
 }

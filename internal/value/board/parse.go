@@ -36,7 +36,7 @@ func Parse(words []string) (Definition, error) {
 // Altered returns the definition after the arguments of RANK.ALTER.
 func (d *Definition) Altered(words []string) (Definition, error) {
 	p := parser{words: words, Definition: *d, altering: true}
-	p.Views = slices.Clone(d.Views)
+	p.Views, p.given = slices.Clone(d.Views), nil
 	return p.run()
 }
 
@@ -99,12 +99,14 @@ var options = []option{
 		if p.Late = NeverFinal; !strings.EqualFold(v[0], "never") {
 			p.Late, err = parseDuration(v[0])
 		}
+		p.given = append(p.given, p.lateSetting())
 		return err
 	}},
 	{name: "DEDUP", takes: "a duration above 0", values: 1, create: true, alter: true, parse: func(p *parser, v []string) (err error) {
 		if p.Dedup, err = parseDuration(v[0]); err == nil && p.Dedup == 0 {
 			return errValue
 		}
+		p.given = append(p.given, p.dedupSetting())
 		return err
 	}},
 	{name: "VOTEWEIGHT", takes: "a number", values: 1, create: true, parse: func(p *parser, v []string) (err error) {
@@ -209,7 +211,7 @@ func (p *parser) period(values []string) (err error) {
 		if err != nil || v.keep < 0 || v.keep > MaxKeep {
 			return fmt.Errorf("KEEP takes a number from 0 to %d", MaxKeep)
 		}
-		p.words = p.words[2:]
+		p.words, p.given = p.words[2:], append(p.given, keepSetting(v))
 	}
 	return p.declare(v)
 }

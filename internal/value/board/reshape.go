@@ -3,6 +3,8 @@ package board
 import (
 	"slices"
 	"sort"
+
+	"github.com/rankd/rankd/period"
 )
 
 // Define gives a new board its definition.
@@ -22,10 +24,6 @@ func (b *Board) Alter(def Definition) error {
 	return nil
 }
 
-// Satisfies returns nil if the board serves someone who declares it as wanted, and
-// otherwise the difference.
-func (b *Board) Satisfies(wanted *Definition) error { return b.def.Satisfies(wanted) }
-
 // Entries returns the number of entries in all the buckets.
 func (b *Board) Entries() (n int) {
 	for _, k := range b.buckets {
@@ -41,6 +39,8 @@ func (b *Board) reshape(def Definition, line timeline) {
 	}
 	old := b.def
 	b.def = def
+	l := lineage{map[address]bool{}, map[address][]address{}}
+	fill := func(a address, start, end int64) bucket { return b.fill(l, a, start, end) }
 	for _, v := range old.Views {
 		if !def.has(v.shape) {
 			b.dropView(v)
@@ -48,19 +48,20 @@ func (b *Board) reshape(def Definition, line timeline) {
 	}
 	for _, v := range def.Views {
 		if v.kind == spanView && !old.has(v.shape) {
-			b.spans = append(b.spans, span{v.name, b.fill(v.from, v.to)})
+			b.spans = append(b.spans, span{v.name, fill(address{span: v.name}, v.from, v.to)})
 		}
 	}
-	b.retime(line, b.fill)
+	b.retime(line, fill)
 	for _, v := range def.Views {
 		switch {
 		case old.has(v.shape):
 		case v.kind == rollingView:
 			b.windows = append(b.windows, b.newWindow(v.shape))
 		case v.kind == trendingView:
-			b.trending = b.newTrending(v.halfLife)
+			b.trending, l.isNew[trendingAddress] = b.newTrending(v.halfLife), true
 		}
 	}
+	b.inheritVotes(l)
 }
 
 // dropView leaves periods to retime, since a window may still need them.
@@ -83,25 +84,33 @@ func (b *Board) dropView(v View) {
 
 // sourceFor returns the buckets to fill a new one from: those of the track that nests
 // in it and reaches back furthest. They have every event from reach on.
-func (b *Board) sourceFor(start, end int64) (source track, reach int64) {
+func (b *Board) sourceFor(start, end int64) (unit period.Unit, source track, reach int64) {
 	reach = min(end, b.clock+1)
-	for _, t := range slices.Backward(b.tracks[:]) {
+	for u, t := range slices.Backward(b.tracks[:]) {
 		straddles := func(bound int64) bool {
 			rest := t.since(bound)
 			return bound <= b.clock && len(rest) > 0 && rest[0].start < bound
 		}
 		if len(t) > 0 && max(t[0].start, start) < reach && !straddles(start) && !straddles(end) {
-			source, reach = t.since(start), max(t[0].start, start)
+			unit, source, reach = period.Unit(u), t.since(start), max(t[0].start, start)
 			source = source[:sort.Search(len(source), func(i int) bool { return source[i].start >= end })]
 		}
 	}
-	return source, reach
+	return unit, source, reach
 }
 
-// fill makes a bucket out of those that the board has.
-func (b *Board) fill(start, end int64) bucket {
-	source, reach := b.sourceFor(start, end)
-	k := bucket{start: start, end: end, incomplete: source.isIncomplete() || start < reach && b.earliest < reach}
+// fill makes a bucket out of those that the board has, and notes that in a lineage.
+func (b *Board) fill(l lineage, a address, start, end int64) bucket {
+	unit, source, reach := b.sourceFor(start, end)
+	k := bucket{start: start, end: end, incomplete: source.isIncomplete()}
+	if start < reach && b.earliest < reach {
+		k.incomplete, k.gaps = true, []interval{{start, reach}}
+	}
+	l.isNew[a] = true
+	for _, part := range source {
+		from := address{unit: unit, start: part.start}
+		k.gaps, l.heirs[from] = append(k.gaps, part.gaps...), append(l.heirs[from], a)
+	}
 	if source.entries() > 0 {
 		k.set = b.names.NewSet(b.def.setTies(), b.def.foldAll(source)...)
 	}

@@ -66,14 +66,18 @@ func (b *Board) Rewind(now int64) error {
 		}
 	}
 	b.NoteClock() // so that replay sees the clock fall
-	b.turnBack(now)
-	b.roll(b.timelineFor(&b.def))
+	b.turnBack(now, func() timeline { return b.timelineFor(&b.def) })
 	return nil
 }
 
-// turnBack sets the clock back, with all that is dated later. The tracks are left
-// to the roll that follows.
-func (b *Board) turnBack(now int64) {
+// turnBack sets the clock back, with all that is dated later, and then lays out the
+// tracks by a timeline.
+func (b *Board) turnBack(now int64, timelineThen func() timeline) {
+	for id := range b.names.All {
+		if x := b.extraOf(id); x != nil && x.voters != nil {
+			b.listBallots(b.editExtra(id), now)
+		}
+	}
 	// What has lapsed must stay so, however far Tend had got.
 	for more := true; more; {
 		more = b.evict(b.ids, nil) || b.evict(b.offs, b.offTimes)
@@ -104,9 +108,19 @@ func (b *Board) turnBack(now int64) {
 	for _, times := range []*zset.Set{b.ids, b.offs, b.offTimes} {
 		redate(times, now)
 	}
+	line := timelineThen()
+	for unit := range units {
+		if b.isAhead(b.tracks[unit]) {
+			b.retract(unit, line[unit])
+		}
+	}
+	b.roll(line)
+	for _, k := range b.buckets {
+		k.gaps = gapsBefore(k.gaps, now)
+	}
 	for id := range b.names.All {
 		if x := b.extraOf(id); x != nil && x.voters != nil {
-			redate(b.votersOf(id), now)
+			b.redateVotes(x)
 		}
 	}
 }
@@ -161,6 +175,7 @@ func (b *Board) restamp() {
 func (b *Board) redateTrending() {
 	old := b.trending
 	b.trending = b.newTrending(old.halfLife)
+	b.trending.votesFrom = min(old.votesFrom, b.clock)
 	for e := range old.scores.Entries {
 		last, _ := old.recency.Get(e.ID)
 		e.Score /= old.weight(int64(last.Score))
@@ -181,8 +196,8 @@ func (b *Board) retract(unit period.Unit, bounds []int64) {
 		b.drop(merged[i].set)
 		merged[i].set = nil
 	}
-	t := b.layOut(unit, bounds, func(start, end int64) bucket {
-		return bucket{start: start, end: end, incomplete: b.earliest < end}
+	t := b.layOut(unit, bounds, func(_ address, start, end int64) bucket {
+		return bucket{start: start, end: end, incomplete: b.earliest < end, gaps: []interval{{start, end}}}
 	})
 	t[len(t)-1].set = current
 	b.tracks[unit] = t

@@ -28,7 +28,17 @@ func (x *extra) size() int {
 	if x == nil {
 		return 0
 	}
-	return paged.SizeOf(x) + cap(x.meta) + sizeOfSet(x.voters)
+	return paged.SizeOf(x) + cap(x.meta) + sizeOfSet(x.voters) + x.rare.size()
+}
+
+// ballotSize is a rough size of a ballot, with its voter and its slot in a map.
+const ballotSize = 200
+
+func (e *exceptions) size() int {
+	if e == nil {
+		return 0
+	}
+	return paged.SizeOf(e) + paged.SliceSize(e.gaps) + ballotSize*(len(e.standing)+len(e.withdrawn))
 }
 
 func sizeOfSet(s *zset.Set) int {

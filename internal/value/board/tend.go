@@ -21,8 +21,8 @@ func (b *Board) Tend() {
 			return
 		}
 	}
-	if b.trending != nil && b.removeFaded(step, b.forgetIfAbsent) || b.evict(b.ids, nil) || b.evict(b.offs, b.offTimes) ||
-		b.drain(&b.departed, step, b.forgetIfAbsent) {
+	if b.trending != nil && b.removeFaded(step, b.freeUnused) || b.evict(b.ids, nil) || b.evict(b.offs, b.offTimes) ||
+		b.drain(&b.departed, step, b.freeUnused) {
 		return
 	}
 

@@ -75,20 +75,26 @@ func (b *Board) setClock(now int64) {
 	}
 }
 
+// A bucketMaker makes a bucket that a board did not have.
+type bucketMaker func(a address, start, end int64) bucket
+
+func emptyBucket(_ address, start, end int64) bucket { return bucket{start: start, end: end} }
+
 // layOut returns a track with these bounds. fresh makes the buckets that there were not.
-func (b *Board) layOut(unit period.Unit, bounds []int64, fresh func(start, end int64) bucket) (t track) {
+func (b *Board) layOut(unit period.Unit, bounds []int64, fresh bucketMaker) (t track) {
 	for i := 1; i < len(bounds); i++ {
-		if k := b.bucketAt(address{unit: unit, start: bounds[i-1]}); k != nil {
+		a := address{unit: unit, start: bounds[i-1]}
+		if k := b.bucketAt(a); k != nil {
 			t = append(t, *k)
 		} else {
-			t = append(t, fresh(bounds[i-1], bounds[i]))
+			t = append(t, fresh(a, bounds[i-1], bounds[i]))
 		}
 	}
 	return t
 }
 
 // retime lays all the tracks out anew, and has the windows follow.
-func (b *Board) retime(line timeline, fresh func(start, end int64) bucket) {
+func (b *Board) retime(line timeline, fresh bucketMaker) {
 	var tracks [units]track
 	for unit, bounds := range line {
 		tracks[unit] = b.layOut(period.Unit(unit), bounds, fresh)

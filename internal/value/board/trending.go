@@ -21,6 +21,7 @@ type trending struct {
 	recency      *zset.Set // by the time of each member's last event
 	// completeAt is when the events from before the view was added stop mattering.
 	completeAt int64
+	votesFrom  int64 // usual votes before it were cast before the view was added
 }
 
 // Both are in half-lives.
@@ -32,7 +33,7 @@ const (
 func (b *Board) newTrending(halfLife int64) *trending {
 	t := &trending{halfLife: halfLife, scores: b.names.NewSet(b.def.setTies()), recency: b.names.NewSet(zset.NoTies)}
 	if t.epoch = t.epochAt(b.clock); b.earliest != forever {
-		t.completeAt = b.clock + t.lifetime()
+		t.completeAt, t.votesFrom = b.clock+t.lifetime(), b.clock+1
 	}
 	return t
 }

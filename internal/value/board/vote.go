@@ -3,6 +3,8 @@ package board
 import (
 	"fmt"
 	"math"
+
+	"github.com/rankd/rankd/zset"
 )
 
 // A Choice is what a voter does.
@@ -34,10 +36,8 @@ func (b *Board) Voted(member, voter []byte) (voted bool, voters int) {
 
 // lastVote returns the time of a voter's last known choice, or 0, and whether it was On.
 func (b *Board) lastVote(member, voter []byte) (at int64, on bool) {
-	if s := b.extraNamed(member).voters; s != nil {
-		if at, on := s.Score(voter); on {
-			return int64(at), true
-		}
+	if at, on := b.extraNamed(member).voteTime(voter); on {
+		return at, true
 	}
 	if !b.remembers(b.offs, member, voter) {
 		return 0, false
@@ -66,7 +66,7 @@ func (b *Board) Vote(v *Vote) error {
 	outdated := given && (at < lastAt || at == lastAt && (on || !wasOn))
 	repeated := !given && on && wasOn
 	if !outdated && !repeated {
-		if err := b.changeVote(v, wasOn, lastAt, on, at, stamp); err != nil {
+		if err := b.changeVote(v, on, at, stamp); err != nil {
 			return err
 		}
 	}
@@ -77,47 +77,55 @@ func (b *Board) Vote(v *Vote) error {
 }
 
 // changeVote takes back the vote that stands, if one does, and casts the new one.
-func (b *Board) changeVote(v *Vote, wasOn bool, lastAt int64, on bool, at int64, stamp uint64) error {
-	weight := b.def.VoteWeight
-	takeBack := wasOn && b.takes(lastAt)
-	if takeBack {
-		if err := b.admits(v.Member, -weight, lastAt); err != nil {
+func (b *Board) changeVote(v *Vote, on bool, at int64, stamp uint64) error {
+	weight, x := b.def.VoteWeight, b.extraNamed(v.Member)
+	old, stands := b.standingBallot(x, v.Voter)
+	if stands {
+		if err := b.checkEvent(v.Member, -weight, old.at); err != nil {
 			return err
 		}
-	}
-	if on {
-		if err := b.admits(v.Member, weight, at); err != nil {
-			return err
-		}
-	}
-	if takeBack && on {
-		if err := b.checkMovedVote(v.Member, at); err != nil {
-			return err
-		}
-	}
-
-	if takeBack {
-		b.count(v.Member, 0-weight, lastAt, stampAt(lastAt))
 	}
 	if !on {
 		b.unvote(v.Member, v.Voter, at)
 		return nil
 	}
-	b.count(v.Member, weight, at, stamp)
-	b.vote(v.Member, v.Voter, b.voterScore(v.Member, at, stamp))
-	return nil
+
+	var err error
+	if heldAt, isHeld := b.heldTime(x, v.Voter); isHeld {
+		err = b.checkEvent(v.Member, weight, heldAt)
+	} else if err = b.admits(v.Member, weight, at); err == nil && stands && b.takes(old.at) {
+		err = b.checkMovedVote(v.Member, at)
+	}
+	if err == nil {
+		b.vote(v.Member, v.Voter, at, stamp)
+	}
+	return err
+}
+
+func (b *Board) rememberOff(member, voter []byte, at int64) {
+	pair := appendPair(nil, member, voter)
+	b.memorize(b.offs, pair)
+	b.offTimes.Add(pair, float64(at))
+}
+
+func (b *Board) forgetOff(member, voter []byte) {
+	if b.offs.Len() > 0 {
+		pair := appendPair(nil, member, voter)
+		b.offs.Remove(pair)
+		b.offTimes.Remove(pair)
+	}
 }
 
 // voterScore returns a vote's time. If the server assigned that, it adds a tiny
 // fraction, which readers never see, to keep the votes of a millisecond in order.
 // A tie for each voter would rule out the compact form of a set.
-func (b *Board) voterScore(member []byte, at int64, stamp uint64) float64 {
+func voterScore(voters *zset.Set, at int64, stamp uint64) float64 {
 	score := float64(at)
 	if stamp == stampAt(at) {
 		return score
 	}
-	if s := b.extraNamed(member).voters; s != nil && s.Len() > 0 {
-		_, latest := s.At(s.Len() - 1)
+	if n := voters.Len(); n > 0 {
+		_, latest := voters.At(n - 1)
 		score = max(score, latest)
 	}
 	return justAfter(score, at)

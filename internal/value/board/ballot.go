@@ -1,0 +1,225 @@
+package board
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/rankd/rankd/zset"
+)
+
+// To take a vote back, a board must know where it counts. Listing that for every
+// voter would take many times the memory. So the usual vote is only a time, and counts
+// in each bucket that holds that time, except where a gap says otherwise. Any other
+// vote has a ballot.
+
+// A ballot says where a vote counts. Its list is never modified, and may name buckets
+// that have gone.
+type ballot struct {
+	at int64
+	in []address
+}
+
+// trendingAddress stands for the trending view in a ballot. No span has that name.
+var trendingAddress = address{span: "trending"}
+
+// An interval is the time from one instant up to another.
+type interval struct{ from, to int64 }
+
+func (i interval) holds(at int64) bool { return i.from <= at && at < i.to }
+
+// A gap is a time whose usual votes for a member do not count in a bucket, because
+// its score there was corrected or removed afterwards.
+type gap struct {
+	address
+	interval
+}
+
+// exceptions are the parts of an extra that few members need.
+type exceptions struct {
+	gaps     []gap
+	standing map[string]ballot // by voter
+	// withdrawn are the votes that were taken back, but not from everywhere. Each
+	// voter's are oldest first.
+	withdrawn map[string][]ballot
+}
+
+// noExceptions is what an extra without any has. Nothing may write to it.
+var noExceptions exceptions
+
+func (x *extra) exceptions() *exceptions {
+	if x == nil || x.rare == nil {
+		return &noExceptions
+	}
+	return x.rare
+}
+
+func (x *extra) editExceptions() *exceptions {
+	if x.rare == nil {
+		x.rare = &exceptions{standing: map[string]ballot{}, withdrawn: map[string][]ballot{}}
+	}
+	return x.rare
+}
+
+func (e *exceptions) clone() *exceptions {
+	return &exceptions{slices.Clone(e.gaps), maps.Clone(e.standing), maps.Clone(e.withdrawn)}
+}
+
+func (e *exceptions) setWithdrawn(voter string, ballots []ballot) {
+	if len(ballots) > 0 {
+		e.withdrawn[voter] = ballots
+	} else {
+		delete(e.withdrawn, voter)
+	}
+}
+
+// editBallots replaces each ballot by what edit makes of it.
+func (e *exceptions) editBallots(edit func(ballot) ballot) {
+	for voter, v := range e.standing {
+		e.standing[voter] = edit(v)
+	}
+	for voter, ballots := range e.withdrawn {
+		e.setWithdrawn(voter, editWithdrawn(ballots, edit))
+	}
+}
+
+// editWithdrawn returns what edit makes of some ballots, without those that then count nowhere.
+func editWithdrawn(ballots []ballot, edit func(ballot) ballot) (edited []ballot) {
+	for _, v := range ballots {
+		if v = edit(v); len(v.in) > 0 {
+			edited = append(edited, v)
+		}
+	}
+	return edited
+}
+
+func (v ballot) without(unwanted func(address) bool) ballot {
+	if slices.ContainsFunc(v.in, unwanted) {
+		v.in = slices.DeleteFunc(slices.Clone(v.in), unwanted)
+	}
+	return v
+}
+
+// matters reports whether it can still make a difference that a vote counts somewhere.
+// A final span is never changed or merged, so there it cannot.
+func (b *Board) matters(a address, at int64) bool {
+	if a == trendingAddress {
+		return b.trending.takes(at, b.clock)
+	}
+	k := b.bucketAt(a)
+	return k != nil && (a.span == "" || k.end > b.finalHorizon())
+}
+
+// trimBallot leaves out what no longer matters.
+func (b *Board) trimBallot(v ballot) ballot {
+	return v.without(func(a address) bool { return !b.matters(a, v.at) })
+}
+
+// trimGaps returns a member's gaps that still matter.
+func (b *Board) trimGaps(x *extra) []gap {
+	return slices.DeleteFunc(slices.Clone(x.exceptions().gaps), func(g gap) bool { return !b.matters(g.address, g.from) })
+}
+
+// appendUsual lists where a member's usual vote of some time counts.
+func (b *Board) appendUsual(in []address, x *extra, at int64) []address {
+	for a, k := range b.holders(at, dawn) {
+		lacks := slices.ContainsFunc(k.gaps, func(i interval) bool { return i.holds(at) }) ||
+			slices.ContainsFunc(x.exceptions().gaps, func(g gap) bool { return g.address == a && g.holds(at) })
+		if !lacks && (a.span == "" || b.matters(a, at)) {
+			in = append(in, a)
+		}
+	}
+	if b.matters(trendingAddress, at) && at >= b.trending.votesFrom {
+		in = append(in, trendingAddress)
+	}
+	return in
+}
+
+// standingBallot returns where a voter's vote counts, if it stands.
+func (b *Board) standingBallot(x *extra, voter []byte) (v ballot, stands bool) {
+	at, stands := x.voteTime(voter)
+	if !stands {
+		return v, false
+	}
+	if v, found := x.exceptions().standing[string(voter)]; found {
+		return b.trimBallot(v), true
+	}
+	return ballot{at, b.appendUsual(make([]address, 0, usualViews), x, at)}, true
+}
+
+// usualViews is room for the addresses of most ballots.
+const usualViews = 8
+
+// setStanding stores where a vote that stands counts, unless that is as usual.
+func (b *Board) setStanding(x *extra, voter []byte, votedAt, at int64, in []address) {
+	usual := b.appendUsual(make([]address, 0, usualViews), x, at)
+	isUsual := at == votedAt && len(in) == len(usual) &&
+		!slices.ContainsFunc(in, func(a address) bool { return !slices.Contains(usual, a) })
+	if isUsual {
+		delete(x.exceptions().standing, string(voter))
+	} else {
+		x.editExceptions().standing[string(voter)] = ballot{at, append([]address(nil), in...)}
+	}
+}
+
+// voidVotes notes that none of a member's votes so far counts in a bucket.
+func (b *Board) voidVotes(id zset.ID, a address, k *bucket) {
+	if x := b.extraOf(id); x == nil || x.voters == nil {
+		return
+	}
+	x, past := b.editExtra(id), interval{k.start, min(k.end, b.clock+1)}
+	if x.voters.CountBelow(float64(past.to)) > x.voters.CountBelow(float64(past.from)) {
+		e := x.editExceptions()
+		e.gaps = append(slices.DeleteFunc(e.gaps, func(g gap) bool { return g.address == a }), gap{a, past})
+	}
+	x.exceptions().editBallots(func(v ballot) ballot {
+		return v.without(func(other address) bool { return other == a })
+	})
+}
+
+// A lineage says which views a change of definition has made, and from what.
+type lineage struct {
+	isNew map[address]bool
+	heirs map[address][]address // the new buckets that a period has gone into
+}
+
+// inheritVotes has each vote count in a new bucket if it did in the period that was
+// merged into that.
+func (b *Board) inheritVotes(l lineage) {
+	if len(l.isNew) == 0 {
+		return
+	}
+	for id := range b.names.All {
+		if x := b.extraOf(id); x != nil && x.rare != nil {
+			l.applyTo(b.editExtra(id).rare)
+		}
+	}
+}
+
+func (l lineage) applyTo(e *exceptions) {
+	// An earlier bucket may have had the same address.
+	e.gaps = slices.DeleteFunc(e.gaps, func(g gap) bool { return l.isNew[g.address] })
+	for _, g := range e.gaps {
+		for _, heir := range l.heirs[g.address] {
+			e.gaps = append(e.gaps, gap{heir, g.interval})
+		}
+	}
+	e.editBallots(func(v ballot) ballot {
+		v = v.without(func(a address) bool { return l.isNew[a] })
+		for _, a := range v.in {
+			v.in = append(slices.Clip(v.in), l.heirs[a]...)
+		}
+		return v
+	})
+}
+
+// trimExceptions frees the gaps and withdrawn votes of a member that no longer matter.
+func (b *Board) trimExceptions(id zset.ID) {
+	if e := b.extraOf(id).exceptions(); len(e.gaps)+len(e.withdrawn) == 0 {
+		return
+	}
+	x := b.editExtra(id)
+	x.rare.gaps = b.trimGaps(x)
+	for voter, ballots := range x.rare.withdrawn {
+		x.rare.setWithdrawn(voter, editWithdrawn(ballots, b.trimBallot))
+	}
+}

@@ -1,0 +1,68 @@
+package board
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// A setting is a KEEP, LATE or DEDUP, in the words that declare it.
+type setting struct{ name, value string }
+
+func keepSetting(v View) setting { return setting{"PERIOD " + v.name + " KEEP", strconv.Itoa(v.keep)} }
+
+func (d *Definition) dedupSetting() setting { return setting{"DEDUP", formatDuration(d.Dedup)} }
+
+func (d *Definition) lateSetting() setting {
+	if d.Late == NeverFinal {
+		return setting{"LATE", "never"}
+	}
+	return setting{"LATE", formatDuration(d.Late)}
+}
+
+func (d *Definition) settings() (list []setting) {
+	for _, v := range d.Views {
+		if v.kind == periodView {
+			list = append(list, keepSetting(v))
+		}
+	}
+	return append(list, d.lateSetting(), d.dedupSetting())
+}
+
+// A settingHistory is the settings that a board has had before its present ones.
+// An application that has not been updated still declares those.
+type settingHistory struct {
+	past      []setting // newest first, and never modified
+	isUnknown bool      // so that any may have been among them
+}
+
+// maxPastValues is how many earlier values of each setting are remembered.
+const maxPastValues = 16
+
+// after returns the history once one definition has been altered to another.
+func (h settingHistory) after(old, def *Definition) (next settingHistory) {
+	present, values := def.settings(), map[string]int{}
+	for _, s := range slices.Concat(old.settings(), h.past) {
+		if !slices.Contains(present, s) && !slices.Contains(next.past, s) && values[s.name] < maxPastValues {
+			next.past = append(next.past, s)
+			values[s.name]++
+		}
+	}
+	return next
+}
+
+// Satisfies returns nil if the board serves someone who declares it as wanted, and
+// otherwise the difference.
+func (b *Board) Satisfies(wanted *Definition) error {
+	if err := b.def.checkShape(wanted); err != nil || b.history.isUnknown {
+		return err
+	}
+	for _, have := range b.def.settings() {
+		for _, want := range wanted.given {
+			if want.name == have.name && want != have && !slices.Contains(b.history.past, want) {
+				return fmt.Errorf("the board exists with %s %s, not %s: change that with RANK.ALTER", have.name, have.value, want.value)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package board
+
+import (
+	"slices"
+
+	"github.com/rankd/rankd/zset"
+)
+
+// This file puts votes into rankings and takes them out again.
+
+// isOpen reports whether a view of a ballot takes an event of its time.
+func (b *Board) isOpen(a address, at int64) bool {
+	if a == trendingAddress {
+		return b.trending.takes(at, b.clock)
+	}
+	k := b.bucketAt(a)
+	return k != nil && k.end > b.finalHorizon()
+}
+
+// countBallot counts a vote wherever its time is taken and it does not count yet, and
+// appends those places to the others.
+func (b *Board) countBallot(id zset.ID, at int64, precedence uint64, in []address) []address {
+	e := b.newEntry(id, b.def.VoteWeight, at, precedence)
+	for a, k := range b.takers(at) {
+		if !slices.Contains(in, a) {
+			b.countIn(a, k, e)
+			in = append(in, a)
+		}
+	}
+	if b.trending.takes(at, b.clock) && !slices.Contains(in, trendingAddress) {
+		b.countTrending(e, at)
+		in = append(in, trendingAddress)
+	}
+	return in
+}
+
+// takeBack takes a vote out of the open views in which it counts, and returns what is left.
+func (b *Board) takeBack(id zset.ID, v ballot) (left ballot) {
+	e := b.newEntry(id, 0-b.def.VoteWeight, v.at, stampAt(v.at))
+	left.at = v.at
+	for _, a := range v.in {
+		switch k := b.bucketAt(a); {
+		case !b.isOpen(a, v.at):
+			left.in = append(left.in, a)
+		case k == nil && b.trending.has(id, b.clock):
+			b.countTrending(e, v.at)
+		case k != nil && k.has(id):
+			b.countIn(a, k, e)
+		}
+	}
+	return left
+}
+
+// withdraw takes back a voter's vote, if one stands.
+func (b *Board) withdraw(id zset.ID, voter []byte) {
+	if v, stands := b.standingBallot(b.extraOf(id), voter); stands {
+		b.editExtra(id).removeVoter(voter, b.takeBack(id, v))
+	}
+}
+
+// removeVoter ends a vote, of which something may be left.
+func (x *extra) removeVoter(voter []byte, left ballot) {
+	x.voters.Remove(voter)
+	delete(x.exceptions().standing, string(voter))
+	if len(left.in) > 0 {
+		e := x.editExceptions()
+		e.withdrawn[string(voter)] = append(slices.Clip(e.withdrawn[string(voter)]), left)
+	}
+}
+
+// isHeld reports whether a withdrawn vote still counts where a new one could be added
+// to it: in a period, which windows and ranges merge, or in an open span.
+func (b *Board) isHeld(v ballot) bool {
+	return slices.ContainsFunc(v.in, func(a address) bool {
+		return b.bucketAt(a) != nil && (a.span == "" || b.isOpen(a, v.at))
+	})
+}
+
+// heldTime returns the time of the vote that voting again would restore, if there is one.
+func (b *Board) heldTime(x *extra, voter []byte) (at int64, isHeld bool) {
+	withdrawn := x.exceptions().withdrawn[string(voter)]
+	if i := slices.IndexFunc(withdrawn, b.isHeld); i >= 0 {
+		return withdrawn[i].at, true
+	}
+	v, stands := b.standingBallot(x, voter)
+	return v.at, stands && b.isHeld(v.without(func(a address) bool { return b.isOpen(a, v.at) }))
+}
+
+// reclaim returns the withdrawn vote that a voter is to restore, and forgets it.
+func (b *Board) reclaim(x *extra, voter []byte) (v ballot, isHeld bool) {
+	withdrawn := x.exceptions().withdrawn[string(voter)]
+	i := slices.IndexFunc(withdrawn, b.isHeld)
+	if i < 0 {
+		return v, false
+	}
+	x.rare.setWithdrawn(string(voter), slices.Delete(slices.Clone(withdrawn), i, i+1))
+	return b.trimBallot(withdrawn[i]), true
+}
