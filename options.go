@@ -3,9 +3,14 @@ package rankd
 import (
 	"crypto/tls"
 	"errors"
+	"io"
 	"log/slog"
+	"net"
 	"time"
 
+	"github.com/rankd/rankd/internal/server"
+	"github.com/rankd/rankd/internal/server/auth"
+	"github.com/rankd/rankd/internal/web"
 	"github.com/rankd/rankd/persist"
 )
 
@@ -77,6 +82,9 @@ type Options struct {
 	// Clock tells the time that keys expire by. The default is [time.Now]. It
 	// must be safe for concurrent use.
 	Clock func() time.Time
+	// ExactClock says that Clock is never wrong. Without it, a step of over an hour
+	// counts as a jump, which boards undo if the clock comes back.
+	ExactClock bool
 
 	// OwnsProcess lets the server tune the Go runtime, and return free memory to
 	// the system. Set it in a program that does nothing else.
@@ -93,4 +101,28 @@ func (o *Options) validate() error {
 		return errors.New("the limit on memory is negative")
 	}
 	return nil
+}
+
+func (o *Options) forServer() server.Options {
+	return server.Options{
+		Credentials: auth.Sources{
+			Password: o.Password, ReadOnlyPassword: o.ReadOnlyPassword, AdminPassword: o.AdminPassword,
+			PasswordFile: o.PasswordFile, ReadOnlyPasswordFile: o.ReadOnlyPasswordFile, AdminPasswordFile: o.AdminPasswordFile,
+			TLS: o.TLS, TLSCertFile: o.TLSCertFile, TLSKeyFile: o.TLSKeyFile, TLSCACertFile: o.TLSCACertFile,
+		},
+		MaxClients: o.MaxClients, MaxMemory: o.MaxMemory,
+		Dir: o.Dir, SyncEverySecond: o.SyncEverySecond, FS: o.FS,
+		Logger: o.Logger, LogLevel: o.LogLevel,
+		Clock: o.Clock, ExactClock: o.ExactClock, OwnsProcess: o.OwnsProcess,
+	}
+}
+
+func (o *Options) network() *server.Network {
+	n := &server.Network{Bind: o.Bind, Port: o.Port, UnixSocket: o.UnixSocket, HTTPPort: o.HTTPPort, MaxHTTPClients: web.MaxConnections}
+	if o.HTTP || o.HTTPPort != 0 {
+		n.ServeHTTP = func(s *server.Server, listener net.Listener, clients int) io.Closer {
+			return web.Serve(listener, web.Options{Server: s, Host: o.Bind, Connections: clients})
+		}
+	}
+	return n
 }

@@ -4,28 +4,10 @@
 // For tests, package rankdtest adds a clock that the test moves.
 package rankd
 
-import (
-	"errors"
-	"io"
-	"net"
-
-	"github.com/rankd/rankd/internal/base/memory"
-	"github.com/rankd/rankd/internal/command"
-	"github.com/rankd/rankd/internal/engine"
-	"github.com/rankd/rankd/internal/session"
-	"github.com/rankd/rankd/internal/web"
-)
+import "github.com/rankd/rankd/internal/server"
 
 // A Server is a running rankd.
-type Server struct {
-	addr        string
-	httpAddr    string
-	engine      *engine.Engine
-	hub         *session.Hub
-	credentials *credentials
-	done        chan struct{}
-	err         error // set before done is closed
-}
+type Server struct{ server *server.Server }
 
 // Start starts a server, which has loaded its data and is ready for clients when
 // it returns.
@@ -33,87 +15,34 @@ func Start(options Options) (*Server, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
-	credentials := &credentials{source: options}
-	if err := credentials.load(); err != nil {
-		return nil, err
-	}
-	options.TLS = credentials.listenerTLS()
-	// The port comes first: it is quick to refuse, and loading is not.
-	endpoints, err := options.listen()
+	s, err := server.Start(options.forServer(), options.network())
 	if err != nil {
 		return nil, err
 	}
-	httpListener, err := options.listenHTTP()
-	if err != nil {
-		return nil, errors.Join(err, closeAll(endpoints))
-	}
-	addr := endpoints[0].Addr().(*net.TCPAddr)
-	e, err := startEngine(options, addr)
-	if err != nil {
-		if httpListener != nil {
-			err = errors.Join(err, httpListener.Close())
-		}
-		return nil, errors.Join(err, closeAll(endpoints))
-	}
-	var httpClients int64
-	if httpListener != nil {
-		httpClients = min(web.MaxConnections, engine.ClientCapacity()/4+1)
-	}
-	setLimits(e, options, httpClients) // only now, so that data larger than MaxMemory still loads
-	if options.OwnsProcess {
-		keeper := memory.Keeper{WhileReturning: lendProcessors}
-		e.Every(memory.Interval, func() { keeper.Tend(e.Activity(), uint64(e.Tunables.MaxMemory.Load())) })
-	}
-
-	hub := session.NewHub(e, credentials.passwords)
-	commands := command.NewServer(hub)
-	var servers []io.Closer
-	for _, endpoint := range endpoints {
-		servers = append(servers, endpoint.serve(commands.NewClient))
-	}
-
-	s := &Server{addr: addr.String(), engine: e, hub: hub, credentials: credentials, done: make(chan struct{})}
-	if httpListener != nil {
-		s.httpAddr = httpListener.Addr().String()
-		servers = append(servers, web.Serve(httpListener, web.Options{
-			Hub: hub, Commands: commands, TLS: options.TLS, Host: options.Bind, Connections: int(httpClients),
-		}))
-	}
-	go func() {
-		<-e.Stopped()
-		s.err = errors.Join(closeAll(servers), e.Close())
-		close(s.done)
-	}()
-	return s, nil
-}
-
-func closeAll[C io.Closer](closers []C) (err error) {
-	for _, closer := range closers {
-		err = errors.Join(err, closer.Close())
-	}
-	return err
+	return &Server{s}, nil
 }
 
 // Addr returns the host and port that clients connect to.
-func (s *Server) Addr() string { return s.addr }
+func (s *Server) Addr() string { return s.server.Addr() }
 
 // HTTPAddr returns the host and port of the dashboard, or "" if there is none.
-func (s *Server) HTTPAddr() string { return s.httpAddr }
+func (s *Server) HTTPAddr() string { return s.server.HTTPAddr() }
 
 // Tick does at once what the clock has made due, such as freeing expired keys.
 // The server does that by itself ten times a second; Tick is for a test that has
 // just moved [Options.Clock].
-func (s *Server) Tick() { s.engine.Tick() }
+func (s *Server) Tick() { s.server.Tick() }
+
+// Reload reads the password files and the TLS files again, and logs the outcome.
+// Connected clients keep their connections and their rights. If any file is bad,
+// nothing changes.
+func (s *Server) Reload() error { return s.server.Reload() }
 
 // Done is closed once the server has stopped: by Close, by a client's SHUTDOWN, or
-// because its disk has failed. Close then returns the disk's failure, if any.
-func (s *Server) Done() <-chan struct{} { return s.done }
+// because its disk has failed or a write has met a bug. Close then tells which.
+func (s *Server) Done() <-chan struct{} { return s.server.Done() }
 
 // Close disconnects the clients, syncs the files and stops the server, leaving
-// none of its goroutines. It returns the disk's failure, if there has been one.
+// none of its goroutines. It returns the failure that had stopped it, if any.
 // It can be called more than once.
-func (s *Server) Close() error {
-	s.engine.Stop()
-	<-s.done
-	return s.err
-}
+func (s *Server) Close() error { return s.server.Close() }

@@ -32,7 +32,7 @@ func (c Calendar) reading(t int64) int64 {
 	return t + c.offset(t)
 }
 
-// stretches cuts [from, to) wherever the offset changes, and nowhere else.
+// stretches splits [from, to) wherever the offset changes, and nowhere else.
 func (c Calendar) stretches(from, to int64) iter.Seq[stretch] {
 	return func(yield func(stretch) bool) {
 		s := stretch{start: from, offset: c.offset(from)}
@@ -69,7 +69,8 @@ func (c Calendar) steadyUntil(t, limit int64) int64 {
 // reach returns the first instant at which the wall clock shows reading or later.
 func (c Calendar) reach(reading int64) (t int64) {
 	for s := range c.stretches(reading-maxOffset, reading+maxOffset) {
-		if t = max(s.start, reading-s.offset); t < s.end {
+		t = max(s.start, reading-s.offset)
+		if t < s.end {
 			break
 		}
 	}

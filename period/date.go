@@ -80,7 +80,7 @@ func dateOf(reading int64) int64 {
 	return floor(reading, day) / day
 }
 
-// civil returns a Time whose fields spell out a reading.
+// civil returns a Time whose fields show a reading.
 func civil(reading int64) time.Time {
 	return time.Unix(reading, 0).UTC()
 }

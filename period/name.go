@@ -76,12 +76,12 @@ func (c Calendar) parseDate(u Unit, text string) (Period, error) {
 }
 
 func (c Calendar) parseTime(u Unit, text string) (Period, error) {
-	cut := min(len(text), len(forms[u].layouts[0]))
-	reading, err := parseReading(u, text[:cut])
+	end := min(len(text), len(forms[u].layouts[0]))
+	reading, err := parseReading(u, text[:end])
 	if err != nil {
 		return Period{}, err
 	}
-	offset := text[cut:]
+	offset := text[end:]
 	if offset == "+00:00" || offset == "-00:00" {
 		offset = "Z"
 	}

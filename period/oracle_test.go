@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rankd/rankd/internal/test/seed"
 	"github.com/rankd/rankd/period"
 )
 
@@ -70,8 +71,12 @@ func watchClock(c period.Calendar, from, to time.Time) (starts [period.Year + 1]
 }
 
 func TestAgainstWatchingTheClock(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 2))
-	for _, zone := range oddZones {
+	rng := seed.Rand(t)
+	zones := oddZones
+	if testing.Short() {
+		zones = zones[:2]
+	}
+	for _, zone := range zones {
 		// Zones shift between 23:00 and 04:00, so days start there.
 		lateNight := time.Duration((23*4+rng.IntN(5*4+1))%(24*4)) * 15 * time.Minute
 		for _, dayStart := range []time.Duration{0, lateNight} {

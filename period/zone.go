@@ -10,7 +10,7 @@ import (
 
 // Every part of an IANA name starts with a capital. That rules out what else a
 // host keeps among its zones ("localtime", "right/UTC"), and the endless
-// spellings of one path ("Asia//Tokyo") that would each enter the cache.
+// forms of one path ("Asia//Tokyo") that would each enter the cache.
 var zoneName = regexp.MustCompile(`^[A-Z][\w+-]*(/[A-Z][\w+-]*)*$`)
 
 var loadedZones sync.Map // name → *time.Location

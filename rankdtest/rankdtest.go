@@ -34,7 +34,7 @@ func Start(t testing.TB) *Server {
 
 func (s *Server) start(port int) {
 	s.t.Helper()
-	server, err := rankd.Start(rankd.Options{Port: port, Dir: s.dir, FS: unsynced{}, Clock: s.Now})
+	server, err := rankd.Start(rankd.Options{Port: port, Dir: s.dir, FS: unsynced{}, Clock: s.Now, ExactClock: true})
 	if err != nil {
 		s.t.Fatalf("starting rankd: %v", err)
 	}

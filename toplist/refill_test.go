@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/rankd/rankd/internal/test/seed"
 	"github.com/rankd/rankd/rankdtest"
 	"github.com/rankd/rankd/toplist"
 )
@@ -42,7 +42,7 @@ func TestRefillMergesShardsQueriedTogether(t *testing.T) {
 
 func TestRefillKeepsWhatTheServerWouldRankFirst(t *testing.T) {
 	onEachServer(t, func(f *fixture) {
-		random := rand.New(rand.NewPCG(1, 2))
+		random := seed.Rand(t)
 		for range 30 {
 			f.Size = 1 + random.IntN(20)
 			f.do("DEL", "all")

@@ -17,6 +17,7 @@ import (
 	"github.com/rankd/rankd"
 	"github.com/rankd/rankd/internal/test/peer"
 	"github.com/rankd/rankd/internal/test/peer/peertest"
+	"github.com/rankd/rankd/internal/test/seed"
 	"github.com/rankd/rankd/toplist"
 )
 
@@ -126,7 +127,7 @@ func (d *tiers) race() {
 	for round := range 5 {
 		group, ctx := errgroup.WithContext(d.Context())
 		for i, n := range d.nodes {
-			random := rand.New(rand.NewPCG(uint64(round), uint64(i)))
+			random := rand.New(rand.NewPCG(seed.For(d.T)+uint64(round), uint64(i)))
 			group.Go(func() error { return d.play(ctx, n, random) })
 			group.Go(func() error {
 				for range 3 {

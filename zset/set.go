@@ -1,213 +1,70 @@
+// Package zset is a sorted set: members, which are arbitrary bytes, ordered by a
+// score and then by their bytes, as in Redis. A rank is a position in that order,
+// counted from 0.
+//
+// A small set is one packed list. A large one is a dictionary and a counted B+ tree,
+// in copy-on-write pages, with no Go pointer per member.
+//
+// A [Set] may be read by many goroutines at once, but needs outside locking when it
+// is written or cloned. A member that a method hands out must not be modified, and
+// is valid until the set changes.
 package zset
 
 import (
-	"bytes"
-	"math"
-	"slices"
+	"iter"
 
-	"github.com/rankd/rankd/internal/base/cpucache"
-	"github.com/rankd/rankd/internal/base/dict"
-	"github.com/rankd/rankd/internal/base/packed"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // MaxLen is the most members that a set can hold.
-const MaxLen = 1 << 30
+const MaxLen = zset.MaxLen
 
 // A Set is a sorted set. The zero Set is empty and ready to use.
-type Set struct {
-	small small // the members, while large is nil
-	large *tree
-}
+type Set zset.Set
+
+func (s *Set) inner() *zset.Set { return (*zset.Set)(s) }
 
 // Len returns the number of members.
-func (s *Set) Len() int {
-	if s.large != nil {
-		return s.large.len
-	}
-	return s.small.Len()
-}
+func (s *Set) Len() int { return s.inner().Len() }
+
+// Add sets the score of a member, in O(log n), and reports whether it is new.
+// It copies the member, and panics if score is NaN.
+func (s *Set) Add(member []byte, score float64) (added bool) { return s.inner().Add(member, score) }
+
+// Remove takes out a member, in O(log n), and reports whether it was there.
+func (s *Set) Remove(member []byte) (found bool) { return s.inner().Remove(member) }
+
+// RemoveRange takes out the members with ranks in [from, to), which must lie within the set.
+func (s *Set) RemoveRange(from, to int) { s.inner().RemoveRange(from, to) }
 
 // Score returns the score of a member, in O(1).
-func (s *Set) Score(member []byte) (score float64, found bool) {
-	if s.large == nil {
-		_, _, score, found = s.small.find(member)
-		return score, found
-	}
-	at := s.large.find(member)
-	if at == nowhere {
-		return 0, false
-	}
-	return s.large.shownAt(at), true
-}
-
-// Scores sets scores[i] to the score of members[i], or to NaN if it is absent.
-// On a large set it is several times faster than Score in a loop.
-func (s *Set) Scores(members [][]byte, scores []float64) {
-	if s.large == nil {
-		for i, member := range members {
-			var found bool
-			if scores[i], found = s.Score(member); !found {
-				scores[i] = math.NaN()
-			}
-		}
-		return
-	}
-	var found dict.Batch
-	var places [cpucache.Batch]place
-	var lines cpucache.Lines
-	for batch := range slices.Chunk(members, cpucache.Batch) {
-		s.large.placesOf(&lines, s.large.names.FindAll(&found, batch), places[:])
-		s.large.scoresAt(&lines, places[:len(batch)], scores)
-		scores = scores[len(batch):]
-	}
-}
+func (s *Set) Score(member []byte) (score float64, found bool) { return s.inner().Score(member) }
 
 // Rank returns the rank and score of a member, in O(log n).
 func (s *Set) Rank(member []byte) (rank int, score float64, found bool) {
-	if s.large == nil {
-		rank, _, score, found = s.small.find(member)
-		return rank, score, found
-	}
-	at := s.large.find(member)
-	if at == nowhere {
-		return 0, 0, false
-	}
-	return s.large.rankAt(at), s.large.shownAt(at), true
+	return s.inner().Rank(member)
 }
 
-// Add sets the score of a member, in O(log n), and reports whether it is new.
-// It panics if score is NaN.
-func (s *Set) Add(member []byte, score float64) (added bool) {
-	s.Update(member, func(_ float64, found bool) (float64, bool) {
-		added = !found
-		return score, true
-	})
-	return added
-}
+// At returns the member with a rank, in O(log n). It panics if there is none.
+func (s *Set) At(rank int) (member []byte, score float64) { return s.inner().At(rank) }
 
-// Update looks a member up and lets decide choose its score, or return false to
-// leave the set as it is. It panics if the chosen score is NaN.
-func (s *Set) Update(member []byte, decide func(old float64, found bool) (score float64, store bool)) {
-	if s.large != nil {
-		s.large.update(member, decide)
-		return
-	}
-	_, offset, old, found := s.small.find(member)
-	score, store := decide(old, found)
-	if !store || found && score == old {
-		return
-	}
-	mustBeNumber(score)
-	switch {
-	case found:
-		s.small.move(offset, member, score)
-	case s.small.HasRoom(member):
-		s.small.insert(member, score)
-	default:
-		s.unpack()
-		s.Add(member, score)
-	}
-}
+// CountBelow returns how many members have a lower score, in O(log n). So those with
+// scores from a to b have the ranks in [CountBelow(a), CountThrough(b)).
+func (s *Set) CountBelow(score float64) int { return s.inner().CountBelow(score) }
 
-func mustBeNumber(score float64) {
-	if math.IsNaN(score) {
-		panic("zset: score is NaN")
-	}
-}
+// CountThrough returns how many members have this score or a lower one, in O(log n).
+func (s *Set) CountThrough(score float64) int { return s.inner().CountThrough(score) }
 
-// Remove takes out a member, in O(log n), and reports whether it was there.
-func (s *Set) Remove(member []byte) (found bool) {
-	if s.large == nil {
-		var offset int
-		if _, offset, _, found = s.small.find(member); found {
-			s.small.Delete(offset, 1)
-		}
-		return found
-	}
-	at := s.large.find(member)
-	if at == nowhere {
-		return false
-	}
-	parent, position := s.large.positionOf(at)
-	s.large.removeRun(parent, position, 1)
-	s.repack()
-	return true
-}
+// All yields every member with its score, from the lowest.
+func (s *Set) All() iter.Seq2[[]byte, float64] { return s.inner().All() }
 
-// RemoveRange takes out the members with ranks in [from, to), which must lie
-// within the set. It costs O(log n) plus the lesser of what goes and what stays.
-func (s *Set) RemoveRange(from, to int) {
-	s.checkRange(from, to)
-	switch {
-	case from == to:
-	case s.large == nil:
-		s.small.Delete(s.small.Skip(packed.First, from), to-from)
-	case to-from > s.Len()/2 && !s.large.sharesNames:
-		rest := NewBuilder(s.Len() - (to - from))
-		rest.addRange(s, 0, from)
-		rest.addRange(s, to, s.Len())
-		kept := rest.Build()
-		s.Release()
-		*s = *kept
-	default:
-		s.large.removeRange(from, to)
-		s.repack()
-	}
-}
+// Ascend yields the members with ranks in [from, to), from the lowest. The range must
+// lie within the set, and the set must not change meanwhile.
+func (s *Set) Ascend(from, to int) iter.Seq2[[]byte, float64] { return s.inner().Ascend(from, to) }
 
-// Clone returns an independent copy. That of a large set shares its pages, and
-// whichever of the two first writes to a page copies it.
-func (s *Set) Clone() *Set {
-	if s.large == nil {
-		return &Set{small: small{bytes.Clone(s.small.List)}}
-	}
-	names := s.large.names.Clone()
-	return &Set{large: s.large.clone(&names)}
-}
+// Descend yields the same members as [Set.Ascend], from the highest.
+func (s *Set) Descend(from, to int) iter.Seq2[[]byte, float64] { return s.inner().Descend(from, to) }
 
-// Release empties a set that is no longer needed. It is optional, but once a
-// clone is released its original stops copying pages. A set that belongs to a
-// [Names] is released with [Names.Drop] instead.
-func (s *Set) Release() {
-	if s.large != nil {
-		s.large.names.Release()
-		s.large.release()
-	}
-	*s = Set{}
-}
-
-// unpack changes a small set to the large form.
-func (s *Set) unpack() {
-	var b Builder
-	b.startTree()
-	b.addRange(s, 0, s.Len())
-	b.finish()
-	*s = *b.set
-}
-
-// repack changes a large set that has shrunk to the small form.
-func (s *Set) repack() {
-	if s.Len() <= packed.Repack {
-		s.pack()
-	}
-}
-
-// pack changes a large set to the small form, if its members allow.
-func (s *Set) pack() {
-	if s.large.sharesNames || s.Len() > packed.MaxEntries {
-		return
-	}
-	size := 0
-	for member := range s.All() {
-		if len(member) > packed.MaxName {
-			return
-		}
-		size += len(member) + scoreSize
-	}
-	list := small{packed.WithRoom(s.Len(), size)}
-	for member, score := range s.All() {
-		list.insertAt(list.End(), member, score)
-	}
-	s.Release()
-	s.small = list
-}
+// Clone returns an independent copy, in microseconds per million members. The two share
+// their pages, and whichever first writes to a page copies it.
+func (s *Set) Clone() *Set { return (*Set)(s.inner().Clone()) }

@@ -11,9 +11,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/rankd/rankd/internal/command"
-	"github.com/rankd/rankd/internal/engine"
+	"github.com/rankd/rankd/internal/commit"
 	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/server"
+	"github.com/rankd/rankd/internal/state"
 )
 
 type check struct {
@@ -23,13 +24,14 @@ type check struct {
 
 // Run fails if the folder is damaged and stays so.
 func (c *check) Run() error {
-	found, err := engine.Check(engine.Options{Logger: slog.Default()}, engine.Folder{Dir: c.Dir, Interpreter: command.Interpreter{}})
+	found, err := server.Inspect(c.Dir, slog.Default())
 	if err != nil {
 		return err
 	}
 	defer found.Close()
 	describeFiles(found)
 	describeKeys(found)
+	fmt.Println("Digest:", found.State.Digest())
 	if len(found.Damage) == 0 {
 		fmt.Println("The folder is sound.")
 		return nil
@@ -48,7 +50,7 @@ func (c *check) Run() error {
 	return nil
 }
 
-func describeFiles(found *engine.Checkup) {
+func describeFiles(found *commit.Inspection) {
 	switch s := found.Snapshot; {
 	case s == nil:
 		fmt.Println("Snapshot: none")
@@ -70,14 +72,14 @@ func count(n int64, noun string) string {
 // partsOf names what is counted within each kind of key.
 var partsOf = map[string]string{"zset": "member", "set": "member", "board": "member", "hash": "field"}
 
-func describeKeys(found *engine.Checkup) {
+func describeKeys(found *commit.Inspection) {
 	type tally struct {
 		keys, parts int64
 		part        string
 	}
 	tallies := map[string]tally{}
-	found.Each(func(db int, value keyspace.Value) {
-		kind := command.KindOf(value)
+	found.State.EachValue(func(db int, value keyspace.Value) {
+		kind := state.KindOf(value)
 		label := fmt.Sprintf("Database %2d, %s", db, kind)
 		tallies[label] = tally{tallies[label].keys + 1, tallies[label].parts + int64(value.Len()), partsOf[kind]}
 	})
@@ -94,7 +96,7 @@ func describeKeys(found *engine.Checkup) {
 	}
 }
 
-func describeDamage(found *engine.Checkup) {
+func describeDamage(found *commit.Inspection) {
 	fmt.Println("Damage:")
 	for _, damage := range found.Damage {
 		fmt.Println("  ", damage)

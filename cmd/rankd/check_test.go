@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rankd/rankd/internal/base/persist"
 	"github.com/rankd/rankd/internal/test/durability"
-	"github.com/rankd/rankd/persist"
 )
 
 const (
@@ -81,7 +81,8 @@ func tally(state durability.State) string {
 	for label := range keys {
 		lines = append(lines, fmt.Sprintf("%s: %s, %s\n", label, count(keys[label], "key"), count(members[label], "member")))
 	}
-	if slices.Sort(lines); len(lines) == 0 {
+	slices.Sort(lines)
+	if len(lines) == 0 {
 		return "There are no keys."
 	}
 	return strings.Join(lines, "")
@@ -115,11 +116,11 @@ func TestRepairOfASmallFolder(t *testing.T) {
 	// The padding takes the log past its first segment, which the snapshot replaces.
 	f := newFolder(t, "SADD saved ann", "SADD pad "+strings.Repeat("p", 70<<10), "DEL pad", "SAVE",
 		"SADD logged first", "SADD logged second", "SADD logged third")
-	stranger := newFolder(t, "SADD strange ann", "SAVE")
+	foreign := newFolder(t, "SADD strange ann", "SAVE")
 	log := f.Segments()[0]
-	cutLog, _, _ := bytes.Cut(f.Files[log], []byte("second"))
+	shortLog, _, _ := bytes.Cut(f.Files[log], []byte("second"))
 	wipedLog := bytes.Clone(f.Files[log])
-	clear(wipedLog[len(cutLog):][:200])
+	clear(wipedLog[len(shortLog):][:200])
 	const saved = "db 0 set saved\n\tann\n"
 	logged := func(members ...string) string { return "db 0 set logged\n\t" + strings.Join(members, "\n\t") + "\n" }
 	all := logged("first", "second", "third")
@@ -132,22 +133,22 @@ func TestRepairOfASmallFolder(t *testing.T) {
 		"manifest missing":  {f.Without(manifest), manifest, "missing", all + saved},
 		"manifest emptied":  {f.With(manifest, nil), manifest, "checksum", all + saved},
 		"manifest flipped":  {f.Flipped(manifest, 22), manifest, "checksum", all + saved},
-		"manifest foreign":  {f.With(manifest, stranger.Files[manifest]), manifest, "another folder", all + saved},
+		"manifest foreign":  {f.With(manifest, foreign.Files[manifest]), manifest, "another folder", all + saved},
 		"log missing":       {f.Without(log), log, "missing", saved},
 		"log emptied":       {f.With(log, nil), log, "are lost", saved},
-		"log truncated":     {f.With(log, cutLog), log, "are lost", logged("first") + saved},
+		"log truncated":     {f.With(log, shortLog), log, "are lost", logged("first") + saved},
 		"log flipped":       {f.spoil(log, "second"), log, "63 bytes of writes cannot be read", logged("first", "third") + saved},
 		"log zeroed":        {f.With(log, make([]byte, len(f.Files[log]))), log, "label", saved},
 		"log wiped":         {f.With(log, wipedLog), log, "had been synced", logged("first") + saved},
 		"log label":         {f.Flipped(log, len(f.Files[log])-1), log, "label", all + saved},
 		"snapshot missing":  {f.Without(snapshot), snapshot, "missing", all},
 		"snapshot emptied":  {f.With(snapshot, nil), snapshot, "0 chunks are sound", all},
-		"snapshot cut":      {f.With(snapshot, f.Files[snapshot][:len(f.Files[snapshot])-1]), snapshot, "1 of its 1 chunks", all + saved},
+		"snapshot short":    {f.With(snapshot, f.Files[snapshot][:len(f.Files[snapshot])-1]), snapshot, "1 of its 1 chunks", all + saved},
 		"snapshot meta":     {f.Flipped(snapshot, 20), snapshot, "1 of its 1 chunks", all + saved},
 		"snapshot flipped":  {f.spoil(snapshot, "saved"), snapshot, "1 of the snapshot's 1 key.", all},
-		"snapshot foreign":  {f.With(snapshot, stranger.Files[snapshot]), snapshot, "the whole log is dropped", stranger.state.String()},
+		"snapshot foreign":  {f.With(snapshot, foreign.Files[snapshot]), snapshot, "the whole log is dropped", foreign.state.String()},
 		"all but log gone":  {f.Without(snapshot).Without(manifest), manifest, snapshot + ": it is missing", all},
-		"foreign, unlisted": {f.Without(manifest).With(snapshot, stranger.Files[snapshot]), manifest, "the whole log is dropped", stranger.state.String()},
+		"foreign, unlisted": {f.Without(manifest).With(snapshot, foreign.Files[snapshot]), manifest, "the whole log is dropped", foreign.state.String()},
 	} {
 		t.Run(name, func(t *testing.T) {
 			report, state := repair(t, c.files, c.culprit)
@@ -189,7 +190,8 @@ func TestRepairOfALargeSnapshotCountsWhatItDrops(t *testing.T) {
 		want := slices.DeleteFunc(slices.Clone(f.state), func(key durability.Key) bool {
 			return !slices.ContainsFunc(state, func(kept durability.Key) bool { return kept.Name == key.Name })
 		})
-		if expectState(t, state, want.String()); len(state) == 0 {
+		expectState(t, state, want.String())
+		if len(state) == 0 {
 			t.Error("the other chunks are lost too")
 		}
 	})

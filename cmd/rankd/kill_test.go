@@ -3,7 +3,6 @@ package main
 import (
 	"flag"
 	"fmt"
-	"math/rand/v2"
 	"strconv"
 	"strings"
 	"sync"
@@ -11,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/rankd/rankd/internal/test/resptest"
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 var kills = flag.Int("kills", 50, "how often to kill the server under each fsync setting")
@@ -25,7 +25,7 @@ type activity struct {
 	// step returns the commands of the nth step, counting from 1.
 	step func(n int) []string
 	// survey returns how many steps the data shows, and requires each to be whole.
-	survey func(p *process, a *activity) int
+	survey func(p *child, a *activity) int
 
 	done int            // steps that have been acknowledged
 	last resptest.Reply // to the latest of them, unless its reply was lost
@@ -34,7 +34,7 @@ type activity struct {
 func always(lines ...string) func(int) []string { return func(int) []string { return lines } }
 
 // number returns the reply to a line, with 0 for nil.
-func (p *process) number(line string) int {
+func (p *child) number(line string) int {
 	p.t.Helper()
 	reply := p.Do(resptest.Words(line)...)
 	n, err := strconv.Atoi(reply.Text)
@@ -44,7 +44,7 @@ func (p *process) number(line string) int {
 	return n
 }
 
-func (p *process) prepareActivities() {
+func (p *child) prepareActivities() {
 	var ones strings.Builder
 	for n := range largeSet {
 		fmt.Fprint(&ones, " 1 m", n)
@@ -57,13 +57,13 @@ func newActivities() []*activity {
 	return []*activity{{
 		name:   "increments",
 		step:   always("ZINCRBY live 1 count"),
-		survey: func(p *process, _ *activity) int { return p.number("ZSCORE live count") },
+		survey: func(p *child, _ *activity) int { return p.number("ZSCORE live count") },
 	}, {
 		name: "transactions",
 		step: func(n int) []string {
 			return []string{"MULTI", "ZINCRBY credit 1 ann", fmt.Sprint("SADD receipts ", n), "SELECT 1", "ZINCRBY debit -1 bob", "SELECT 0", "EXEC"}
 		},
-		survey: func(p *process, _ *activity) int {
+		survey: func(p *child, _ *activity) int {
 			n := p.number("ZSCORE credit ann")
 			p.Check("SCARD receipts", fmt.Sprint(":", n))
 			p.Prepare("SELECT 1")
@@ -76,7 +76,7 @@ func newActivities() []*activity {
 	}, {
 		name: "renames",
 		step: func(n int) []string { return []string{fmt.Sprintf("RENAME baton:%d baton:%d", n-1, n)} },
-		survey: func(p *process, _ *activity) int {
+		survey: func(p *child, _ *activity) int {
 			n, err := strconv.Atoi(strings.TrimPrefix(strings.Join(p.Do("KEYS", "baton:*").Strings(), " "), "baton:"))
 			must(p.t, err)
 			return n
@@ -84,11 +84,11 @@ func newActivities() []*activity {
 	}, {
 		name:   "small merges",
 		step:   always("ZUNIONSTORE small 2 small one"),
-		survey: func(p *process, _ *activity) int { return p.number("ZSCORE small step") },
+		survey: func(p *child, _ *activity) int { return p.number("ZSCORE small step") },
 	}, {
 		name: "large merges",
 		step: always("ZUNIONSTORE large 2 large ones"),
-		survey: func(p *process, _ *activity) int {
+		survey: func(p *child, _ *activity) int {
 			n := p.number("ZSCORE large m0")
 			p.Check(fmt.Sprint("ZCOUNT large ", n, " ", n), fmt.Sprint(":", min(n, 1)*largeSet))
 			return n
@@ -99,7 +99,7 @@ func newActivities() []*activity {
 		step: func(n int) []string {
 			return []string{fmt.Sprintf("ZUNIONSTORE copy%d 2 live one WEIGHTS 1 %d", n%2, n), fmt.Sprintf("ZSCORE copy%d count", n%2)}
 		},
-		survey: func(p *process, a *activity) int {
+		survey: func(p *child, a *activity) int {
 			if a.last.Type != 0 {
 				p.Check(fmt.Sprintf("ZSCORE copy%d count", a.done%2), a.last.String())
 			}
@@ -108,7 +108,7 @@ func newActivities() []*activity {
 	}, {
 		name: "board events",
 		step: func(n int) []string { return []string{fmt.Sprint("RANK.ADD events ann 1 ID e", n, " META ", n)} },
-		survey: func(p *process, _ *activity) int {
+		survey: func(p *child, _ *activity) int {
 			n := p.number("ZSCORE events@all ann")
 			if n > 0 { // its ID is remembered, so a retry counts for nothing
 				p.Prepare(fmt.Sprint("RANK.ADD events ann 1 ID e", n))
@@ -123,7 +123,7 @@ func newActivities() []*activity {
 	}, {
 		name: "board votes",
 		step: func(n int) []string { return []string{fmt.Sprint("RANK.VOTE votes post voter", n, " TOGGLE")} },
-		survey: func(p *process, _ *activity) int {
+		survey: func(p *child, _ *activity) int {
 			n := p.number("ZSCORE votes@all post")
 			p.Check("ZCARD votes@voters:post", fmt.Sprint(":", n))
 			return n
@@ -133,11 +133,11 @@ func newActivities() []*activity {
 		step: func(n int) []string {
 			return []string{"MULTI", fmt.Sprint("ZADD queue ", n, " ", n), "ZINCRBY pushed 1 count", "EXEC"}
 		},
-		survey: func(p *process, _ *activity) int { return p.number("ZSCORE pushed count") },
+		survey: func(p *child, _ *activity) int { return p.number("ZSCORE pushed count") },
 	}, {
 		name: "blocking pops",
 		step: always("BZPOPMIN queue 0"),
-		survey: func(p *process, _ *activity) int {
+		survey: func(p *child, _ *activity) int {
 			n := p.number("ZSCORE pushed count") - p.number("ZCARD queue")
 			p.Check(fmt.Sprint("ZCOUNT queue -inf ", n), ":0")
 			return n
@@ -153,7 +153,8 @@ func (a *activity) pursue(t *testing.T, conn *resptest.Conn, stepped func()) {
 		if err != nil {
 			return
 		}
-		if a.done, a.last = a.done+1, replies[len(replies)-1]; a.last.Type == resptest.Error {
+		a.done, a.last = a.done+1, replies[len(replies)-1]
+		if a.last.Type == resptest.Error {
 			t.Errorf("%s, step %d: %v", a.name, a.done, a.last)
 		}
 		stepped()
@@ -161,7 +162,7 @@ func (a *activity) pursue(t *testing.T, conn *resptest.Conn, stepped func()) {
 }
 
 // verify requires every acknowledged step, and at most the one that was under way.
-func (a *activity) verify(p *process) {
+func (a *activity) verify(p *child) {
 	p.t.Helper()
 	switch n := a.survey(p, a); n {
 	case a.done:
@@ -173,7 +174,7 @@ func (a *activity) verify(p *process) {
 }
 
 // killAmid runs the activities, and kills the server after so many steps in all.
-func (p *process) killAmid(activities []*activity, steps int64) {
+func (p *child) killAmid(activities []*activity, steps int64) {
 	var clients sync.WaitGroup
 	var taken atomic.Int64
 	var conns []*resptest.Conn
@@ -200,7 +201,7 @@ func TestKillLosesNothingAcknowledged(t *testing.T) {
 	for _, fsync := range []string{"always", "everysec"} {
 		t.Run(fsync, func(t *testing.T) {
 			t.Parallel()
-			r := rand.New(rand.NewPCG(1, 0))
+			r := seed.Rand(t)
 			args := []string{"--dir", t.TempDir(), "--appendfsync", fsync}
 			activities, snapshots := newActivities(), &activity{name: "snapshots", step: always("SAVE")}
 			p := start(t, args...)

@@ -4,7 +4,7 @@ import (
 	"log/slog"
 	"os"
 
-	"github.com/rankd/rankd/internal/engine"
+	"github.com/rankd/rankd/internal/server/process"
 )
 
 type logFlags struct {
@@ -13,7 +13,7 @@ type logFlags struct {
 }
 
 func (f *logFlags) logger() (*slog.Logger, *slog.LevelVar) {
-	initial, _ := engine.ParseLogLevel(f.Loglevel) // kong has checked it
+	initial, _ := process.ParseLogLevel(f.Loglevel) // kong has checked it
 	level := new(slog.LevelVar)
 	level.Set(initial)
 	options := &slog.HandlerOptions{Level: level}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/rankd/rankd/internal/engine"
+	"github.com/rankd/rankd/internal/server/process"
 )
 
 type commands struct {
@@ -37,7 +37,7 @@ func parserOptions() []kong.Option {
 		kong.Description(description),
 		kong.Help(printHelp),
 		kong.WithBeforeReset(ignoreVariables),
-		kong.Vars{"version": "rankd " + engine.Version(), "loglevels": strings.Join(engine.LogLevels, ",")},
+		kong.Vars{"version": "rankd " + process.Version(), "loglevels": strings.Join(process.LogLevels, ",")},
 	}
 }
 

@@ -37,6 +37,9 @@ func must(t testing.TB, err error) {
 // settings from the environment but a free port. It is killed when ctx ends.
 func program(ctx context.Context, t *testing.T, args ...string) *exec.Cmd {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("starts a process")
+	}
 	self, err := os.Executable()
 	must(t, err)
 	cmd := exec.CommandContext(ctx, self, args...)
@@ -68,8 +71,8 @@ func expectMention(t *testing.T, output string, phrases ...string) {
 	}
 }
 
-// A process is a rankd that serves, and a client of it.
-type process struct {
+// A child is a rankd that serves, and a client of it.
+type child struct {
 	*resptest.Client
 	t    *testing.T
 	addr string
@@ -80,22 +83,23 @@ type process struct {
 }
 
 // start runs rankd until it is ready for clients. It ends with the test, if not before.
-func start(t *testing.T, args ...string) *process {
+func start(t *testing.T, args ...string) *child {
 	t.Helper()
 	return launch(t, program(t.Context(), t, args...))
 }
 
-func launch(t *testing.T, cmd *exec.Cmd) *process {
+func launch(t *testing.T, cmd *exec.Cmd) *child {
 	t.Helper()
 	stderr, err := cmd.StderrPipe()
 	must(t, err)
 	must(t, cmd.Start())
 	t.Cleanup(func() { _ = cmd.Wait() })
 
-	p := &process{t: t, cmd: cmd, log: bufio.NewReader(stderr)}
+	p := &child{t: t, cmd: cmd, log: bufio.NewReader(stderr)}
 	for p.addr == "" {
 		line, err := p.log.ReadString('\n')
-		if p.startLog += line; err != nil {
+		p.startLog += line
+		if err != nil {
 			t.Fatalf("rankd %v did not start:\n%s", cmd.Args[1:], p.startLog)
 		}
 		_, p.addr, _ = strings.Cut(strings.TrimSpace(line), "ready addr=")
@@ -105,7 +109,7 @@ func launch(t *testing.T, cmd *exec.Cmd) *process {
 }
 
 // awaitLog reads the log up to a line that has the phrase.
-func (p *process) awaitLog(phrase string) {
+func (p *child) awaitLog(phrase string) {
 	p.t.Helper()
 	for line := ""; !strings.Contains(line, phrase); {
 		var err error
@@ -115,19 +119,19 @@ func (p *process) awaitLog(phrase string) {
 }
 
 // wait returns the rest of the log once the process has ended, and how it did.
-func (p *process) wait() (log string, err error) {
+func (p *child) wait() (log string, err error) {
 	rest, _ := io.ReadAll(p.log)
 	return string(rest), p.cmd.Wait()
 }
 
-func (p *process) expectCleanExit() {
+func (p *child) expectCleanExit() {
 	p.t.Helper()
 	if log, err := p.wait(); err != nil || !strings.Contains(log, "stopped") {
 		p.t.Fatalf("rankd ended with %v:\n%s", err, log)
 	}
 }
 
-func (p *process) shutDown() {
+func (p *child) shutDown() {
 	p.t.Helper()
 	p.Send("SHUTDOWN")
 	p.expectCleanExit()

@@ -24,7 +24,7 @@ const (
 var padding = strings.Repeat("x", 1000)
 
 // flood pipelines so many bytes of new members into a key, and counts the refusals.
-func (p *process) flood(key string, bytes int) (refused int) {
+func (p *child) flood(key string, bytes int) (refused int) {
 	p.t.Helper()
 	commands := make([]resptest.Command, bytes/len(padding))
 	for i := range commands {

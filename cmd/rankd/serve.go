@@ -8,8 +8,8 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"github.com/rankd/rankd"
-	"github.com/rankd/rankd/internal/engine"
-	"github.com/rankd/rankd/persist"
+	"github.com/rankd/rankd/internal/base/persist"
+	"github.com/rankd/rankd/internal/server/process"
 )
 
 type serve struct {
@@ -37,7 +37,7 @@ func (s *serve) Run() error {
 		return err
 	}
 	log := options.Logger
-	log.Info("starting", "version", engine.Version(), "pid", os.Getpid())
+	log.Info("starting", "version", process.Version(), "pid", os.Getpid())
 	options.MaxMemory = limitMemory(s.Maxmemory, memlimit.FromCgroup, log)
 	hangups := catchHangups() // before the data loads, which may take minutes
 	server, err := rankd.Start(options)

@@ -4,8 +4,8 @@ import (
 	"os"
 	"testing"
 
+	"github.com/rankd/rankd/internal/base/persist"
 	"github.com/rankd/rankd/internal/test/durability"
-	"github.com/rankd/rankd/persist"
 )
 
 func TestShutdown(t *testing.T) {

@@ -81,7 +81,7 @@ func TestBackupAsDocumented(t *testing.T) {
 	original.Prepare("ZADD board 1 ann", "SAVE", "ZADD board 2 bob", "SELECT 3", "SADD likes ann", "EXPIRE likes 100000")
 	want := durability.Dump(t, original.addr)
 
-	var restored *process
+	var restored *child
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(section, -1) {
 		for line := range strings.Lines(block[1]) {
 			switch words := resptest.Words(line); words[0] {

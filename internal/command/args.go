@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/rankd/rankd/internal/base/glob"
+	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/protocol"
 )
 
 func lower(b byte) byte {
@@ -15,9 +15,9 @@ func lower(b byte) byte {
 	return b
 }
 
-// is reports whether arg is a lower-case word, in any case. Unlike
+// Is reports whether arg is a lower-case word, in any case. Unlike
 // bytes.EqualFold it folds ASCII only: "K" (the kelvin sign) is not "k".
-func is(arg []byte, word string) bool {
+func Is(arg []byte, word string) bool {
 	if len(arg) != len(word) {
 		return false
 	}
@@ -29,7 +29,8 @@ func is(arg []byte, word string) bool {
 	return true
 }
 
-func parseInt(arg []byte) (int64, error) {
+// ParseInt takes integers as Redis does.
+func ParseInt(arg []byte) (int64, error) {
 	n, ok := protocol.ParseInt(arg)
 	if !ok {
 		return 0, errNotInteger
@@ -37,8 +38,8 @@ func parseInt(arg []byte) (int64, error) {
 	return n, nil
 }
 
-// parseAtLeast answers anything but an integer from least up with one complaint.
-func parseAtLeast(arg []byte, least int64, complaint replyError) (int, error) {
+// ParseAtLeast answers anything but an integer from least up with one complaint.
+func ParseAtLeast(arg []byte, least int64, complaint Error) (int, error) {
 	n, ok := protocol.ParseInt(arg)
 	if !ok || n < least {
 		return 0, complaint
@@ -47,17 +48,18 @@ func parseAtLeast(arg []byte, least int64, complaint replyError) (int, error) {
 }
 
 func parseBetween(arg []byte, least, most int64) (int64, error) {
-	n, err := parseInt(arg)
+	n, err := ParseInt(arg)
 	if err == nil && (n < least || n > most) {
-		err = errorf("ERR value is out of range, value must between %d and %d", least, most)
+		err = Errorf("ERR value is out of range, value must between %d and %d", least, most)
 	}
 	return n, err
 }
 
-func parseDatabase(arg []byte) (int, error) {
+// ParseDatabase takes the number of a database.
+func ParseDatabase(arg []byte) (int, error) {
 	db, err := parseBetween(arg, math.MinInt32, math.MaxInt32)
 	if err == nil && (db < 0 || db >= keyspace.Databases) {
-		err = replyError("ERR DB index is out of range")
+		err = Error("ERR DB index is out of range")
 	}
 	return int(db), err
 }
@@ -65,10 +67,10 @@ func parseDatabase(arg []byte) (int, error) {
 // parseLimit parses the options of SINTERCARD and ZINTERCARD.
 func parseLimit(options [][]byte) (limit int, err error) {
 	for ; len(options) > 0; options = options[2:] {
-		if len(options) < 2 || !is(options[0], "limit") {
-			return 0, errSyntax
+		if len(options) < 2 || !Is(options[0], "limit") {
+			return 0, ErrSyntax
 		}
-		if limit, err = parseAtLeast(options[1], 0, errLimit); err != nil {
+		if limit, err = ParseAtLeast(options[1], 0, errLimit); err != nil {
 			return 0, err
 		}
 	}
@@ -78,11 +80,11 @@ func parseLimit(options [][]byte) (limit int, err error) {
 	return limit, nil
 }
 
-// checkPatterns refuses any that could cost too much to match.
-func checkPatterns(patterns ...[]byte) error {
+// CheckPatterns refuses any that could cost too much to match.
+func CheckPatterns(patterns ...[]byte) error {
 	for _, pattern := range patterns {
 		if err := glob.Check(pattern); err != nil {
-			return errorf("ERR %v", err)
+			return Errorf("ERR %v", err)
 		}
 	}
 	return nil

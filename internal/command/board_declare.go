@@ -4,30 +4,30 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/base/protocol"
+	"github.com/rankd/rankd/internal/state"
 	"github.com/rankd/rankd/internal/value/board"
-	"github.com/rankd/rankd/protocol"
 )
 
 const viewClauses = "[PERIOD unit [KEEP n]]... [ROLLING length]... [SPAN name from to]... [TRENDING half-life]"
 
-var boardCommands = []spec{
-	{name: "rank.create", arity: -2, flags: writes | mayGrow | takesViews, keys: oneKey, run: rankCreate,
-		syntax: "board " + viewClauses + " [TZ zone] [WEEKSTART weekday] [DAYSTART hh:mm] [MODE (SUM|BEST|LATEST)]" +
+var boardCommands = []Spec{
+	{Name: "rank.create", Arity: -2, Flags: Writes | MayGrow | TakesViews, Keys: oneKey, Run: rankCreate,
+		Syntax: "board " + viewClauses + " [TZ zone] [WEEKSTART weekday] [DAYSTART hh:mm] [MODE (SUM|BEST|LATEST)]" +
 			" [ORDER (DESC|ASC)] [TIES (FIRST|MEMBER|TIEBREAK)] [LATE duration] [DEDUP duration] [VOTEWEIGHT n]",
-		summary: "Declares a board, or confirms that it exists as declared."},
-	{name: "rank.alter", arity: -2, flags: writes | mayGrow | takesViews, keys: oneKey, run: rankAlter,
-		syntax:  "board " + viewClauses + " [DROP view]... [LATE duration] [DEDUP duration] [REWIND]",
-		summary: "Adds and drops views, and changes how long things are kept."},
-	{name: "rank.info", arity: 2, flags: reads, keys: oneKey, run: rankInfo,
-		syntax:  "board",
-		summary: "Gives a board's definition, and the bounds, size and expiry of each view."},
-	{name: "rank.banned", arity: 2, flags: reads, keys: oneKey, run: rankBanned,
-		syntax:  "board",
-		summary: "Lists a board's banned members."},
-	{name: "rank.list", arity: -1, flags: reads | allKeys, run: rankList,
-		syntax:  "[LIMIT limit]",
-		summary: "Names the boards, or any so many of them."},
+		Summary: "Declares a board, or confirms that it exists as declared."},
+	{Name: "rank.alter", Arity: -2, Flags: Writes | MayGrow | TakesViews, Keys: oneKey, Run: rankAlter,
+		Syntax:  "board " + viewClauses + " [DROP view]... [LATE duration] [DEDUP duration] [REWIND]",
+		Summary: "Adds and drops views, and changes how long things are kept."},
+	{Name: "rank.info", Arity: 2, Flags: Reads, Keys: oneKey, Run: rankInfo,
+		Syntax:  "board",
+		Summary: "Gives a board's definition, and the bounds, size and expiry of each view."},
+	{Name: "rank.banned", Arity: 2, Flags: Reads, Keys: oneKey, Run: rankBanned,
+		Syntax:  "board",
+		Summary: "Lists a board's banned members."},
+	{Name: "rank.list", Arity: -1, Flags: Reads | AllKeys, Run: rankList,
+		Syntax:  "[LIMIT limit]",
+		Summary: "Names the boards, or any so many of them."},
 }
 
 func words(args [][]byte) []string {
@@ -41,66 +41,65 @@ func words(args [][]byte) []string {
 // definitionSize is enough log for any definition, with the bounds of its periods.
 const definitionSize = 64 << 10
 
-func rankCreate(c *Client, args [][]byte) error {
+func rankCreate(c *Call, args [][]byte) error {
 	name := args[1]
 	def, err := board.Parse(words(args[2:]))
 	if err != nil {
 		return boardError(err)
 	}
-	if b := c.boardAt(name); b != nil {
+	if b := c.Tx.Board(name); b != nil {
 		if err := b.Satisfies(&def); err != nil {
 			return boardError(err)
 		}
-		return c.ok()
+		return c.OK()
 	}
-	if c.isOutOfMemory {
-		return errOutOfMemory
+	if c.IsOutOfMemory {
+		return ErrOutOfMemory
 	}
-	if err := c.checkBoardName(name); err != nil {
+	if err := checkBoardName(c, name); err != nil {
 		return err
 	}
 	if value := c.Tx.Get(name); value != nil {
-		return errorf("WRONGTYPE the key holds a %s: RENAME it, create the board, and copy any scores in with RANK.SET", value.Type())
+		return Errorf("WRONGTYPE the key holds a %s: RENAME it, create the board, and copy any scores in with RANK.SET", value.Type())
 	}
 	if err := c.reserveMore(definitionSize); err != nil {
 		return err
 	}
-	b := &boardValue{board.New()}
-	b.Define(def, c.Tx.Now())
-	c.Tx.Put(name, b, keyspace.Never)
-	b.save(c.Tx, name)
-	return c.ok()
+	if err := c.Tx.CreateBoard(name, def); err != nil {
+		return logError(err)
+	}
+	return c.OK()
 }
 
-func rankAlter(c *Client, args [][]byte) error {
-	b, err := c.needBoard(args[1])
+func rankAlter(c *Call, args [][]byte) error {
+	b, err := needBoard(c, args[1])
 	if err != nil {
 		return err
 	}
 	if len(args) == 2 {
-		return replyError("ERR nothing to alter: the options are PERIOD, ROLLING, SPAN, TRENDING, DROP, LATE, DEDUP, REWIND")
+		return Error("ERR nothing to alter: the options are PERIOD, ROLLING, SPAN, TRENDING, DROP, LATE, DEDUP, REWIND")
 	}
 	if err := c.reserveMore(definitionSize); err != nil {
 		return err
 	}
-	c.expectWork(b.Entries())
-	if err := c.alter(b, args[2:]); err != nil {
+	c.ExpectWork(b.Entries())
+	if err := alter(c, b, args[2:]); err != nil {
 		return err
 	}
-	b.save(c.Tx, args[1])
-	return c.ok()
+	c.Tx.SaveBoard(args[1], b)
+	return c.OK()
 }
 
-func (c *Client) alter(b *boardValue, options [][]byte) error {
-	if len(options) == 1 && is(options[0], "rewind") {
-		return boardError(b.Rewind(c.Tx.Now()))
+func alter(c *Call, b *state.Board, options [][]byte) error {
+	if len(options) == 1 && Is(options[0], "rewind") {
+		return boardError(b.Rewind(c.Tx.BoardTime()))
 	}
 	def, err := b.Definition().Altered(words(options))
 	switch {
 	case err != nil:
 		return boardError(err)
-	case c.isOutOfMemory && def.Exceeds(b.Definition()):
-		return errOutOfMemory
+	case c.IsOutOfMemory && def.Exceeds(b.Definition()):
+		return ErrOutOfMemory
 	}
 	return boardError(b.Alter(def))
 }
@@ -119,8 +118,8 @@ func writeCount(w *protocol.Writer, name string, n int) {
 	w.Int(int64(n))
 }
 
-func rankInfo(c *Client, args [][]byte) error {
-	b, err := c.needBoard(args[1])
+func rankInfo(c *Call, args [][]byte) error {
+	b, err := needBoard(c, args[1])
 	if err != nil {
 		return err
 	}
@@ -128,7 +127,7 @@ func rankInfo(c *Client, args [][]byte) error {
 	for range b.Views {
 		views++
 	}
-	w, definition := c.reply, b.Definition().Words()
+	w, definition := c.Reply, b.Definition().Words()
 	banned, ids := b.Counts()
 	w.Map(5)
 	w.BulkString("definition")
@@ -143,42 +142,37 @@ func rankInfo(c *Client, args [][]byte) error {
 	w.Array(views)
 	for name, s := range b.Views {
 		w.Map(7)
-		writeField(w, "name", name)
+		WriteField(w, "name", name)
 		writeInstant(w, "start", s.Start)
 		writeInstant(w, "end", s.End)
-		writeCount(w, "size", c.readInPlace(b, s).Len())
+		writeCount(w, "size", readInPlace(c, b, s).Len())
 		writeInstant(w, "expires", b.Expiry(s))
-		writeCount(w, "final", one(s.Final))
-		writeCount(w, "incomplete", one(s.Incomplete))
+		writeCount(w, "final", One(s.Final))
+		writeCount(w, "incomplete", One(s.Incomplete))
 	}
 	return nil
 }
 
-func rankBanned(c *Client, args [][]byte) error {
-	b, err := c.needBoard(args[1])
+func rankBanned(c *Call, args [][]byte) error {
+	b, err := needBoard(c, args[1])
 	if err != nil {
 		return err
 	}
 	n, _ := b.Counts()
-	c.expectWork(n)
-	c.reply.Array(n)
-	c.reply.Bulks(slices.SortedFunc(b.Banned(), bytes.Compare))
+	c.ExpectWork(n)
+	c.Reply.Array(n)
+	c.Reply.Bulks(slices.SortedFunc(b.Banned(), bytes.Compare))
 	return nil
 }
 
-func rankList(c *Client, args [][]byte) error {
+func rankList(c *Call, args [][]byte) error {
 	limit, err := parseLimit(args[1:])
 	if err != nil {
 		return err
 	}
-	var names [][]byte
-	for name := range c.Tx.TendedKeys {
-		if names = append(names, name); len(names) == limit {
-			break
-		}
-	}
+	names := c.Tx.Database().SomeTimedKeys(limit)
 	slices.SortFunc(names, bytes.Compare)
-	c.reply.Array(len(names))
-	c.reply.Bulks(names)
+	c.Reply.Array(len(names))
+	c.Reply.Bulks(names)
 	return nil
 }

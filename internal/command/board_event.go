@@ -1,6 +1,9 @@
 package command
 
-import "github.com/rankd/rankd/internal/value/board"
+import (
+	"github.com/rankd/rankd/internal/state"
+	"github.com/rankd/rankd/internal/value/board"
+)
 
 // parseAt gives 0 if there is no AT.
 func parseAt(arg []byte) (int64, error) {
@@ -13,7 +16,7 @@ func parseAt(arg []byte) (int64, error) {
 
 var addOptionNames = []string{"at", "id", "tiebreak", "meta", "return"}
 
-func rankAdd(c *Client, b *boardValue, args [][]byte) (err error) {
+func rankAdd(c *Call, b *state.Board, args [][]byte) (err error) {
 	var options [5][]byte
 	if err := parseOptions(args[4:], addOptionNames, len(options), options[:]); err != nil {
 		return err
@@ -29,21 +32,21 @@ func rankAdd(c *Client, b *boardValue, args [][]byte) (err error) {
 	if tiebreak != nil {
 		n, err := board.ParseValue(tiebreak)
 		if err != nil {
-			return errorf("ERR TIEBREAK %v", err)
+			return Errorf("ERR TIEBREAK %v", err)
 		}
 		e.Tiebreak = &n
 	}
 	if returned != nil {
-		return c.addAndReturn(b, &e, returned)
+		return addAndReturn(c, b, &e, returned)
 	}
 	counted, err := b.Add(&e)
 	if err != nil {
 		return boardError(err)
 	}
-	return c.answerBool(counted)
+	return c.AnswerBool(counted)
 }
 
-func (c *Client) addAndReturn(b *boardValue, e *board.Event, viewName []byte) error {
+func addAndReturn(c *Call, b *state.Board, e *board.Event, viewName []byte) error {
 	s, err := b.Select(viewName)
 	switch {
 	case err != nil:
@@ -51,18 +54,18 @@ func (c *Client) addAndReturn(b *boardValue, e *board.Event, viewName []byte) er
 	case s.Gone != nil:
 		return boardError(s.Gone)
 	case s.IsRange() || s.IsVoters():
-		return replyError("ERR RETURN takes one period or another declared view, not a range or voters")
+		return Error("ERR RETURN takes one period or another declared view, not a range or voters")
 	}
-	before, _, wasThere := c.readInPlace(b, &s).Position(e.Member)
+	before, _, wasThere := readInPlace(c, b, &s).Position(e.Member)
 	counted, err := b.Add(e)
 	if err != nil {
 		return boardError(err)
 	}
 	after, score, isThere := b.Read(&s).Position(e.Member)
 
-	w := c.reply
+	w := c.Reply
 	w.Array(4)
-	w.Int(int64(one(counted)))
+	w.Int(int64(One(counted)))
 	if isThere {
 		w.Int(int64(after + 1))
 		w.Double(score)
@@ -71,14 +74,14 @@ func (c *Client) addAndReturn(b *boardValue, e *board.Event, viewName []byte) er
 		w.Null()
 	}
 	if !wasThere {
-		return c.null()
+		return c.Null()
 	}
-	return c.answer(before + 1)
+	return c.Answer(before + 1)
 }
 
 var voteOptionNames = []string{"at", "id", "on", "off", "toggle"}
 
-func rankVote(c *Client, b *boardValue, args [][]byte) (err error) {
+func rankVote(c *Call, b *state.Board, args [][]byte) (err error) {
 	var options [5][]byte
 	if err := parseOptions(args[4:], voteOptionNames, 2, options[:]); err != nil {
 		return err
@@ -90,7 +93,7 @@ func rankVote(c *Client, b *boardValue, args [][]byte) (err error) {
 		}
 	}
 	if choices > 1 {
-		return replyError("ERR give only one of ON, OFF and TOGGLE")
+		return Error("ERR give only one of ON, OFF and TOGGLE")
 	}
 	if v.At, err = parseAt(options[0]); err != nil {
 		return err
@@ -99,7 +102,7 @@ func rankVote(c *Client, b *boardValue, args [][]byte) (err error) {
 		return boardError(err)
 	}
 	voted, voters := b.Voted(v.Member, v.Voter)
-	c.reply.Array(2)
-	c.reply.Int(int64(one(voted)))
-	return c.answer(voters)
+	c.Reply.Array(2)
+	c.Reply.Int(int64(One(voted)))
+	return c.Answer(voters)
 }

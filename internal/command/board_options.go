@@ -10,15 +10,15 @@ import (
 // nil, the value of names[i], or for a flag its own name.
 func parseOptions(args [][]byte, names []string, flags int, values [][]byte) error {
 	for len(args) > 0 {
-		i := slices.IndexFunc(names, func(name string) bool { return is(args[0], name) })
-		width := 1 + one(i < flags)
+		i := slices.IndexFunc(names, func(name string) bool { return Is(args[0], name) })
+		width := 1 + One(i < flags)
 		switch {
 		case i < 0:
-			return errorf("ERR %.64q is not an option: the options are %s", args[0], strings.ToUpper(strings.Join(names, ", ")))
+			return Errorf("ERR %.64q is not an option: the options are %s", args[0], strings.ToUpper(strings.Join(names, ", ")))
 		case values[i] != nil:
-			return errorf("ERR %s is given twice", strings.ToUpper(names[i]))
+			return Errorf("ERR %s is given twice", strings.ToUpper(names[i]))
 		case len(args) < width:
-			return errorf("ERR %s needs a value", strings.ToUpper(names[i]))
+			return Errorf("ERR %s needs a value", strings.ToUpper(names[i]))
 		}
 		if values[i] = args[width-1]; values[i] == nil {
 			values[i] = []byte{}

@@ -4,26 +4,26 @@ import (
 	"slices"
 
 	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/value/board"
-	"github.com/rankd/rankd/protocol"
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 const screenOptions = " [SHARED] [WITHMETA]"
 
-var boardReadCommands = []spec{
-	{name: "rank.top", arity: -3, flags: reads, keys: oneKey, run: rankTop,
-		syntax:  "key count [OFFSET n|AFTER cursor]" + screenOptions,
-		summary: "Lists a page of a ranking, from the top."},
-	{name: "rank.around", arity: -4, flags: reads, keys: oneKey, run: rankAround, probe: probeRank,
-		syntax:  "key member count" + screenOptions,
-		summary: "Lists a member among its neighbours."},
-	{name: "rank.among", arity: -4, flags: reads, keys: oneKey, run: rankAmong,
-		syntax:  "key n member..." + screenOptions,
-		summary: "Ranks the given members, such as a player's friends."},
-	{name: "rank.get", arity: -3, flags: reads, keys: oneKey, run: rankGet, probe: probeRank,
-		syntax:  "key member" + screenOptions,
-		summary: "Gives a member's rank, score and percentile."},
+var boardReadCommands = []Spec{
+	{Name: "rank.top", Arity: -3, Flags: Reads, Keys: oneKey, Run: rankTop,
+		Syntax:  "key count [OFFSET n|AFTER cursor]" + screenOptions,
+		Summary: "Lists a page of a ranking, from the top."},
+	{Name: "rank.around", Arity: -4, Flags: Reads, Keys: oneKey, Run: rankAround, Probe: probeRank,
+		Syntax:  "key member count" + screenOptions,
+		Summary: "Lists a member among its neighbours."},
+	{Name: "rank.among", Arity: -4, Flags: Reads, Keys: oneKey, Run: rankAmong,
+		Syntax:  "key n member..." + screenOptions,
+		Summary: "Ranks the given members, such as a player's friends."},
+	{Name: "rank.get", Arity: -3, Flags: Reads, Keys: oneKey, Run: rankGet, Probe: probeRank,
+		Syntax:  "key member" + screenOptions,
+		Summary: "Gives a member's rank, score and percentile."},
 }
 
 // maxEntries bounds a screen, which is written under the lock.
@@ -32,7 +32,7 @@ const maxEntries = 10_000
 func parseEntryCount(arg []byte) (int, error) {
 	n, ok := protocol.ParseInt(arg)
 	if !ok || n < 1 || n > maxEntries {
-		return 0, errorf("ERR the count must be a number from 1 to %d, not %.64q", maxEntries, arg)
+		return 0, Errorf("ERR the count must be a number from 1 to %d, not %.64q", maxEntries, arg)
 	}
 	return int(n), nil
 }
@@ -53,23 +53,23 @@ type screen struct {
 var topOptionNames = []string{"offset", "after", "shared", "withmeta"}
 
 // open reads a screen's key, and into options the last so many of topOptionNames.
-func (s *screen) open(c *Client, key []byte, args [][]byte, options [][]byte) (err error) {
+func (s *screen) open(c *Call, key []byte, args [][]byte, options [][]byte) (err error) {
 	names := topOptionNames[len(topOptionNames)-len(options):]
 	if err := parseOptions(args, names, len(names)-2, options); err != nil {
 		return err
 	}
-	s.w, s.shared, s.withMeta = c.reply, options[len(options)-2] != nil, options[len(options)-1] != nil
-	switch s.view, err = c.viewAt(key); {
+	s.w, s.shared, s.withMeta = c.Reply, options[len(options)-2] != nil, options[len(options)-1] != nil
+	switch s.view, err = viewAt(c, key); {
 	case err != nil:
 		return err
 	case s.view.board == nil:
-		z, err := c.readSorted(key)
+		z, err := readSorted(c, key)
 		s.Ranking = board.RankingOf(&z.Set)
 		return err
 	case s.view.Gone != nil:
 		return boardError(s.view.Gone)
 	}
-	s.Ranking, err = c.readView(&s.view)
+	s.Ranking, err = readView(c, &s.view)
 	return err
 }
 
@@ -79,7 +79,7 @@ func (s *screen) begin(entries, more int) {
 	writeCount(s.w, "total", s.Len())
 	writeInstant(s.w, "start", s.view.Start)
 	writeInstant(s.w, "end", s.view.End)
-	writeCount(s.w, "final", one(s.view.Final))
+	writeCount(s.w, "final", One(s.view.Final))
 	s.w.BulkString("entries")
 	s.w.Array(entries)
 }
@@ -114,7 +114,7 @@ func (s *screen) meta(member []byte) []byte {
 }
 
 func (s *screen) writeEntry(rank int, member []byte, score float64) {
-	s.w.Array(3 + one(s.withMeta))
+	s.w.Array(3 + One(s.withMeta))
 	s.w.Int(int64(rank))
 	s.w.Bulk(member)
 	s.w.Double(score)
@@ -136,7 +136,7 @@ func (s *screen) writeRun(from, to, more int) {
 	})
 }
 
-func rankTop(c *Client, args [][]byte) error {
+func rankTop(c *Call, args [][]byte) error {
 	count, err := parseEntryCount(args[2])
 	if err != nil {
 		return err
@@ -149,9 +149,9 @@ func rankTop(c *Client, args [][]byte) error {
 	from := 0
 	switch offset, after := options[0], options[1]; {
 	case offset != nil && after != nil:
-		err = replyError("ERR give only one of OFFSET and AFTER")
+		err = Error("ERR give only one of OFFSET and AFTER")
 	case offset != nil:
-		from, err = parseAtLeast(offset, 0, "ERR OFFSET takes a number from 0 up")
+		from, err = ParseAtLeast(offset, 0, "ERR OFFSET takes a number from 0 up")
 	case after != nil:
 		from, err = s.After(after)
 		err = boardError(err)
@@ -161,16 +161,16 @@ func rankTop(c *Client, args [][]byte) error {
 	}
 	from = min(from, s.Len())
 	to := min(from+count, s.Len())
-	c.expectWork(to - from)
+	c.ExpectWork(to - from)
 	s.writeRun(from, to, 1)
-	c.reply.BulkString("next")
+	c.Reply.BulkString("next")
 	if to == s.Len() {
-		return c.null()
+		return c.Null()
 	}
-	return c.answerBulk(s.Cursor(to - 1))
+	return c.AnswerBulk(s.Cursor(to - 1))
 }
 
-func rankAround(c *Client, args [][]byte) error {
+func rankAround(c *Call, args [][]byte) error {
 	count, err := parseEntryCount(args[3])
 	if err != nil {
 		return err
@@ -180,39 +180,39 @@ func rankAround(c *Client, args [][]byte) error {
 		return err
 	}
 	position, _, found := s.Position(args[2])
-	count = min(count, s.Len()) * one(found)
+	count = min(count, s.Len()) * One(found)
 	from := min(max(position-(count-1)/2, 0), s.Len()-count)
-	c.expectWork(count)
+	c.ExpectWork(count)
 	s.writeRun(from, from+count, 0)
 	return nil
 }
 
-func rankAmong(c *Client, args [][]byte) error {
+func rankAmong(c *Call, args [][]byte) error {
 	n, err := parseEntryCount(args[2])
 	if err != nil {
 		return err
 	}
 	if n > len(args)-3 {
-		return errorf("ERR the count is %d, but only %d members follow it", n, len(args)-3)
+		return Errorf("ERR the count is %d, but only %d members follow it", n, len(args)-3)
 	}
 	var s screen
 	if err := s.open(c, args[1], args[3+n:], make([][]byte, 2)); err != nil {
 		return err
 	}
-	c.expectWork(n)
+	c.ExpectWork(n)
 
 	type entry struct {
 		position int
 		member   []byte
 		score    float64
 	}
-	entries := make([]entry, 0, window)
+	entries := make([]entry, 0, Window)
 	for batch, rest := cpucache.Split(args[3 : 3+n]); len(batch) > 0; batch, rest = cpucache.Split(rest) {
-		var probes [window]zset.Probe
+		var probes [Window]zset.Probe
 		for i, member := range batch {
 			probes[i] = zset.Probe{Member: member, Intent: zset.ToRank}
 		}
-		s.Warm(probes[:len(batch)])
+		s.Prefetch(probes[:len(batch)])
 		for _, member := range batch {
 			if position, score, found := s.Position(member); found {
 				entries = append(entries, entry{position, member, score})
@@ -228,17 +228,17 @@ func rankAmong(c *Client, args [][]byte) error {
 	return nil
 }
 
-func rankGet(c *Client, args [][]byte) error {
+func rankGet(c *Call, args [][]byte) error {
 	var s screen
 	if err := s.open(c, args[1], args[3:], make([][]byte, 2)); err != nil {
 		return err
 	}
 	position, score, found := s.Position(args[2])
 	if !found {
-		return c.null()
+		return c.Null()
 	}
-	w, rank := c.reply, s.rank(position, score, false)
-	w.Map(4 + one(s.withMeta))
+	w, rank := c.Reply, s.rank(position, score, false)
+	w.Map(4 + One(s.withMeta))
 	writeCount(w, "rank", rank)
 	w.BulkString("score")
 	w.Double(score)
@@ -252,10 +252,10 @@ func rankGet(c *Client, args [][]byte) error {
 	return nil
 }
 
-func readMeta(c *Client, args [][]byte) error {
-	b, err := c.needBoard(args[1])
+func readMeta(c *Call, args [][]byte) error {
+	b, err := needBoard(c, args[1])
 	if err == nil {
-		writeMeta(c.reply, b.Meta(args[2]))
+		writeMeta(c.Reply, b.Meta(args[2]))
 	}
 	return err
 }

@@ -12,22 +12,22 @@ func acceptedForm(def *board.Definition, o addOptions, isIncrBy bool) error {
 	better := addOptions{onlyGreater: !def.Ascending, onlyLower: def.Ascending}
 	switch {
 	case def.Mode == board.Sum && (!isIncrBy || o != addOptions{increment: true}):
-		return replyError("ERR this board has MODE sum: add to a score with ZINCRBY or RANK.ADD, or correct one with RANK.SET")
+		return Error("ERR this board has MODE sum: add to a score with ZINCRBY or RANK.ADD, or correct one with RANK.SET")
 	case def.Mode == board.Latest && o != addOptions{}:
-		return replyError("ERR this board has MODE latest: use RANK.ADD, or ZADD with no options")
+		return Error("ERR this board has MODE latest: use RANK.ADD, or ZADD with no options")
 	case def.Mode == board.Best && o != addOptions{} && o != better:
-		return errorf("ERR this board has MODE best: use RANK.ADD, or ZADD with no options or with %s", [...]string{"GT", "LT"}[one(def.Ascending)])
+		return Errorf("ERR this board has MODE best: use RANK.ADD, or ZADD with no options or with %s", [...]string{"GT", "LT"}[One(def.Ascending)])
 	}
 	return nil
 }
 
 // addToBoard takes the pairs of a ZADD, and their scores as parsed.
-func (c *Client) addToBoard(key []byte, pairs [][]byte, values []float64, o addOptions, isIncrBy bool) (err error) {
-	b := c.boardAt(key)
+func addToBoard(c *Call, key []byte, pairs [][]byte, values []float64, o addOptions, isIncrBy bool) (err error) {
+	b := c.Tx.Board(key)
 	if err := acceptedForm(b.Definition(), o, isIncrBy); err != nil {
 		return err
 	}
-	if err := c.expectOperations(len(values)); err != nil {
+	if err := expectOperations(c, len(values)); err != nil {
 		return err
 	}
 	for i, value := range values {
@@ -37,9 +37,9 @@ func (c *Client) addToBoard(key []byte, pairs [][]byte, values []float64, o addO
 	}
 
 	// What refuses one event of a ZADD would have refused the first.
-	defer b.save(c.Tx, key)
+	defer c.Tx.SaveBoard(key, b)
 	first := b.First()
-	before := c.readInPlace(b, &first).Len()
+	before := readInPlace(c, b, &first).Len()
 	for i, value := range values {
 		if _, err := b.Add(&board.Event{Member: pairs[2*i+1], Value: value}); err != nil {
 			return boardError(err)
@@ -47,26 +47,26 @@ func (c *Client) addToBoard(key []byte, pairs [][]byte, values []float64, o addO
 	}
 	after := b.Read(&first)
 	if !isIncrBy {
-		return c.answer(after.Len() - before)
+		return c.Answer(after.Len() - before)
 	}
 	score, found := after.Score(pairs[1])
 	if !found {
-		return c.null()
+		return c.Null()
 	}
-	c.reply.Double(score)
+	c.Reply.Double(score)
 	return nil
 }
 
-func (c *Client) removeFromBoard(key []byte, members [][]byte) error {
-	if err := c.expectOperations(len(members)); err != nil {
+func removeFromBoard(c *Call, key []byte, members [][]byte) error {
+	if err := expectOperations(c, len(members)); err != nil {
 		return err
 	}
-	b := c.boardAt(key)
+	b := c.Tx.Board(key)
 	first := b.First()
-	before := c.readInPlace(b, &first).Len()
+	before := readInPlace(c, b, &first).Len()
 	for _, member := range members {
 		b.Erase(member)
 	}
-	b.save(c.Tx, key)
-	return c.answer(before - b.Read(&first).Len())
+	c.Tx.SaveBoard(key, b)
+	return c.Answer(before - b.Read(&first).Len())
 }

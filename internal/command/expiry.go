@@ -8,37 +8,37 @@ import (
 
 const expiryConditions = " [NX|XX|GT|LT]"
 
-var expiryCommands = []spec{
-	{name: "expire", arity: -3, flags: writes, keys: oneKey, run: secondsFromNow.expire,
-		syntax:  "key seconds" + expiryConditions,
-		summary: "Makes a key expire after some seconds."},
-	{name: "pexpire", arity: -3, flags: writes, keys: oneKey, run: millisecondsFromNow.expire,
-		syntax:  "key milliseconds" + expiryConditions,
-		summary: "Makes a key expire after some milliseconds."},
-	{name: "expireat", arity: -3, flags: writes, keys: oneKey, run: unixSeconds.expire,
-		syntax:  "key unix-seconds" + expiryConditions,
-		summary: "Makes a key expire at a Unix time in seconds."},
-	{name: "pexpireat", arity: -3, flags: writes, keys: oneKey, run: unixMilliseconds.expire,
-		syntax:  "key unix-milliseconds" + expiryConditions,
-		summary: "Makes a key expire at a Unix time in milliseconds."},
-	{name: "ttl", arity: 2, flags: reads, keys: oneKey, run: secondsFromNow.tell,
-		syntax:  "key",
-		summary: "Gives the seconds until a key expires."},
-	{name: "pttl", arity: 2, flags: reads, keys: oneKey, run: millisecondsFromNow.tell,
-		syntax:  "key",
-		summary: "Gives the milliseconds until a key expires."},
-	{name: "expiretime", arity: 2, flags: reads, keys: oneKey, run: unixSeconds.tell,
-		syntax:  "key",
-		summary: "Gives the Unix time in seconds at which a key expires."},
-	{name: "pexpiretime", arity: 2, flags: reads, keys: oneKey, run: unixMilliseconds.tell,
-		syntax:  "key",
-		summary: "Gives the Unix time in milliseconds at which a key expires."},
-	{name: "persist", arity: 2, flags: writes, keys: oneKey, run: persist,
-		syntax:  "key",
-		summary: "Stops a key from expiring."},
+var expiryCommands = []Spec{
+	{Name: "expire", Arity: -3, Flags: Writes, Keys: oneKey, Run: secondsFromNow.expire,
+		Syntax:  "key seconds" + expiryConditions,
+		Summary: "Makes a key expire after some seconds."},
+	{Name: "pexpire", Arity: -3, Flags: Writes, Keys: oneKey, Run: millisecondsFromNow.expire,
+		Syntax:  "key milliseconds" + expiryConditions,
+		Summary: "Makes a key expire after some milliseconds."},
+	{Name: "expireat", Arity: -3, Flags: Writes, Keys: oneKey, Run: unixSeconds.expire,
+		Syntax:  "key unix-seconds" + expiryConditions,
+		Summary: "Makes a key expire at a Unix time in seconds."},
+	{Name: "pexpireat", Arity: -3, Flags: Writes, Keys: oneKey, Run: unixMilliseconds.expire,
+		Syntax:  "key unix-milliseconds" + expiryConditions,
+		Summary: "Makes a key expire at a Unix time in milliseconds."},
+	{Name: "ttl", Arity: 2, Flags: Reads, Keys: oneKey, Run: secondsFromNow.tell,
+		Syntax:  "key",
+		Summary: "Gives the seconds until a key expires."},
+	{Name: "pttl", Arity: 2, Flags: Reads, Keys: oneKey, Run: millisecondsFromNow.tell,
+		Syntax:  "key",
+		Summary: "Gives the milliseconds until a key expires."},
+	{Name: "expiretime", Arity: 2, Flags: Reads, Keys: oneKey, Run: unixSeconds.tell,
+		Syntax:  "key",
+		Summary: "Gives the Unix time in seconds at which a key expires."},
+	{Name: "pexpiretime", Arity: 2, Flags: Reads, Keys: oneKey, Run: unixMilliseconds.tell,
+		Syntax:  "key",
+		Summary: "Gives the Unix time in milliseconds at which a key expires."},
+	{Name: "persist", Arity: 2, Flags: Writes, Keys: oneKey, Run: persist,
+		Syntax:  "key",
+		Summary: "Stops a key from expiring."},
 }
 
-// A timeScale is a way to spell a deadline.
+// A timeScale is a way to write a deadline.
 type timeScale struct {
 	unit    int64 // in milliseconds
 	fromNow bool
@@ -51,26 +51,26 @@ var (
 	unixMilliseconds    = timeScale{1, false}
 )
 
-func (t timeScale) origin(c *Client) int64 {
+func (t timeScale) origin(c *Call) int64 {
 	if t.fromNow {
 		return c.Tx.Now()
 	}
 	return 0
 }
 
-// parse returns the deadline that arg spells.
-func (t timeScale) parse(c *Client, arg []byte) (int64, error) {
-	n, err := parseInt(arg)
+// parse returns the deadline that arg gives.
+func (t timeScale) parse(c *Call, arg []byte) (int64, error) {
+	n, err := ParseInt(arg)
 	if origin := t.origin(c); err != nil {
 		return 0, err
 	} else if n >= math.MinInt64/t.unit && n <= (math.MaxInt64-max(origin, 0))/t.unit {
 		return origin + n*t.unit, nil
 	}
-	return 0, c.invalidExpiry()
+	return 0, invalidExpiry(c)
 }
 
-func (c *Client) invalidExpiry() error {
-	return errorf("ERR invalid expire time in '%s' command", c.spec.name)
+func invalidExpiry(c *Call) error {
+	return Errorf("ERR invalid expire time in '%s' command", c.Spec.Name)
 }
 
 type expiryCondition struct{ ifNone, ifAny, ifLater, ifSooner bool }
@@ -78,23 +78,23 @@ type expiryCondition struct{ ifNone, ifAny, ifLater, ifSooner bool }
 func (e *expiryCondition) parse(options [][]byte) error {
 	for _, option := range options {
 		switch {
-		case is(option, "nx"):
+		case Is(option, "nx"):
 			e.ifNone = true
-		case is(option, "xx"):
+		case Is(option, "xx"):
 			e.ifAny = true
-		case is(option, "gt"):
+		case Is(option, "gt"):
 			e.ifLater = true
-		case is(option, "lt"):
+		case Is(option, "lt"):
 			e.ifSooner = true
 		default:
-			return errorf("ERR Unsupported option %s", excerpt(option))
+			return Errorf("ERR Unsupported option %s", Excerpt(option))
 		}
 	}
 	switch {
 	case e.ifNone && (e.ifAny || e.ifLater || e.ifSooner):
-		return replyError("ERR NX and XX, GT or LT options at the same time are not compatible")
+		return Error("ERR NX and XX, GT or LT options at the same time are not compatible")
 	case e.ifLater && e.ifSooner:
-		return replyError("ERR GT and LT options at the same time are not compatible")
+		return Error("ERR GT and LT options at the same time are not compatible")
 	}
 	return nil
 }
@@ -106,7 +106,7 @@ func (e *expiryCondition) allows(old, deadline int64) bool {
 	return !e.ifNone && (!e.ifLater || deadline > old) && (!e.ifSooner || deadline < old)
 }
 
-func (t timeScale) expire(c *Client, args [][]byte) error {
+func (t timeScale) expire(c *Call, args [][]byte) error {
 	key := args[1]
 	var condition expiryCondition
 	if err := condition.parse(args[3:]); err != nil {
@@ -117,44 +117,42 @@ func (t timeScale) expire(c *Client, args [][]byte) error {
 		return err
 	}
 	if old, found := c.Tx.Deadline(key); !found || !condition.allows(old, deadline) {
-		return c.answer(0)
+		return c.Answer(0)
 	}
-	c.expireAt(key, deadline)
-	return c.answer(1)
+	expireAt(c, key, deadline)
+	return c.Answer(1)
 }
 
-func (c *Client) hasPassed(deadline int64) bool { return deadline <= max(c.Tx.Now(), keyspace.Never) }
+func hasPassed(c *Call, deadline int64) bool { return deadline <= max(c.Tx.Now(), keyspace.Never) }
 
 // expireAt gives a key a deadline, or removes the key if that has passed.
-func (c *Client) expireAt(key []byte, deadline int64) {
-	if c.hasPassed(deadline) {
-		c.recordAs("DEL", [][]byte{key})
+func expireAt(c *Call, key []byte, deadline int64) {
+	if hasPassed(c, deadline) {
 		c.Tx.Delete(key)
 	} else {
-		c.recordAs("PEXPIREAT", [][]byte{key}, deadline)
 		c.Tx.SetDeadline(key, deadline)
 	}
 }
 
-func (t timeScale) tell(c *Client, args [][]byte) error {
-	value, deadline, err := c.inspect(args[1])
+func (t timeScale) tell(c *Call, args [][]byte) error {
+	value, deadline, err := inspect(c, args[1])
 	switch {
 	case err != nil:
 		return err
 	case value == nil:
-		return c.answer(-2)
+		return c.Answer(-2)
 	case deadline == keyspace.Never:
-		return c.answer(-1)
+		return c.Answer(-1)
 	}
 	ms := deadline - t.origin(c)
-	c.reply.Int(ms/t.unit + ms%t.unit*2/t.unit) // to the nearest unit
+	c.Reply.Int(ms/t.unit + ms%t.unit*2/t.unit) // to the nearest unit
 	return nil
 }
 
-func persist(c *Client, args [][]byte) error { return c.answerBool(c.clearDeadline(args[1])) }
+func persist(c *Call, args [][]byte) error { return c.AnswerBool(clearDeadline(c, args[1])) }
 
 // clearDeadline reports whether the key had one.
-func (c *Client) clearDeadline(key []byte) bool {
+func clearDeadline(c *Call, key []byte) bool {
 	deadline, _ := c.Tx.Deadline(key)
 	if deadline != keyspace.Never {
 		c.Tx.SetDeadline(key, keyspace.Never)

@@ -3,30 +3,15 @@ package command
 import (
 	"bytes"
 
-	"github.com/rankd/rankd/internal/base/paged"
+	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/internal/value/hash"
-	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/internal/state"
 )
 
-type hashValue struct{ hash.Hash }
-
-func (*hashValue) Type() string            { return "hash" }
-func (h *hashValue) Clone() keyspace.Value { return &hashValue{h.Hash.Clone()} }
-func (h *hashValue) Size() int             { return paged.SizeOf(h) + h.Hash.Size() }
-
-// Encoding gives Redis's name for such a hash.
-func (h *hashValue) Encoding() string {
-	if h.IsSmall() {
-		return "listpack"
-	}
-	return "hashtable"
-}
-
-func (c *Client) readHash(key []byte) (*hashValue, error) { return readAs(c, key, noHash) }
+func readHash(c *Call, key []byte) (*state.Hash, error) { return readAs(c, key, noHash) }
 
 // writeValue writes the value of a field or null, and returns it.
-func (h *hashValue) writeValue(w *protocol.Writer, field []byte) []byte {
+func writeValue(w *protocol.Writer, h *state.Hash, field []byte) []byte {
 	value, found := h.Get(field)
 	if found {
 		w.Bulk(value)
@@ -56,7 +41,7 @@ type entryListing struct {
 
 func (l entryListing) writePage(w *protocol.Writer, h keyspace.Value, next int64) int64 {
 	var p page
-	for field, value := range h.(*hashValue).From(int(next)) {
+	for field, value := range h.(*state.Hash).From(int(next)) {
 		if l.onlyValues {
 			field = value
 		}
@@ -73,13 +58,13 @@ type valueListing [][]byte
 func (l valueListing) writePage(w *protocol.Writer, h keyspace.Value, next int64) int64 {
 	var p page
 	for room := true; room && next < int64(len(l)); next++ {
-		room = p.add(h.(*hashValue).writeValue(w, l[next]))
+		room = p.add(writeValue(w, h.(*state.Hash), l[next]))
 	}
 	return next
 }
 
 // writeValues is writeListing for fields that will not outlast the command.
-func writeValues(w *protocol.Writer, h *hashValue, fields [][]byte) {
+func writeValues(w *protocol.Writer, h *state.Hash, fields [][]byte) {
 	w.Array(len(fields))
 	var rest valueListing
 	for _, field := range fields[valueListing(fields).writePage(w, h, 0):] {

@@ -7,59 +7,57 @@ import (
 	"sync"
 
 	"github.com/rankd/rankd/internal/base/glob"
-	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/internal/base/protocol"
 )
 
-var introspectionCommands = []spec{
-	{name: "command", arity: -1, run: commandInfo, summary: "Describes every command.", subcommands: []spec{
-		{name: "command|count", arity: 2, run: commandCount,
-			summary: "Counts the commands."},
-		{name: "command|list", arity: -2, run: commandList,
-			syntax:  "[FILTERBY (MODULE name|ACLCAT category|PATTERN pattern)]",
-			summary: "Names the commands."},
-		{name: "command|info", arity: -2, run: commandInfo,
-			syntax:  "[command...]",
-			summary: "Gives the arity, flags and key positions of commands."},
-		{name: "command|docs", arity: -2, run: commandDocs,
-			syntax:  "[command...]",
-			summary: "Gives the summaries and arguments of commands."},
-		{name: "command|getkeys", arity: -3, run: commandGetKeys,
-			syntax:  "command [argument...]",
-			summary: "Picks out the keys of a command."},
-	}},
+func (t *Table) introspectionCommands() []Spec {
+	return []Spec{
+		{Name: "command", Arity: -1, Run: t.commandInfo, Summary: "Describes every command.", Subcommands: []Spec{
+			{Name: "command|count", Arity: 2, Run: t.commandCount,
+				Summary: "Counts the commands."},
+			{Name: "command|list", Arity: -2, Run: t.commandList,
+				Syntax:  "[FILTERBY (MODULE name|ACLCAT category|PATTERN pattern)]",
+				Summary: "Names the commands."},
+			{Name: "command|info", Arity: -2, Run: t.commandInfo,
+				Syntax:  "[command...]",
+				Summary: "Gives the arity, flags and key positions of commands."},
+			{Name: "command|docs", Arity: -2, Run: t.commandDocs,
+				Syntax:  "[command...]",
+				Summary: "Gives the summaries and arguments of commands."},
+			{Name: "command|getkeys", Arity: -3, Run: t.commandGetKeys,
+				Syntax:  "command [argument...]",
+				Summary: "Picks out the keys of a command."},
+		}},
+	}
 }
 
 // helpFor returns the HELP subcommand of a command.
-func helpFor(parent *spec) spec {
-	return spec{name: parent.name + "|help", arity: 2, summary: "Lists the subcommands.",
-		run: func(c *Client, _ [][]byte) error {
-			c.reply.Array(2 * len(parent.subcommands))
-			for _, sub := range parent.subcommands {
-				c.reply.Simple(sub.usage())
-				c.reply.Simple("    " + sub.summary)
+func helpFor(parent *Spec) Spec {
+	return Spec{Name: parent.Name + "|help", Arity: 2, Summary: "Lists the subcommands.",
+		Run: func(c *Call, _ [][]byte) error {
+			c.Reply.Array(2 * len(parent.Subcommands))
+			for _, sub := range parent.Subcommands {
+				c.Reply.Simple(sub.Usage())
+				c.Reply.Simple("    " + sub.Summary)
 			}
 			return nil
 		}}
 }
 
-func (s *spec) usage() string { return strings.TrimSpace(s.title() + " " + s.syntax) }
+// Usage returns the title and the syntax.
+func (s *Spec) Usage() string { return strings.TrimSpace(s.Title() + " " + s.Syntax) }
 
 // A description is what COMMAND INFO or DOCS says of each row, by RESP version and
 // then by the row's number. The table never changes, so each is encoded once.
 type description [2]func() [][]byte
 
-var (
-	infoDescription = newDescription((*spec).writeInfo)
-	docsDescription = newDescription((*spec).writeDocs)
-)
-
-func newDescription(write func(*spec, *protocol.Writer)) (d description) {
+func (t *Table) newDescription(write func(*Spec, *protocol.Writer)) (d description) {
 	for version := range d {
 		d[version] = sync.OnceValue(func() [][]byte {
-			encoded, w := make([][]byte, len(table)), protocol.Writer{RESP3: version == 1}
-			for _, s := range table {
+			encoded, w := make([][]byte, len(t.Rows)), protocol.Writer{RESP3: version == 1}
+			for _, s := range t.Rows {
 				write(s, &w)
-				encoded[s.number] = bytes.Clone(w.Bytes())
+				encoded[s.Number] = bytes.Clone(w.Bytes())
 				w.Reset()
 			}
 			return encoded
@@ -68,101 +66,101 @@ func newDescription(write func(*spec, *protocol.Writer)) (d description) {
 	return d
 }
 
-func (d *description) write(w *protocol.Writer, s *spec) { w.Raw(d[one(w.RESP3)]()[s.number]) }
+func (d *description) write(w *protocol.Writer, s *Spec) { w.Raw(d[One(w.RESP3)]()[s.Number]) }
 
 // appendAskedFor appends the rows that COMMAND INFO or DOCS names, nil where unknown.
-func appendAskedFor(specs []*spec, args [][]byte) []*spec {
+func (t *Table) appendAskedFor(specs []*Spec, args [][]byte) []*Spec {
 	if len(args) <= 2 {
-		return append(specs, topLevel...)
+		return append(specs, t.topLevel...)
 	}
 	for _, name := range args[2:] {
-		specs = append(specs, named(name))
+		specs = append(specs, t.Named(name))
 	}
 	return specs
 }
 
-func commandCount(c *Client, _ [][]byte) error { return c.answer(len(topLevel)) }
+func (t *Table) commandCount(c *Call, _ [][]byte) error { return c.Answer(len(t.topLevel)) }
 
-func commandList(c *Client, args [][]byte) error {
-	keep := func(*spec) bool { return true }
+func (t *Table) commandList(c *Call, args [][]byte) error {
+	keep := func(*Spec) bool { return true }
 	if len(args) > 2 {
-		if len(args) != 5 || !is(args[2], "filterby") {
-			return errSyntax
+		if len(args) != 5 || !Is(args[2], "filterby") {
+			return ErrSyntax
 		}
 		switch filter, value := args[3], bytes.ToLower(args[4]); {
-		case is(filter, "module"):
-			keep = func(*spec) bool { return false }
-		case is(filter, "aclcat"):
-			keep = func(s *spec) bool { return slices.Contains(s.categories(), "@"+string(value)) }
-		case is(filter, "pattern"):
-			if err := checkPatterns(value); err != nil {
+		case Is(filter, "module"):
+			keep = func(*Spec) bool { return false }
+		case Is(filter, "aclcat"):
+			keep = func(s *Spec) bool { return slices.Contains(s.categories(), "@"+string(value)) }
+		case Is(filter, "pattern"):
+			if err := CheckPatterns(value); err != nil {
 				return err
 			}
-			keep = func(s *spec) bool { return glob.Match(value, []byte(s.name)) }
+			keep = func(s *Spec) bool { return glob.Match(value, []byte(s.Name)) }
 		default:
-			return errSyntax
+			return ErrSyntax
 		}
 	}
-	specs := sortedSpecs(keep)
-	c.reply.Array(len(specs))
+	specs := slices.DeleteFunc(slices.Clone(t.Rows), func(s *Spec) bool { return !keep(s) })
+	c.Reply.Array(len(specs))
 	for _, s := range specs {
-		c.reply.BulkString(s.name)
+		c.Reply.BulkString(s.Name)
 	}
 	return nil
 }
 
-func commandGetKeys(c *Client, args [][]byte) error {
-	s, err := resolve(args[2:])
+func (t *Table) commandGetKeys(c *Call, args [][]byte) error {
+	s, err := t.Resolve(args[2:])
 	switch {
 	case s == nil:
-		return replyError("ERR Invalid command specified")
-	case s.keys == keySpec{}:
-		return replyError("ERR The command has no key arguments")
+		return Error("ERR Invalid command specified")
+	case s.Keys == keySpec{}:
+		return Error("ERR The command has no key arguments")
 	case err != nil:
-		return replyError("ERR Invalid number of arguments specified for command")
+		return Error("ERR Invalid number of arguments specified for command")
 	}
-	keys, ok := s.keys.extract(args[2:], nil)
+	keys, ok := s.Keys.extract(args[2:], nil)
 	if !ok {
-		return replyError("ERR Invalid arguments specified for command")
+		return Error("ERR Invalid arguments specified for command")
 	}
-	c.reply.Array(len(keys))
+	c.Reply.Array(len(keys))
 	for _, key := range keys {
-		c.reply.Bulk(key)
+		c.Reply.Bulk(key)
 	}
 	return nil
 }
 
-func commandInfo(c *Client, args [][]byte) error {
-	specs := appendAskedFor(make([]*spec, 0, 8), args)
-	c.reply.Array(len(specs))
+func (t *Table) commandInfo(c *Call, args [][]byte) error {
+	specs := t.appendAskedFor(make([]*Spec, 0, 8), args)
+	c.Reply.Array(len(specs))
 	for _, s := range specs {
 		if s == nil {
-			c.reply.Null()
+			c.Reply.Null()
 		} else {
-			infoDescription.write(c.reply, s)
+			t.info.write(c.Reply, s)
 		}
 	}
 	return nil
 }
 
-func (s *spec) flagNames() []string {
-	return holding([]condition{
-		{"blocking", s.flags&blocks != 0},
-		{"denyoom", s.flags&grows != 0},
-		{"movablekeys", s.keys.countAt != 0},
-		{"no_multi", s.flags&noMulti != 0},
-		{"readonly", s.flags&reads != 0},
-		{"write", s.flags&writes != 0},
-	})
+func (s *Spec) flagNames() []string {
+	return Holding(
+		If(s.Flags&Blocks != 0, "blocking"),
+		If(s.Flags&Grows != 0, "denyoom"),
+		If(s.Keys.countAt != 0, "movablekeys"),
+		If(s.Flags&NoMulti != 0, "no_multi"),
+		If(s.Flags&Reads != 0, "readonly"),
+		If(s.Flags&Writes != 0, "write"),
+	)
 }
 
-func (s *spec) categories() []string {
-	names := holding([]condition{
-		{"@blocking", s.flags&blocks != 0},
-		{"@read", s.flags&reads != 0},
-		{"@write", s.flags&writes != 0},
-		{s.group.category, s.group.category != ""},
-	})
+func (s *Spec) categories() []string {
+	names := Holding(
+		If(s.Flags&Blocks != 0, "@blocking"),
+		If(s.Flags&Reads != 0, "@read"),
+		If(s.Flags&Writes != 0, "@write"),
+		If(s.Group.Category != "", s.Group.Category),
+	)
 	slices.Sort(names)
 	return names
 }
@@ -174,48 +172,48 @@ func writeWords(w *protocol.Writer, words []string) {
 	}
 }
 
-func (s *spec) writeInfo(w *protocol.Writer) {
+func (s *Spec) writeInfo(w *protocol.Writer) {
 	w.Array(10)
-	w.BulkString(s.name)
-	w.Int(int64(s.arity))
+	w.BulkString(s.Name)
+	w.Int(int64(s.Arity))
 	writeWords(w, s.flagNames())
-	w.Int(int64(s.keys.first))
-	w.Int(int64(s.keys.last))
-	w.Int(int64(min(s.keys.first, 1) * s.keys.step()))
+	w.Int(int64(s.Keys.first))
+	w.Int(int64(s.Keys.last))
+	w.Int(int64(min(s.Keys.first, 1) * s.Keys.step()))
 	writeWords(w, s.categories())
 	w.Set(0) // tips and key specifications, which serve cluster clients
 	w.Set(0)
-	if len(s.subcommands) == 0 { // Redis's RESP3 has a set here only when it is empty
+	if len(s.Subcommands) == 0 { // Redis's RESP3 has a set here only when it is empty
 		w.Set(0)
 		return
 	}
-	w.Array(len(s.subcommands))
-	for i := range s.subcommands {
-		s.subcommands[i].writeInfo(w)
+	w.Array(len(s.Subcommands))
+	for i := range s.Subcommands {
+		s.Subcommands[i].writeInfo(w)
 	}
 }
 
-func commandDocs(c *Client, args [][]byte) error {
-	specs := slices.DeleteFunc(appendAskedFor(make([]*spec, 0, 8), args), func(s *spec) bool { return s == nil })
-	c.reply.Map(len(specs))
+func (t *Table) commandDocs(c *Call, args [][]byte) error {
+	specs := slices.DeleteFunc(t.appendAskedFor(make([]*Spec, 0, 8), args), func(s *Spec) bool { return s == nil })
+	c.Reply.Map(len(specs))
 	for _, s := range specs {
-		docsDescription.write(c.reply, s)
+		t.docs.write(c.Reply, s)
 	}
 	return nil
 }
 
-func (s *spec) writeDocs(w *protocol.Writer) {
-	arguments := parseSyntax(s.syntax)
-	w.BulkString(s.name)
-	w.Map(2 + min(len(arguments), 1) + min(len(s.subcommands), 1))
-	writeField(w, "summary", s.summary)
-	writeField(w, "group", s.group.name)
+func (s *Spec) writeDocs(w *protocol.Writer) {
+	arguments := parseSyntax(s.Syntax)
+	w.BulkString(s.Name)
+	w.Map(2 + min(len(arguments), 1) + min(len(s.Subcommands), 1))
+	WriteField(w, "summary", s.Summary)
+	WriteField(w, "group", s.Group.Name)
 	writeArguments(w, arguments)
-	if len(s.subcommands) > 0 {
+	if len(s.Subcommands) > 0 {
 		w.BulkString("subcommands")
-		w.Map(len(s.subcommands))
-		for i := range s.subcommands {
-			s.subcommands[i].writeDocs(w)
+		w.Map(len(s.Subcommands))
+		for i := range s.Subcommands {
+			s.Subcommands[i].writeDocs(w)
 		}
 	}
 }
@@ -229,13 +227,13 @@ func writeArguments(w *protocol.Writer, arguments []argument) {
 	w.Array(len(arguments))
 	for _, a := range arguments {
 		w.Map(3 + min(len(a.token), 1) + min(len(a.parts), 1))
-		writeField(w, "name", a.name)
-		writeField(w, "type", a.kind)
+		WriteField(w, "name", a.name)
+		WriteField(w, "type", a.kind)
 		if a.token != "" {
-			writeField(w, "token", a.token)
+			WriteField(w, "token", a.token)
 		}
 		w.BulkString("flags")
-		writeWords(w, holding([]condition{{"multiple", a.multiple}, {"optional", a.optional}}))
+		writeWords(w, Holding(If(a.multiple, "multiple"), If(a.optional, "optional")))
 		writeArguments(w, a.parts)
 	}
 }

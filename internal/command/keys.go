@@ -1,72 +1,77 @@
 package command
 
-import "bytes"
+import (
+	"bytes"
 
-var keyCommands = []spec{
-	{name: "del", arity: -2, flags: writes, keys: onlyKeys, run: del,
-		syntax:  "key...",
-		summary: "Removes keys. Their memory is freed in the background."},
-	{name: "unlink", arity: -2, flags: writes, keys: onlyKeys, run: del,
-		syntax:  "key...",
-		summary: "Is the same as DEL."},
-	{name: "exists", arity: -2, flags: reads, keys: onlyKeys, run: exists,
-		syntax:  "key...",
-		summary: "Counts the keys that exist."},
-	{name: "touch", arity: -2, flags: reads, keys: onlyKeys, run: exists,
-		syntax:  "key...",
-		summary: "Is the same as EXISTS, since no key is ever evicted."},
-	{name: "type", arity: 2, flags: reads, keys: oneKey, run: typeOf,
-		syntax:  "key",
-		summary: "Names the type of a key's value."},
-	{name: "rename", arity: 3, flags: writes, keys: twoKeys, run: rename,
-		syntax:  "key newkey",
-		summary: "Renames a key, replacing any other of that name."},
-	{name: "renamenx", arity: 3, flags: writes, keys: twoKeys, run: renamenx,
-		syntax:  "key newkey",
-		summary: "Renames a key, unless the new name is taken."},
-	{name: "copy", arity: -3, flags: writes | grows, keys: twoKeys, run: copyKey,
-		syntax:  "source destination [DB index] [REPLACE]",
-		summary: "Copies a key. A large copy shares its memory until it changes."},
-	{name: "move", arity: 3, flags: writes, keys: oneKey, run: move,
-		syntax:  "key index",
-		summary: "Moves a key to another database, unless it exists there."},
+	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/state"
+)
+
+var keyCommands = []Spec{
+	{Name: "del", Arity: -2, Flags: Writes, Keys: OnlyKeys, Run: del,
+		Syntax:  "key...",
+		Summary: "Removes keys. Their memory is freed in the background."},
+	{Name: "unlink", Arity: -2, Flags: Writes, Keys: OnlyKeys, Run: del,
+		Syntax:  "key...",
+		Summary: "Is the same as DEL."},
+	{Name: "exists", Arity: -2, Flags: Reads, Keys: OnlyKeys, Run: exists,
+		Syntax:  "key...",
+		Summary: "Counts the keys that exist."},
+	{Name: "touch", Arity: -2, Flags: Reads, Keys: OnlyKeys, Run: exists,
+		Syntax:  "key...",
+		Summary: "Is the same as EXISTS, since no key is ever evicted."},
+	{Name: "type", Arity: 2, Flags: Reads, Keys: oneKey, Run: typeOf,
+		Syntax:  "key",
+		Summary: "Names the type of a key's value."},
+	{Name: "rename", Arity: 3, Flags: Writes, Keys: twoKeys, Run: rename,
+		Syntax:  "key newkey",
+		Summary: "Renames a key, replacing any other of that name."},
+	{Name: "renamenx", Arity: 3, Flags: Writes, Keys: twoKeys, Run: renamenx,
+		Syntax:  "key newkey",
+		Summary: "Renames a key, unless the new name is taken."},
+	{Name: "copy", Arity: -3, Flags: Writes | Grows, Keys: twoKeys, Run: copyKey,
+		Syntax:  "source destination [DB index] [REPLACE]",
+		Summary: "Copies a key. A large copy shares its memory until it changes."},
+	{Name: "move", Arity: 3, Flags: Writes, Keys: oneKey, Run: move,
+		Syntax:  "key index",
+		Summary: "Moves a key to another database, unless it exists there."},
 }
 
 const (
-	errNoSuchKey  replyError = "ERR no such key"
-	errSameObject replyError = "ERR source and destination objects are the same"
+	errNoSuchKey  Error = "ERR no such key"
+	errSameObject Error = "ERR source and destination objects are the same"
 )
 
-func del(c *Client, args [][]byte) error {
-	c.expectWork(len(args))
+func del(c *Call, args [][]byte) error {
+	c.ExpectWork(len(args))
 	n := 0
 	for _, key := range args[1:] {
-		n += one(c.Tx.Delete(key))
+		n += One(c.Tx.Delete(key))
 	}
-	return c.answer(n)
+	return c.Answer(n)
 }
 
-func exists(c *Client, args [][]byte) error {
-	c.expectWork(len(args))
+func exists(c *Call, args [][]byte) error {
+	c.ExpectWork(len(args))
 	n := 0
 	for _, key := range args[1:] {
-		value, _, err := c.inspect(key)
+		value, _, err := inspect(c, key)
 		if err != nil {
 			return err
 		}
-		n += one(value != nil)
+		n += One(value != nil)
 	}
-	return c.answer(n)
+	return c.Answer(n)
 }
 
-func typeOf(c *Client, args [][]byte) error {
-	switch value, _, err := c.inspect(args[1]); {
+func typeOf(c *Call, args [][]byte) error {
+	switch value, _, err := inspect(c, args[1]); {
 	case err != nil:
 		return err
 	case value == nil:
-		c.reply.Simple("none")
+		c.Reply.Simple("none")
 	default:
-		c.reply.Simple(value.Type())
+		c.Reply.Simple(value.Type())
 	}
 	return nil
 }
@@ -79,53 +84,56 @@ type transfer struct {
 	replace    bool
 }
 
-func (t transfer) isOntoItself(c *Client) bool { return t.toDB == c.Tx.DB && bytes.Equal(t.from, t.to) }
+func (t transfer) isOntoItself(c *Call) bool { return t.toDB == c.Tx.DB && bytes.Equal(t.from, t.to) }
 
 // run reports whether there was a source, and room for it.
-func (t transfer) run(c *Client) (done bool, err error) {
-	tx, fromDB := c.Tx, c.Tx.DB
-	defer func() { tx.DB = fromDB }()
-
-	value := tx.Edit(t.from)
-	deadline, _ := tx.Deadline(t.from)
-	b, isBoard := value.(*boardValue)
-	switch tx.DB = t.toDB; {
-	case value == nil || !t.replace && tx.Get(t.to) != nil:
+func (t transfer) run(c *Call) (done bool, err error) {
+	value := c.Tx.Get(t.from)
+	if value == nil {
 		return false, nil
-	case c.isView(t.to):
-		return false, errViewWrite
-	case isBoard:
-		if err := c.checkBoardName(t.to); err != nil {
-			return false, err
-		}
-	case c.protectsBoard(t.to):
-		return false, errBoardWrite
 	}
-
-	switch tx.DB = fromDB; {
-	case !t.keepSource:
-		tx.Delete(t.from)
-	case isBoard:
-		c.expectWork(b.Len())
-		value = &boardValue{b.Copy()}
-	default:
-		value = value.Clone()
+	if hasRoom, err := t.checkDestination(c, value); !hasRoom {
+		return false, err
 	}
-	tx.DB = t.toDB
-	tx.Put(t.to, value, deadline)
+	if !t.keepSource {
+		c.Tx.Move(t.from, t.toDB, t.to)
+		return true, nil
+	}
+	if b, isBoard := value.(*state.Board); isBoard {
+		c.ExpectWork(b.Len())
+	}
+	c.Tx.Copy(t.from, t.toDB, t.to)
 	return true, nil
 }
 
+func (t transfer) checkDestination(c *Call, value keyspace.Value) (hasRoom bool, err error) {
+	fromDB := c.Tx.DB
+	c.Tx.DB = t.toDB
+	defer func() { c.Tx.DB = fromDB }()
+	_, isBoard := value.(*state.Board)
+	switch {
+	case !t.replace && c.Tx.Get(t.to) != nil:
+		return false, nil
+	case isView(c, t.to):
+		err = errViewWrite
+	case isBoard:
+		err = checkBoardName(c, t.to)
+	case protectsBoard(c, t.to):
+		err = errBoardWrite
+	}
+	return err == nil, err
+}
+
 // answer runs the transfer, and answers whether it was made.
-func (t transfer) answer(c *Client) error {
+func (t transfer) answer(c *Call) error {
 	done, err := t.run(c)
 	if err != nil {
 		return err
 	}
-	return c.answerBool(done)
+	return c.AnswerBool(done)
 }
 
-func rename(c *Client, args [][]byte) error {
+func rename(c *Call, args [][]byte) error {
 	if c.Tx.Get(args[1]) == nil {
 		return errNoSuchKey
 	}
@@ -134,29 +142,29 @@ func rename(c *Client, args [][]byte) error {
 			return err
 		}
 	}
-	return c.ok()
+	return c.OK()
 }
 
-func renamenx(c *Client, args [][]byte) error {
+func renamenx(c *Call, args [][]byte) error {
 	if c.Tx.Get(args[1]) == nil {
 		return errNoSuchKey
 	}
 	return transfer{from: args[1], to: args[2], toDB: c.Tx.DB}.answer(c)
 }
 
-func copyKey(c *Client, args [][]byte) (err error) {
+func copyKey(c *Call, args [][]byte) (err error) {
 	t := transfer{from: args[1], to: args[2], toDB: c.Tx.DB, keepSource: true}
 	for options := args[3:]; len(options) > 0; options = options[1:] {
 		switch {
-		case is(options[0], "replace"):
+		case Is(options[0], "replace"):
 			t.replace = true
-		case len(options) > 1 && is(options[0], "db"):
+		case len(options) > 1 && Is(options[0], "db"):
 			options = options[1:]
-			if t.toDB, err = parseDatabase(options[0]); err != nil {
+			if t.toDB, err = ParseDatabase(options[0]); err != nil {
 				return err
 			}
 		default:
-			return errSyntax
+			return ErrSyntax
 		}
 	}
 	if t.isOntoItself(c) {
@@ -165,9 +173,9 @@ func copyKey(c *Client, args [][]byte) (err error) {
 	return t.answer(c)
 }
 
-func move(c *Client, args [][]byte) (err error) {
+func move(c *Call, args [][]byte) (err error) {
 	t := transfer{from: args[1], to: args[1]}
-	if t.toDB, err = parseDatabase(args[2]); err != nil {
+	if t.toDB, err = ParseDatabase(args[2]); err != nil {
 		return err
 	}
 	if t.isOntoItself(c) {

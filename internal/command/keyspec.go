@@ -3,7 +3,7 @@ package command
 import (
 	"slices"
 
-	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/internal/base/protocol"
 )
 
 // A keySpec says which arguments are keys. They are adjacent or paired, except
@@ -15,9 +15,10 @@ type keySpec struct {
 }
 
 var (
-	oneKey       = keySpec{first: 1, last: 1}
-	twoKeys      = keySpec{first: 1, last: 2}
-	onlyKeys     = keySpec{first: 1, last: -1}
+	oneKey  = keySpec{first: 1, last: 1}
+	twoKeys = keySpec{first: 1, last: 2}
+	// OnlyKeys says that every argument is a key.
+	OnlyKeys     = keySpec{first: 1, last: -1}
 	countedKeys  = keySpec{countAt: 1}
 	storeCounted = keySpec{first: 1, last: 1, countAt: 2}
 	pairedKeys   = keySpec{first: 1, last: -1, paired: true}
@@ -25,7 +26,7 @@ var (
 )
 
 // step returns the distance from one key to the next.
-func (k keySpec) step() int { return 1 + one(k.paired) }
+func (k keySpec) step() int { return 1 + One(k.paired) }
 
 // among returns the keys of a list that starts with one. It may overwrite room.
 func (k keySpec) among(list, room [][]byte) [][]byte {
@@ -86,9 +87,9 @@ func (k keySpec) extract(args, room [][]byte) (keys [][]byte, ok bool) {
 	}
 }
 
-// keysOf returns the keys of a command, which are valid until those of the next are
+// KeysOf returns the keys of a command, which are valid until those of the next are
 // asked for.
-func (c *Client) keysOf(s *spec, args [][]byte) [][]byte {
-	keys, _ := s.keys.extract(args, c.keyRoom[:])
+func (c *Call) KeysOf(s *Spec, args [][]byte) [][]byte {
+	keys, _ := s.Keys.extract(args, c.keyRoom[:])
 	return keys
 }

@@ -1,12 +1,12 @@
 package command
 
-import "github.com/rankd/rankd/internal/base/paged"
+import "github.com/rankd/rankd/internal/state"
 
-var memoryCommands = []spec{
-	{name: "memory", arity: -2, summary: "Reports on memory.", subcommands: []spec{
-		{name: "memory|usage", arity: -3, flags: reads, keys: subcommandKey, run: memoryUsage,
-			syntax:  "key [SAMPLES count]",
-			summary: "Gives the bytes that a key holds. A board counts all that it keeps, and a view only its own order. SAMPLES changes nothing."},
+var memoryCommands = []Spec{
+	{Name: "memory", Arity: -2, Summary: "Reports on memory.", Subcommands: []Spec{
+		{Name: "memory|usage", Arity: -3, Flags: Reads, Keys: subcommandKey, Run: memoryUsage,
+			Syntax:  "key [SAMPLES count]",
+			Summary: "Gives the bytes that a key holds. A board counts all that it keeps, and a view only its own order. SAMPLES changes nothing."},
 	}},
 }
 
@@ -14,21 +14,17 @@ var memoryCommands = []spec{
 // 7 bytes of hash index, and the interface that holds the value.
 const keyOverhead = 1 + 7 + 16
 
-func (z *sortedSet) Size() int  { return paged.SizeOf(z) + z.Set.Size() }
-func (s *plainSet) Size() int   { return paged.SizeOf(s) + s.Set.Size() }
-func (b *boardValue) Size() int { return paged.SizeOf(b) + paged.SizeOf(b.Board) + b.Board.Size() }
-
-func memoryUsage(c *Client, args [][]byte) error {
+func memoryUsage(c *Call, args [][]byte) error {
 	for options := args[3:]; len(options) > 0; options = options[2:] {
-		if len(options) < 2 || !is(options[0], "samples") {
-			return errSyntax
+		if len(options) < 2 || !Is(options[0], "samples") {
+			return ErrSyntax
 		}
-		if samples, err := parseInt(options[1]); err != nil {
+		if samples, err := ParseInt(options[1]); err != nil {
 			return err
 		} else if samples < 0 {
-			return errSyntax
+			return ErrSyntax
 		}
 	}
 	key := args[2]
-	return c.answerAbout(key, func(o object) error { return c.answer(keyOverhead + len(key) + o.Size()) })
+	return answerAbout(c, key, func(o state.Object) error { return c.Answer(keyOverhead + len(key) + o.Size()) })
 }

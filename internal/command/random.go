@@ -6,8 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/internal/state"
 )
 
 // A sample is a listing of random members of a set, a sorted set or a hash.
@@ -25,15 +26,15 @@ func (s sample) writePage(w *protocol.Writer, value keyspace.Value, next int64) 
 			i = s.chosen[next]
 		}
 		switch value := value.(type) {
-		case *sortedSet:
+		case *state.SortedSet:
 			member, score := value.At(i)
 			s.shape.write(w, member, score)
 			room = p.add(member)
-		case *plainSet:
+		case *state.Set:
 			member := value.At(i)
 			w.Bulk(member)
 			room = p.add(member)
-		case *hashValue:
+		case *state.Hash:
 			field, text := value.At(i)
 			room = s.shape.writeEntry(w, &p, field, text)
 		}
@@ -64,24 +65,24 @@ func choose(count, n int) []int {
 }
 
 // answerOneAtRandom answers a lone member, or null.
-func (c *Client) answerOneAtRandom(from collection) error {
+func answerOneAtRandom(c *Call, from collection) error {
 	if from.Len() == 0 {
-		return c.null()
+		return c.Null()
 	}
-	sample{count: 1}.writePage(c.reply, from, 0)
+	sample{count: 1}.writePage(c.Reply, from, 0)
 	return nil
 }
 
 // answerSample answers count distinct members, or -count that may repeat.
-func (c *Client) answerSample(from collection, count int64, shape shape) error {
+func answerSample(c *Call, from collection, count int64, shape shape) error {
 	s := sample{count: -count, shape: shape}
 	if size := int64(from.Len()); count >= 0 || size == 0 {
 		s.count = min(max(count, 0), size)
-		c.expectWork(int(s.count))
+		c.ExpectWork(int(s.count))
 		s.chosen = choose(int(s.count), from.Len())
 	}
-	shape.begin(c.reply, int(s.count))
-	writeListing(c.reply, from, s.count, s)
+	shape.begin(c.Reply, int(s.count))
+	writeListing(c.Reply, from, s.count, s)
 	return nil
 }
 
@@ -94,107 +95,102 @@ func parseSample(args [][]byte, word string) (count int64, pairs bool, err error
 			return 0, false, err
 		}
 	}
-	switch pairs = len(args) == 2 && is(args[1], word); {
+	switch pairs = len(args) == 2 && Is(args[1], word); {
 	case len(args) > 1 && !pairs:
-		err = errSyntax
+		err = ErrSyntax
 	case pairs && max(count, -count) > math.MaxInt/2:
-		err = replyError("ERR value is out of range")
+		err = Error("ERR value is out of range")
 	}
 	return count, pairs, err
 }
 
-func hrandfield(c *Client, args [][]byte) error {
+func hrandfield(c *Call, args [][]byte) error {
 	count, withValues, err := parseSample(args[2:], "withvalues")
 	if err != nil {
 		return err
 	}
-	h, err := c.readHash(args[1])
+	h, err := readHash(c, args[1])
 	switch {
 	case err != nil:
 		return err
 	case len(args) == 2:
-		return c.answerOneAtRandom(h)
+		return answerOneAtRandom(c, h)
 	case count >= int64(h.Len()):
-		return entryListing{shape: scored(c.reply, withValues)}.answer(c, h, nil)
+		return entryListing{shape: scored(c.Reply, withValues)}.answer(c, h, nil)
 	}
-	return c.answerSample(h, count, scored(c.reply, withValues))
+	return answerSample(c, h, count, scored(c.Reply, withValues))
 }
 
-func zrandmember(c *Client, args [][]byte) error {
+func zrandmember(c *Call, args [][]byte) error {
 	count, withScores, err := parseSample(args[2:], "withscores")
 	if err != nil {
 		return err
 	}
-	z, err := c.readSorted(args[1])
+	z, err := readSorted(c, args[1])
 	switch {
 	case err != nil:
 		return err
 	case len(args) == 2:
-		return c.answerOneAtRandom(z)
+		return answerOneAtRandom(c, z)
 	case count >= int64(z.Len()): // from the highest, as Redis lists them
-		writeSpan(c.reply, z, span{to: z.Len(), descending: true}, scored(c.reply, withScores))
+		writeSpan(c.Reply, z, span{to: z.Len(), descending: true}, scored(c.Reply, withScores))
 		return nil
 	}
-	return c.answerSample(z, count, scored(c.reply, withScores))
+	return answerSample(c, z, count, scored(c.Reply, withScores))
 }
 
-func srandmember(c *Client, args [][]byte) (err error) {
+func srandmember(c *Call, args [][]byte) (err error) {
 	var count int64
 	switch {
 	case len(args) > 3:
-		return errSyntax
+		return ErrSyntax
 	case len(args) == 3:
 		if count, err = parseSampleSize(args[2]); err != nil {
 			return err
 		}
 	}
-	s, err := c.readSet(args[1])
+	s, err := readSet(c, args[1])
 	switch {
 	case err != nil:
 		return err
 	case len(args) == 2:
-		return c.answerOneAtRandom(s)
+		return answerOneAtRandom(c, s)
 	}
-	return c.answerSample(s, count, bare)
+	return answerSample(c, s, count, bare)
 }
 
-func spop(c *Client, args [][]byte) (err error) {
+func spop(c *Call, args [][]byte) (err error) {
 	key, count := args[1], 1
 	switch {
 	case len(args) > 3:
-		return errSyntax
+		return ErrSyntax
 	case len(args) == 3:
-		if count, err = parseAtLeast(args[2], 0, errNegative); err != nil {
+		if count, err = ParseAtLeast(args[2], 0, errNegative); err != nil {
 			return err
 		}
 	}
-	s, err := c.editSet(key)
+	s, err := editSet(c, key)
 	if err != nil {
 		return err
 	}
 	count = min(count, s.Len())
-	c.expectWork(count)
+	c.ExpectWork(count)
 	// The members are copied, as they are needed after their removal.
-	c.record = append(make([][]byte, 0, 2+count), sremName, key)
-	for _, i := range choose(count, s.Len()) {
-		c.record = append(c.record, bytes.Clone(s.At(i)))
+	members := make([][]byte, count)
+	for n, i := range choose(count, s.Len()) {
+		members[n] = bytes.Clone(s.At(i))
 	}
-	members := c.record[2:]
-	if err := c.reserveMore(keyspace.RecordSize(members...)); err != nil {
+	if err := c.reserveMore(state.RecordSize(members...)); err != nil {
 		return err
 	}
 
 	switch {
 	case len(args) == 3:
-		c.reply.Set(count)
+		c.Reply.Set(count)
 	case count == 0:
-		return c.null()
+		return c.Null()
 	}
-	c.reply.Bulks(members)
-	if removeMembers(s, members) > 0 {
-		save(c.Tx, key, s)
-	}
+	c.Reply.Bulks(members)
+	c.Tx.RemoveMembers(key, s, members)
 	return nil
 }
-
-var sremName = []byte("SREM")

@@ -1,38 +1,43 @@
 package command
 
 import (
+	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/internal/state"
 )
 
-// These write a whole reply and return nil, for a handler to return in turn.
-
-func (c *Client) ok() error {
-	c.reply.OK()
+// OK, like its kin, writes a whole reply and returns nil, for a handler to return in turn.
+func (c *Call) OK() error {
+	c.Reply.OK()
 	return nil
 }
 
-func (c *Client) null() error {
-	c.reply.Null()
+// Null answers null.
+func (c *Call) Null() error {
+	c.Reply.Null()
 	return nil
 }
 
-func (c *Client) answer(n int) error {
-	c.reply.Int(int64(n))
+// Answer answers an integer.
+func (c *Call) Answer(n int) error {
+	c.Reply.Int(int64(n))
 	return nil
 }
 
-func (c *Client) answerBool(yes bool) error { return c.answer(one(yes)) }
+// AnswerBool answers 1 or 0.
+func (c *Call) AnswerBool(yes bool) error { return c.Answer(One(yes)) }
 
-func one(yes bool) int {
+// One returns 1 or 0.
+func One(yes bool) int {
 	if yes {
 		return 1
 	}
 	return 0
 }
 
-func (c *Client) answerBulk(text []byte) error {
-	c.reply.Bulk(text)
+// AnswerBulk answers a string.
+func (c *Call) AnswerBulk(text []byte) error {
+	c.Reply.Bulk(text)
 	return nil
 }
 
@@ -153,7 +158,7 @@ type spanListing struct {
 func (l spanListing) writePage(w *protocol.Writer, value keyspace.Value, next int64) int64 {
 	var p page
 	rest := l.skip(int(next))
-	value.(*sortedSet).Pages(rest.from, rest.to, rest.descending, func(members [][]byte, scores []float64) bool {
+	value.(*state.SortedSet).Pages(rest.from, rest.to, rest.descending, func(members [][]byte, scores []float64) bool {
 		n, room := 0, true
 		for ; n < len(members) && room; n++ {
 			room = p.add(members[n])
@@ -169,7 +174,7 @@ func (l spanListing) writePage(w *protocol.Writer, value keyspace.Value, next in
 }
 
 // writeSpan writes a span as an array.
-func writeSpan(w *protocol.Writer, z *sortedSet, s span, shape shape) {
+func writeSpan(w *protocol.Writer, z *state.SortedSet, s span, shape shape) {
 	shape.begin(w, s.len())
 	writeListing(w, z, int64(s.len()), spanListing{s, shape})
 }
@@ -178,7 +183,7 @@ type memberListing struct{}
 
 func (memberListing) writePage(w *protocol.Writer, value keyspace.Value, next int64) int64 {
 	var p page
-	for member := range value.(*plainSet).From(int(next)) {
+	for member := range value.(*state.Set).From(int(next)) {
 		w.Bulk(member)
 		if next++; !p.add(member) {
 			break
@@ -188,7 +193,7 @@ func (memberListing) writePage(w *protocol.Writer, value keyspace.Value, next in
 }
 
 // writeMembers writes a whole set.
-func writeMembers(w *protocol.Writer, s *plainSet) {
+func writeMembers(w *protocol.Writer, s *state.Set) {
 	w.Set(s.Len())
 	writeListing(w, s, int64(s.Len()), memberListing{})
 }

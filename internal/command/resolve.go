@@ -2,72 +2,62 @@ package command
 
 import "slices"
 
-// byShape groups the commands by a few bytes of their names, which leaves a lookup one or
-// two to compare. Folding a name's case to ask a map takes three times as long; see BenchmarkLookUp.
-var byShape [1024][]*spec
-
 func shapeOf[T string | []byte](name T) int {
 	const caseBit = 'a' - 'A'
 	n := len(name)
 	if n == 0 {
 		return 0
 	}
-	return (n + 29*int(name[0]|caseBit) + 89*int(name[n/2]|caseBit) + 11*int(name[n-1]|caseBit)) % len(byShape)
-}
-
-func indexCommands() {
-	for _, s := range topLevel {
-		byShape[shapeOf(s.name)] = append(byShape[shapeOf(s.name)], s)
-	}
+	return (n + 29*int(name[0]|caseBit) + 89*int(name[n/2]|caseBit) + 11*int(name[n-1]|caseBit)) % len(Table{}.byShape)
 }
 
 // commandNamed returns the command with a name, in any letter case, or nil.
-func commandNamed(name []byte) *spec {
-	for _, s := range byShape[shapeOf(name)] {
-		if is(name, s.name) {
+func (t *Table) commandNamed(name []byte) *Spec {
+	for _, s := range t.byShape[shapeOf(name)] {
+		if Is(name, s.Name) {
 			return s
 		}
 	}
 	return nil
 }
 
-func (s *spec) subcommandNamed(name []byte) *spec {
-	for i := range s.subcommands {
-		if sub := &s.subcommands[i]; is(name, sub.name[len(s.name)+1:]) {
+func (s *Spec) subcommandNamed(name []byte) *Spec {
+	for i := range s.Subcommands {
+		if sub := &s.Subcommands[i]; Is(name, sub.Name[len(s.Name)+1:]) {
 			return sub
 		}
 	}
 	return nil
 }
 
-// named is commandNamed that also takes a subcommand, as in "client|id".
-func named(name []byte) *spec {
+// Named is commandNamed that also takes a subcommand, as in "client|id".
+func (t *Table) Named(name []byte) *Spec {
 	bar := slices.Index(name, '|')
 	if bar < 0 {
-		return commandNamed(name)
+		return t.commandNamed(name)
 	}
-	if s := commandNamed(name[:bar]); s != nil {
+	if s := t.commandNamed(name[:bar]); s != nil {
 		return s.subcommandNamed(name[bar+1:])
 	}
 	return nil
 }
 
-// resolve returns the row that runs a command, or why there is none.
-func resolve(args [][]byte) (*spec, error) {
-	s := commandNamed(args[0])
+// Resolve returns the row that runs a command, or why there is none.
+func (t *Table) Resolve(args [][]byte) (*Spec, error) {
+	s := t.commandNamed(args[0])
 	if s == nil {
 		return nil, unknownCommand(args)
 	}
-	if parent := s; parent.subcommands != nil && len(args) > 1 {
+	if parent := s; parent.Subcommands != nil && len(args) > 1 {
 		if s = parent.subcommandNamed(args[1]); s == nil {
-			return nil, errorf("ERR unknown subcommand '%s'. Try %s HELP.", excerpt(args[1]), parent.title())
+			return nil, Errorf("ERR unknown subcommand '%s'. Try %s HELP.", Excerpt(args[1]), parent.Title())
 		}
 	}
-	if !s.accepts(len(args)) {
-		return s, wrongArity(s.name)
+	if !s.Accepts(len(args)) {
+		return s, WrongArity(s.Name)
 	}
-	if s.reader != nil && s.reader.accepts(len(args)) {
-		return s.reader, nil
+	if s.Reader != nil && s.Reader.Accepts(len(args)) {
+		return s.Reader, nil
 	}
 	return s, nil
 }

@@ -6,18 +6,22 @@ import (
 )
 
 func TestEveryRowIsFoundInAnyCase(t *testing.T) {
-	for name, s := range table {
-		if named([]byte(name)) != s || named(bytes.ToUpper([]byte(name))) != s || named([]byte(name+"\x00")) != nil {
-			t.Errorf("%s is not found by its name alone", name)
+	table := NewTable()
+	for _, s := range table.Rows {
+		if name := s.Name; table.Named([]byte(name)) != s || table.Named(bytes.ToUpper([]byte(name))) != s || table.Named([]byte(name+"\x00")) != nil {
+			t.Errorf("%s is not found by its name alone", s.Name)
 		}
 	}
 }
 
 func BenchmarkLookUp(b *testing.B) {
-	name := []byte("ZINCRBY")
+	name, table, byName := []byte("ZINCRBY"), NewTable(), map[string]*Spec{}
+	for _, s := range table.Rows {
+		byName[s.Name] = s
+	}
 	b.Run("by shape", func(b *testing.B) {
 		for b.Loop() {
-			commandNamed(name)
+			table.commandNamed(name)
 		}
 	})
 	b.Run("by map", func(b *testing.B) {
@@ -26,7 +30,7 @@ func BenchmarkLookUp(b *testing.B) {
 			for i, c := range name {
 				folded[i] = lower(c)
 			}
-			if table[string(folded[:len(name)])] == nil {
+			if byName[string(folded[:len(name)])] == nil {
 				b.Fatal("not found")
 			}
 		}

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/rankd/rankd/internal/base/glob"
+	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/protocol"
 )
 
 // A scanQuery is a call to SCAN or its kin, and the page that it fills.
@@ -38,7 +38,7 @@ func (q *scanQuery) parseCursor(arg []byte) (err error) {
 		text = text[1:]
 	}
 	if q.cursor, err = strconv.ParseUint(text, 10, 64); err != nil {
-		return replyError("ERR invalid cursor")
+		return Error("ERR invalid cursor")
 	}
 	return nil
 }
@@ -47,31 +47,31 @@ func (q *scanQuery) parseOptions(options [][]byte, ofKeys bool) error {
 	for q.count = 10; len(options) > 0; {
 		taken := 2
 		switch option := options[0]; {
-		case is(option, "novalues") && q.ofHash:
+		case Is(option, "novalues") && q.ofHash:
 			q.noValues, taken = true, 1
-		case is(option, "novalues"):
-			return replyError("ERR NOVALUES option can only be used in HSCAN")
+		case Is(option, "novalues"):
+			return Error("ERR NOVALUES option can only be used in HSCAN")
 		case len(options) < 2:
-			return errSyntax
-		case is(option, "count"):
-			count, err := parseInt(options[1])
+			return ErrSyntax
+		case Is(option, "count"):
+			count, err := ParseInt(options[1])
 			if err != nil {
 				return err
 			}
 			if count < 1 {
-				return errSyntax
+				return ErrSyntax
 			}
 			q.count = int(min(count, maxScanCount))
-		case is(option, "match"):
+		case Is(option, "match"):
 			q.pattern = options[1]
-		case ofKeys && is(option, "type"):
+		case ofKeys && Is(option, "type"):
 			q.typeName = options[1]
 		default:
-			return errSyntax
+			return ErrSyntax
 		}
 		options = options[taken:]
 	}
-	return checkPatterns(q.pattern)
+	return CheckPatterns(q.pattern)
 }
 
 // add puts a name on the page if it matches, and reports whether it did.
@@ -85,30 +85,30 @@ func (q *scanQuery) add(name []byte) bool {
 }
 
 // answerScan answers the page that fill makes, and the cursor that it returns.
-func (c *Client) answerScan(q *scanQuery, fill func() (next uint64)) error {
+func answerScan(c *Call, q *scanQuery, fill func() (next uint64)) error {
 	q.page = scanPages.Get().(*protocol.Writer)
 	defer scanPages.Put(q.page)
 	q.page.Reset()
 	var digits [20]byte
 	next := strconv.AppendUint(digits[:0], fill(), 10)
-	c.reply.Array(2)
-	c.reply.Bulk(next)
-	c.reply.Array(q.elements)
-	c.reply.Raw(q.page.Bytes())
+	c.Reply.Array(2)
+	c.Reply.Bulk(next)
+	c.Reply.Array(q.elements)
+	c.Reply.Raw(q.page.Bytes())
 	return nil
 }
 
 // scanPages hold a page until its length, which precedes it, is known.
 var scanPages = sync.Pool{New: func() any { return new(protocol.Writer) }}
 
-func scan(c *Client, args [][]byte) error {
+func scan(c *Call, args [][]byte) error {
 	var q scanQuery
 	if err := cmp.Or(q.parseCursor(args[1]), q.parseOptions(args[2:], true)); err != nil {
 		return err
 	}
-	return c.answerScan(&q, func() uint64 {
-		return c.Tx.Scan(q.cursor, q.count, func(key []byte, value keyspace.Value) {
-			if q.typeName == nil || is(q.typeName, value.Type()) {
+	return answerScan(c, &q, func() uint64 {
+		return c.Tx.Database().Scan(q.cursor, q.count, func(key []byte, value keyspace.Value) {
+			if q.typeName == nil || Is(q.typeName, value.Type()) {
 				q.add(key)
 			}
 		})
@@ -116,7 +116,7 @@ func scan(c *Client, args [][]byte) error {
 }
 
 // scanMembers runs SSCAN, HSCAN or ZSCAN on a value that was looked up with lookupErr.
-func (c *Client) scanMembers(q *scanQuery, args [][]byte, value collection, lookupErr error, fill func(uint32) uint32) error {
+func scanMembers(c *Call, q *scanQuery, args [][]byte, value collection, lookupErr error, fill func(uint32) uint32) error {
 	if err := cmp.Or(q.parseCursor(args[2]), lookupErr); err != nil {
 		return err
 	}
@@ -125,21 +125,21 @@ func (c *Client) scanMembers(q *scanQuery, args [][]byte, value collection, look
 			return err
 		}
 	}
-	return c.answerScan(q, func() uint64 { return uint64(fill(uint32(min(q.cursor, math.MaxUint32)))) })
+	return answerScan(c, q, func() uint64 { return uint64(fill(uint32(min(q.cursor, math.MaxUint32)))) })
 }
 
-func sscan(c *Client, args [][]byte) error {
+func sscan(c *Call, args [][]byte) error {
 	var q scanQuery
-	s, err := c.readSet(args[1])
-	return c.scanMembers(&q, args, s, err, func(cursor uint32) uint32 {
+	s, err := readSet(c, args[1])
+	return scanMembers(c, &q, args, s, err, func(cursor uint32) uint32 {
 		return s.Scan(cursor, q.count, func(member []byte) { q.add(member) })
 	})
 }
 
-func hscan(c *Client, args [][]byte) error {
+func hscan(c *Call, args [][]byte) error {
 	q := scanQuery{ofHash: true}
-	h, err := c.readHash(args[1])
-	return c.scanMembers(&q, args, h, err, func(cursor uint32) uint32 {
+	h, err := readHash(c, args[1])
+	return scanMembers(c, &q, args, h, err, func(cursor uint32) uint32 {
 		return h.Scan(cursor, q.count, func(field, value []byte) {
 			if q.add(field) && !q.noValues {
 				q.page.Bulk(value)
@@ -149,10 +149,10 @@ func hscan(c *Client, args [][]byte) error {
 	})
 }
 
-func zscan(c *Client, args [][]byte) error {
+func zscan(c *Call, args [][]byte) error {
 	var q scanQuery
-	z, err := c.readSorted(args[1])
-	return c.scanMembers(&q, args, z, err, func(cursor uint32) uint32 {
+	z, err := readSorted(c, args[1])
+	return scanMembers(c, &q, args, z, err, func(cursor uint32) uint32 {
 		return z.Scan(cursor, q.count, func(member []byte, score float64) {
 			if q.add(member) {
 				q.page.BulkDouble(score)

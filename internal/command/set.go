@@ -1,141 +1,123 @@
 package command
 
 import (
-	"slices"
-
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
-var setCommands = []spec{
-	{name: "sadd", arity: -3, flags: writes | grows, keys: oneKey, run: sadd, probe: probeLookup,
-		syntax:  "key member...",
-		summary: "Adds members."},
-	{name: "srem", arity: -3, flags: writes, keys: oneKey, run: srem, probe: probeLookup,
-		syntax:  "key member...",
-		summary: "Removes members."},
-	{name: "smove", arity: 4, flags: writes, keys: twoKeys, run: smove,
-		syntax:  "source destination member",
-		summary: "Moves a member from one set to another."},
-	{name: "scard", arity: 2, flags: reads, keys: oneKey, run: scard,
-		syntax:  "key",
-		summary: "Counts the members."},
-	{name: "sismember", arity: 3, flags: reads, keys: oneKey, run: sismember, probe: probeLookup,
-		syntax:  "key member",
-		summary: "Tells whether a member is in the set."},
-	{name: "smismember", arity: -3, flags: reads, keys: oneKey, run: smismember, probe: probeLookup,
-		syntax:  "key member...",
-		summary: "Tells which of several members are in the set."},
-	{name: "smembers", arity: 2, flags: reads, keys: oneKey, run: smembers,
-		syntax:  "key",
-		summary: "Lists the members, in no fixed order."},
-	{name: "spop", arity: -2, flags: writes, keys: oneKey, run: spop,
-		syntax:  "key [count]",
-		summary: "Removes and lists members picked at random."},
-	{name: "srandmember", arity: -2, flags: reads, keys: oneKey, run: srandmember,
-		syntax:  "key [count]",
-		summary: "Picks members at random; a negative count allows repeats."},
-	{name: "sscan", arity: -3, flags: reads, keys: oneKey, run: sscan,
-		syntax:  "key cursor [MATCH pattern] [COUNT count]",
-		summary: "Goes through the members a few at a time."},
+var setCommands = []Spec{
+	{Name: "sadd", Arity: -3, Flags: Writes | Grows, Keys: oneKey, Run: sadd, Probe: probeLookup,
+		Syntax:  "key member...",
+		Summary: "Adds members."},
+	{Name: "srem", Arity: -3, Flags: Writes, Keys: oneKey, Run: srem, Probe: probeLookup,
+		Syntax:  "key member...",
+		Summary: "Removes members."},
+	{Name: "smove", Arity: 4, Flags: Writes, Keys: twoKeys, Run: smove,
+		Syntax:  "source destination member",
+		Summary: "Moves a member from one set to another."},
+	{Name: "scard", Arity: 2, Flags: Reads, Keys: oneKey, Run: scard,
+		Syntax:  "key",
+		Summary: "Counts the members."},
+	{Name: "sismember", Arity: 3, Flags: Reads, Keys: oneKey, Run: sismember, Probe: probeLookup,
+		Syntax:  "key member",
+		Summary: "Tells whether a member is in the set."},
+	{Name: "smismember", Arity: -3, Flags: Reads, Keys: oneKey, Run: smismember, Probe: probeLookup,
+		Syntax:  "key member...",
+		Summary: "Tells which of several members are in the set."},
+	{Name: "smembers", Arity: 2, Flags: Reads, Keys: oneKey, Run: smembers,
+		Syntax:  "key",
+		Summary: "Lists the members, in no fixed order."},
+	{Name: "spop", Arity: -2, Flags: Writes, Keys: oneKey, Run: spop,
+		Syntax:  "key [count]",
+		Summary: "Removes and lists members picked at random."},
+	{Name: "srandmember", Arity: -2, Flags: Reads, Keys: oneKey, Run: srandmember,
+		Syntax:  "key [count]",
+		Summary: "Picks members at random; a negative count allows repeats."},
+	{Name: "sscan", Arity: -3, Flags: Reads, Keys: oneKey, Run: sscan,
+		Syntax:  "key cursor [MATCH pattern] [COUNT count]",
+		Summary: "Goes through the members a few at a time."},
 }
 
-func sadd(c *Client, args [][]byte) error {
+func sadd(c *Call, args [][]byte) error {
 	key, members := args[1], args[2:]
-	s, err := c.editSet(key)
+	s, err := editSet(c, key)
 	if err != nil {
 		return err
 	}
 	if s.Len() > zset.MaxLen-len(members) {
-		return errorf("ERR a set holds at most %d members", zset.MaxLen)
+		return Errorf("ERR a set holds at most %d members", zset.MaxLen)
 	}
-	c.expectWork(len(members))
-	return c.saveAndCount(key, s, s.Add(members...))
+	c.ExpectWork(len(members))
+	return c.Answer(c.Tx.AddMembers(key, s, members))
 }
 
-func srem(c *Client, args [][]byte) error {
+func srem(c *Call, args [][]byte) error {
 	key, members := args[1], args[2:]
-	s, err := c.editSet(key)
+	s, err := editSet(c, key)
 	if err != nil {
 		return err
 	}
-	c.expectWork(len(members))
-	return c.saveAndCount(key, s, removeMembers(s, members))
+	c.ExpectWork(len(members))
+	return c.Answer(c.Tx.RemoveMembers(key, s, members))
 }
 
-func removeMembers(s *plainSet, members [][]byte) (removed int) {
-	before := s.Len()
-	for batch := range slices.Chunk(members, window) {
-		if len(batch) > 1 {
-			s.Warm(batch)
-		}
-		for _, member := range batch {
-			s.Remove(member)
-		}
-	}
-	return before - s.Len()
-}
-
-func smove(c *Client, args [][]byte) error {
+func smove(c *Call, args [][]byte) error {
 	member := args[3]
-	from, err := c.editSet(args[1])
+	from, err := editSet(c, args[1])
 	if err != nil {
 		return err
 	}
 	if from.Len() == 0 {
-		return c.answer(0)
+		return c.Answer(0)
 	}
-	to, err := c.editSet(args[2])
+	to, err := editSet(c, args[2])
 	if err != nil {
 		return err
 	}
 	if from == to {
-		return c.answerBool(from.Has(member))
+		return c.AnswerBool(from.Has(member))
 	}
-	if !from.Remove(member) {
-		return c.answer(0)
+	moved := c.Tx.RemoveMembers(args[1], from, args[3:])
+	if moved > 0 {
+		c.Tx.AddMembers(args[2], to, args[3:])
 	}
-	save(c.Tx, args[1], from)
-	if to.Add(member) > 0 {
-		save(c.Tx, args[2], to)
-	}
-	return c.answer(1)
+	return c.Answer(moved)
 }
 
-func scard(c *Client, args [][]byte) error {
-	s, err := c.readSet(args[1])
+func scard(c *Call, args [][]byte) error {
+	s, err := readSet(c, args[1])
 	if err != nil {
 		return err
 	}
-	return c.answer(s.Len())
+	return c.Answer(s.Len())
 }
 
-func sismember(c *Client, args [][]byte) error {
-	s, err := c.readSet(args[1])
+func sismember(c *Call, args [][]byte) error {
+	s, err := readSet(c, args[1])
 	if err != nil {
 		return err
 	}
-	return c.answerBool(s.Has(args[2]))
+	return c.AnswerBool(s.Has(args[2]))
 }
 
-func smismember(c *Client, args [][]byte) error {
-	s, err := c.readSet(args[1])
+func smismember(c *Call, args [][]byte) error {
+	s, err := readSet(c, args[1])
 	if err != nil {
 		return err
 	}
 	members := args[2:]
-	c.expectWork(len(members))
-	c.reply.Array(len(members))
+	c.ExpectWork(len(members))
+	c.Reply.Array(len(members))
 	for _, found := range s.HasEach(members) {
-		_ = c.answerBool(found)
+		_ = c.AnswerBool(found)
 	}
 	return nil
 }
 
-func smembers(c *Client, args [][]byte) error {
-	s, err := c.readSet(args[1])
+func smembers(c *Call, args [][]byte) error {
+	s, err := readSet(c, args[1])
 	if err != nil {
 		return err
 	}
-	writeMembers(c.reply, s)
+	writeMembers(c.Reply, s)
 	return nil
 }

@@ -1,29 +1,32 @@
 package command
 
-import "github.com/rankd/rankd/internal/value/set"
+import (
+	"github.com/rankd/rankd/internal/state"
+	"github.com/rankd/rankd/internal/value/set"
+)
 
-var setMergeCommands = []spec{
-	{name: "sunion", arity: -2, flags: reads, keys: onlyKeys, run: smerge(union),
-		syntax:  "key...",
-		summary: "Lists the members that are in any of the sets."},
-	{name: "sinter", arity: -2, flags: reads, keys: onlyKeys, run: smerge(intersection),
-		syntax:  "key...",
-		summary: "Lists the members that are in all of the sets."},
-	{name: "sdiff", arity: -2, flags: reads, keys: onlyKeys, run: smerge(difference),
-		syntax:  "key...",
-		summary: "Lists the members that are in the first set only."},
-	{name: "sunionstore", arity: -3, flags: writes | grows | stores, keys: onlyKeys, run: smergestore(union),
-		syntax:  "destination key...",
-		summary: "Stores the members that are in any of the sets."},
-	{name: "sinterstore", arity: -3, flags: writes | grows | stores, keys: onlyKeys, run: smergestore(intersection),
-		syntax:  "destination key...",
-		summary: "Stores the members that are in all of the sets."},
-	{name: "sdiffstore", arity: -3, flags: writes | grows | stores, keys: onlyKeys, run: smergestore(difference),
-		syntax:  "destination key...",
-		summary: "Stores the members that are in the first set only."},
-	{name: "sintercard", arity: -3, flags: reads, keys: countedKeys, run: sintercard,
-		syntax:  "numkeys key... [LIMIT limit]",
-		summary: "Counts the members that are in all of the sets."},
+var setMergeCommands = []Spec{
+	{Name: "sunion", Arity: -2, Flags: Reads, Keys: OnlyKeys, Run: smerge(union),
+		Syntax:  "key...",
+		Summary: "Lists the members that are in any of the sets."},
+	{Name: "sinter", Arity: -2, Flags: Reads, Keys: OnlyKeys, Run: smerge(intersection),
+		Syntax:  "key...",
+		Summary: "Lists the members that are in all of the sets."},
+	{Name: "sdiff", Arity: -2, Flags: Reads, Keys: OnlyKeys, Run: smerge(difference),
+		Syntax:  "key...",
+		Summary: "Lists the members that are in the first set only."},
+	{Name: "sunionstore", Arity: -3, Flags: Writes | Grows | Stores, Keys: OnlyKeys, Run: smergestore(union),
+		Syntax:  "destination key...",
+		Summary: "Stores the members that are in any of the sets."},
+	{Name: "sinterstore", Arity: -3, Flags: Writes | Grows | Stores, Keys: OnlyKeys, Run: smergestore(intersection),
+		Syntax:  "destination key...",
+		Summary: "Stores the members that are in all of the sets."},
+	{Name: "sdiffstore", Arity: -3, Flags: Writes | Grows | Stores, Keys: OnlyKeys, Run: smergestore(difference),
+		Syntax:  "destination key...",
+		Summary: "Stores the members that are in the first set only."},
+	{Name: "sintercard", Arity: -3, Flags: Reads, Keys: countedKeys, Run: sintercard,
+		Syntax:  "numkeys key... [LIMIT limit]",
+		Summary: "Counts the members that are in all of the sets."},
 }
 
 var setOperations = [...]func([]*set.Set) set.Merge{
@@ -33,10 +36,10 @@ var setOperations = [...]func([]*set.Set) set.Merge{
 }
 
 // withSets calls use with the sets at keys, frozen if the merge will be long.
-func (c *Client) withSets(op operation, keys, destinations [][]byte, use func([]*set.Set) error) (err error) {
-	sources, sets := make([]*plainSet, len(keys)), make([]*set.Set, len(keys))
+func withSets(c *Call, op operation, keys, destinations [][]byte, use func([]*set.Set) error) (err error) {
+	sources, sets := make([]*state.Set, len(keys)), make([]*set.Set, len(keys))
 	for i, key := range keys {
-		if sources[i], err = c.readSet(key); err != nil {
+		if sources[i], err = readSet(c, key); err != nil {
 			return err
 		}
 	}
@@ -47,41 +50,41 @@ func (c *Client) withSets(op operation, keys, destinations [][]byte, use func([]
 	return use(sets)
 }
 
-func smerge(op operation) handler {
-	return func(c *Client, args [][]byte) error {
-		return c.withSets(op, args[1:], nil, func(sets []*set.Set) error {
+func smerge(op operation) Handler {
+	return func(c *Call, args [][]byte) error {
+		return withSets(c, op, args[1:], nil, func(sets []*set.Set) error {
 			merged := setOperations[op](sets)
-			c.reply.Set(merged.Len())
+			c.Reply.Set(merged.Len())
 			for member := range merged.Whole.From(0) {
-				c.reply.Bulk(member)
+				c.Reply.Bulk(member)
 			}
-			c.reply.Bulks(merged.Rest)
+			c.Reply.Bulks(merged.Rest)
 			return nil
 		})
 	}
 }
 
-func smergestore(op operation) handler {
-	return func(c *Client, args [][]byte) error {
-		return c.withSets(op, args[2:], args[1:2], func(sets []*set.Set) error {
-			return c.store(args[1], &plainSet{*setOperations[op](sets).Set()})
+func smergestore(op operation) Handler {
+	return func(c *Call, args [][]byte) error {
+		return withSets(c, op, args[2:], args[1:2], func(sets []*set.Set) error {
+			return store(c, args[1], &state.Set{Set: *setOperations[op](sets).Set()})
 		})
 	}
 }
 
-func sintercard(c *Client, args [][]byte) error {
-	n, err := parseAtLeast(args[1], 1, errNoKeyCount)
+func sintercard(c *Call, args [][]byte) error {
+	n, err := ParseAtLeast(args[1], 1, errNoKeyCount)
 	if err != nil {
 		return err
 	}
 	if n > len(args)-2 {
-		return replyError("ERR Number of keys can't be greater than number of args")
+		return Error("ERR Number of keys can't be greater than number of args")
 	}
 	limit, err := parseLimit(args[2+n:])
 	if err != nil {
 		return err
 	}
-	return c.withSets(intersection, args[2:2+n], nil, func(sets []*set.Set) error {
-		return c.answer(set.IntersectionLen(limit, sets))
+	return withSets(c, intersection, args[2:2+n], nil, func(sets []*set.Set) error {
+		return c.Answer(set.IntersectionLen(limit, sets))
 	})
 }

@@ -1,102 +1,105 @@
 package command
 
-import "github.com/rankd/rankd/internal/keyspace"
+import (
+	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/state"
+)
 
 const (
 	deadlineSyntax   = "EX seconds|PX milliseconds|EXAT unix-seconds|PXAT unix-milliseconds"
 	comparisonSyntax = "IFEQ value|IFNE value|IFDEQ digest|IFDNE digest"
 )
 
-var stringCommands = []spec{
-	{name: "set", arity: -3, flags: writes | grows, keys: oneKey, run: setKey,
-		syntax:  "key value [NX|XX|" + comparisonSyntax + "] [GET] [" + deadlineSyntax + "|KEEPTTL]",
-		summary: "Sets a string, in place of anything but a board."},
-	{name: "setnx", arity: 3, flags: writes | grows, keys: oneKey, run: msetnx,
-		syntax:  "key value",
-		summary: "Sets a string, unless the key exists."},
-	{name: "setex", arity: 4, flags: writes | grows, keys: oneKey, run: secondsFromNow.setex,
-		syntax:  "key seconds value",
-		summary: "Sets a string that expires after some seconds."},
-	{name: "psetex", arity: 4, flags: writes | grows, keys: oneKey, run: millisecondsFromNow.setex,
-		syntax:  "key milliseconds value",
-		summary: "Sets a string that expires after some milliseconds."},
-	{name: "getset", arity: 3, flags: writes | grows, keys: oneKey, run: getset,
-		syntax:  "key value",
-		summary: "Sets a string, and gives the old one."},
-	{name: "mset", arity: -3, flags: writes | grows, keys: pairedKeys, run: mset,
-		syntax:  "(key value)...",
-		summary: "Sets several strings."},
-	{name: "msetnx", arity: -3, flags: writes | grows, keys: pairedKeys, run: msetnx,
-		syntax:  "(key value)...",
-		summary: "Sets several strings, unless any of the keys exists."},
-	{name: "msetex", arity: -4, flags: writes | grows, keys: countedPairs, run: msetex,
-		syntax:  "numkeys (key value)... [NX|XX] [" + deadlineSyntax + "|KEEPTTL]",
-		summary: "Sets several strings, with one condition and one deadline."},
-	{name: "get", arity: 2, flags: reads, keys: oneKey, run: get,
-		syntax:  "key",
-		summary: "Gives a string."},
-	{name: "mget", arity: -2, flags: reads, keys: onlyKeys, run: mget,
-		syntax:  "key...",
-		summary: "Gives several strings, with null for a key that holds none."},
-	{name: "getex", arity: -2, flags: writes, keys: oneKey, run: getex,
-		syntax:  "key [" + deadlineSyntax + "|PERSIST]",
-		summary: "Gives a string, and changes its deadline."},
-	{name: "getdel", arity: 2, flags: writes, keys: oneKey, run: getdel,
-		syntax:  "key",
-		summary: "Gives a string, and removes it."},
-	{name: "delex", arity: -2, flags: writes, keys: oneKey, run: delex,
-		syntax:  "key [" + comparisonSyntax + "]",
-		summary: "Removes a key, if its string passes a comparison."},
-	{name: "digest", arity: 2, flags: reads, keys: oneKey, run: digest,
-		syntax:  "key",
-		summary: "Gives the 64-bit XXH3 hash of a string, in hexadecimal."},
-	{name: "strlen", arity: 2, flags: reads, keys: oneKey, run: strlen,
-		syntax:  "key",
-		summary: "Counts the bytes of a string."},
-	{name: "append", arity: 3, flags: writes | grows, keys: oneKey, run: appendString,
-		syntax:  "key value",
-		summary: "Adds bytes to the end of a string."},
-	{name: "setrange", arity: 4, flags: writes | grows, keys: oneKey, run: setrange,
-		syntax:  "key offset value",
-		summary: "Overwrites part of a string, filling any gap with zeros."},
-	{name: "getrange", arity: 4, flags: reads, keys: oneKey, run: getrange,
-		syntax:  "key start end",
-		summary: "Gives part of a string."},
-	{name: "substr", arity: 4, flags: reads, keys: oneKey, run: getrange,
-		syntax:  "key start end",
-		summary: "Is the same as GETRANGE."},
-	{name: "lcs", arity: -3, flags: reads, keys: twoKeys, run: commonSubsequence,
-		syntax:  "key1 key2 [LEN] [IDX] [MINMATCHLEN length] [WITHMATCHLEN]",
-		summary: "Finds the longest common subsequence of two strings."},
+var stringCommands = []Spec{
+	{Name: "set", Arity: -3, Flags: Writes | Grows, Keys: oneKey, Run: setKey,
+		Syntax:  "key value [NX|XX|" + comparisonSyntax + "] [GET] [" + deadlineSyntax + "|KEEPTTL]",
+		Summary: "Sets a string, in place of anything but a board."},
+	{Name: "setnx", Arity: 3, Flags: Writes | Grows, Keys: oneKey, Run: msetnx,
+		Syntax:  "key value",
+		Summary: "Sets a string, unless the key exists."},
+	{Name: "setex", Arity: 4, Flags: Writes | Grows, Keys: oneKey, Run: secondsFromNow.setex,
+		Syntax:  "key seconds value",
+		Summary: "Sets a string that expires after some seconds."},
+	{Name: "psetex", Arity: 4, Flags: Writes | Grows, Keys: oneKey, Run: millisecondsFromNow.setex,
+		Syntax:  "key milliseconds value",
+		Summary: "Sets a string that expires after some milliseconds."},
+	{Name: "getset", Arity: 3, Flags: Writes | Grows, Keys: oneKey, Run: getset,
+		Syntax:  "key value",
+		Summary: "Sets a string, and gives the old one."},
+	{Name: "mset", Arity: -3, Flags: Writes | Grows, Keys: pairedKeys, Run: mset,
+		Syntax:  "(key value)...",
+		Summary: "Sets several strings."},
+	{Name: "msetnx", Arity: -3, Flags: Writes | Grows, Keys: pairedKeys, Run: msetnx,
+		Syntax:  "(key value)...",
+		Summary: "Sets several strings, unless any of the keys exists."},
+	{Name: "msetex", Arity: -4, Flags: Writes | Grows, Keys: countedPairs, Run: msetex,
+		Syntax:  "numkeys (key value)... [NX|XX] [" + deadlineSyntax + "|KEEPTTL]",
+		Summary: "Sets several strings, with one condition and one deadline."},
+	{Name: "get", Arity: 2, Flags: Reads, Keys: oneKey, Run: get,
+		Syntax:  "key",
+		Summary: "Gives a string."},
+	{Name: "mget", Arity: -2, Flags: Reads, Keys: OnlyKeys, Run: mget,
+		Syntax:  "key...",
+		Summary: "Gives several strings, with null for a key that holds none."},
+	{Name: "getex", Arity: -2, Flags: Writes, Keys: oneKey, Run: getex,
+		Syntax:  "key [" + deadlineSyntax + "|PERSIST]",
+		Summary: "Gives a string, and changes its deadline."},
+	{Name: "getdel", Arity: 2, Flags: Writes, Keys: oneKey, Run: getdel,
+		Syntax:  "key",
+		Summary: "Gives a string, and removes it."},
+	{Name: "delex", Arity: -2, Flags: Writes, Keys: oneKey, Run: delex,
+		Syntax:  "key [" + comparisonSyntax + "]",
+		Summary: "Removes a key, if its string passes a comparison."},
+	{Name: "digest", Arity: 2, Flags: Reads, Keys: oneKey, Run: digest,
+		Syntax:  "key",
+		Summary: "Gives the 64-bit XXH3 hash of a string, in hexadecimal."},
+	{Name: "strlen", Arity: 2, Flags: Reads, Keys: oneKey, Run: strlen,
+		Syntax:  "key",
+		Summary: "Counts the bytes of a string."},
+	{Name: "append", Arity: 3, Flags: Writes | Grows, Keys: oneKey, Run: appendString,
+		Syntax:  "key value",
+		Summary: "Adds bytes to the end of a string."},
+	{Name: "setrange", Arity: 4, Flags: Writes | Grows, Keys: oneKey, Run: setrange,
+		Syntax:  "key offset value",
+		Summary: "Overwrites part of a string, filling any gap with zeros."},
+	{Name: "getrange", Arity: 4, Flags: Reads, Keys: oneKey, Run: getrange,
+		Syntax:  "key start end",
+		Summary: "Gives part of a string."},
+	{Name: "substr", Arity: 4, Flags: Reads, Keys: oneKey, Run: getrange,
+		Syntax:  "key start end",
+		Summary: "Is the same as GETRANGE."},
+	{Name: "lcs", Arity: -3, Flags: Reads, Keys: twoKeys, Run: commonSubsequence,
+		Syntax:  "key1 key2 [LEN] [IDX] [MINMATCHLEN length] [WITHMATCHLEN]",
+		Summary: "Finds the longest common subsequence of two strings."},
 }
 
-func get(c *Client, args [][]byte) error {
-	s, err := c.readString(args[1])
+func get(c *Call, args [][]byte) error {
+	s, err := readString(c, args[1])
 	if err == nil {
-		writeString(c.reply, s)
+		writeString(c.Reply, s)
 	}
 	return err
 }
 
-func mget(c *Client, args [][]byte) error {
+func mget(c *Call, args [][]byte) error {
 	keys := args[1:]
-	c.expectWork(len(keys))
-	c.reply.Array(len(keys))
-	var later []*stringValue // those past a buffer's worth
+	c.ExpectWork(len(keys))
+	c.Reply.Array(len(keys))
+	var later []*state.String // those past a buffer's worth
 	for _, key := range keys {
-		if s, _ := c.Tx.Get(key).(*stringValue); c.reply.Full() {
+		if s, _ := c.Tx.Get(key).(*state.String); c.Reply.Full() {
 			later = append(later, s)
 		} else {
-			writeString(c.reply, s)
+			writeString(c.Reply, s)
 		}
 	}
 	if later != nil {
-		streamStrings(c.reply, later)
+		streamStrings(c.Reply, later)
 	}
 	return nil
 }
 
-func getdel(c *Client, args [][]byte) error {
+func getdel(c *Call, args [][]byte) error {
 	err := get(c, args)
 	if err == nil {
 		c.Tx.Delete(args[1])
@@ -104,52 +107,51 @@ func getdel(c *Client, args [][]byte) error {
 	return err
 }
 
-func getex(c *Client, args [][]byte) error {
+func getex(c *Call, args [][]byte) error {
 	key := args[1]
 	var e expiryOption
 	for options := args[2:]; len(options) > 0; {
 		n := e.accept(options, "persist")
 		if n == 0 {
-			return errSyntax
+			return ErrSyntax
 		}
 		options = options[n:]
 	}
-	s, err := c.readString(key)
+	s, err := readString(c, key)
 	if err != nil {
 		return err
 	} else if s == nil {
-		return c.null()
+		return c.Null()
 	}
-	deadline, err := e.deadline(c, keepDeadline)
+	deadline, err := e.deadline(c, state.KeepDeadline)
 	if err != nil {
 		return err
 	}
-	writeString(c.reply, s)
+	writeString(c.Reply, s)
 	switch deadline {
-	case keepDeadline:
+	case state.KeepDeadline:
 	case keyspace.Never:
-		c.recordAs("PERSIST", args[1:2])
-		c.clearDeadline(key)
+		clearDeadline(c, key)
 	default:
-		c.expireAt(key, deadline)
+		expireAt(c, key, deadline)
 	}
 	return nil
 }
 
-func strlen(c *Client, args [][]byte) error {
+func strlen(c *Call, args [][]byte) error {
 	s, err := readAs(c, args[1], noString)
 	if err != nil {
 		return err
 	}
-	return c.answer(s.text.Len())
+	return c.Answer(s.Text.Len())
 }
 
-func getrange(c *Client, args [][]byte) error {
-	start, err := parseInt(args[2])
+func getrange(c *Call, args [][]byte) error {
+	start, err := ParseInt(args[2])
 	if err != nil {
 		return err
 	}
-	end, err := parseInt(args[3])
+	end, err := ParseInt(args[3])
 	if err != nil {
 		return err
 	}
@@ -157,7 +159,7 @@ func getrange(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	size := int64(s.text.Len())
+	size := int64(s.Text.Len())
 	position := func(index int64) int64 {
 		if index < 0 {
 			return max(size+index, 0)
@@ -166,47 +168,43 @@ func getrange(c *Client, args [][]byte) error {
 	}
 	from, last := position(start), min(position(end), size-1)
 	if from > last || end < start && start < 0 {
-		return c.answerBulk(nil)
+		return c.AnswerBulk(nil)
 	}
-	writeSubstring(c.reply, s, int(from), int(last)+1)
+	writeSubstring(c.Reply, s, int(from), int(last)+1)
 	return nil
 }
 
-func appendString(c *Client, args [][]byte) error {
-	s, err := editAs[stringValue](c, args[1])
+func appendString(c *Call, args [][]byte) error {
+	s, err := editAs[state.String](c, args[1])
 	if err != nil {
 		return err
 	}
-	return c.overwrite(args[1], s, int64(s.text.Len()), args[2])
+	return overwrite(c, args[1], s, int64(s.Text.Len()), args[2])
 }
 
-func setrange(c *Client, args [][]byte) error {
-	offset, err := parseInt(args[2])
+func setrange(c *Call, args [][]byte) error {
+	offset, err := ParseInt(args[2])
 	switch {
 	case err != nil:
 		return err
 	case offset < 0:
-		return replyError("ERR offset is out of range")
+		return Error("ERR offset is out of range")
 	case len(args[3]) == 0:
 		return strlen(c, args)
 	}
-	s, err := editAs[stringValue](c, args[1])
+	s, err := editAs[state.String](c, args[1])
 	if err != nil {
 		return err
 	}
-	return c.overwrite(args[1], s, offset, args[3])
+	return overwrite(c, args[1], s, offset, args[3])
 }
 
-// maxString is the length of the longest string, as in Redis.
-const maxString = 512 << 20
-
 // overwrite writes text into a key's string, and answers the new length.
-func (c *Client) overwrite(key []byte, s *stringValue, offset int64, text []byte) error {
-	if offset > int64(maxString-len(text)) {
-		return replyError("ERR string exceeds maximum allowed size (proto-max-bulk-len)")
+func overwrite(c *Call, key []byte, s *state.String, offset int64, text []byte) error {
+	if offset > int64(state.MaxString-len(text)) {
+		return Error("ERR string exceeds maximum allowed size (proto-max-bulk-len)")
 	}
 	c.expectBytes(len(text))
-	s.text.WriteAt(text, int(offset))
-	save(c.Tx, key, s)
-	return c.answer(s.text.Len())
+	c.Tx.WriteAt(key, s, int(offset), text)
+	return c.Answer(s.Text.Len())
 }

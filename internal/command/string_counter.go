@@ -5,63 +5,64 @@ import (
 	"strconv"
 
 	"github.com/rankd/rankd/internal/base/longdouble"
+	"github.com/rankd/rankd/internal/state"
 )
 
-var counterCommands = []spec{
-	{name: "incr", arity: 2, flags: writes | grows, keys: oneKey, run: incr,
-		syntax:  "key",
-		summary: "Adds 1 to a counter."},
-	{name: "decr", arity: 2, flags: writes | grows, keys: oneKey, run: decr,
-		syntax:  "key",
-		summary: "Takes 1 from a counter."},
-	{name: "incrby", arity: 3, flags: writes | grows, keys: oneKey, run: incrby,
-		syntax:  "key increment",
-		summary: "Adds an integer to a counter."},
-	{name: "decrby", arity: 3, flags: writes | grows, keys: oneKey, run: decrby,
-		syntax:  "key decrement",
-		summary: "Takes an integer from a counter."},
-	{name: "incrbyfloat", arity: 3, flags: writes | grows, keys: oneKey, run: incrbyfloat,
-		syntax:  "key increment",
-		summary: "Adds any number to a counter."},
-	{name: "increx", arity: -2, flags: writes | grows, keys: oneKey, run: increx,
-		syntax:  "key [BYINT integer|BYFLOAT number] [LBOUND least] [UBOUND most] [SATURATE] [" + deadlineSyntax + "|PERSIST] [ENX]",
-		summary: "Adds to a counter within bounds, and changes its deadline."},
+var counterCommands = []Spec{
+	{Name: "incr", Arity: 2, Flags: Writes | Grows, Keys: oneKey, Run: incr,
+		Syntax:  "key",
+		Summary: "Adds 1 to a counter."},
+	{Name: "decr", Arity: 2, Flags: Writes | Grows, Keys: oneKey, Run: decr,
+		Syntax:  "key",
+		Summary: "Takes 1 from a counter."},
+	{Name: "incrby", Arity: 3, Flags: Writes | Grows, Keys: oneKey, Run: incrby,
+		Syntax:  "key increment",
+		Summary: "Adds an integer to a counter."},
+	{Name: "decrby", Arity: 3, Flags: Writes | Grows, Keys: oneKey, Run: decrby,
+		Syntax:  "key decrement",
+		Summary: "Takes an integer from a counter."},
+	{Name: "incrbyfloat", Arity: 3, Flags: Writes | Grows, Keys: oneKey, Run: incrbyfloat,
+		Syntax:  "key increment",
+		Summary: "Adds any number to a counter."},
+	{Name: "increx", Arity: -2, Flags: Writes | Grows, Keys: oneKey, Run: increx,
+		Syntax:  "key [BYINT integer|BYFLOAT number] [LBOUND least] [UBOUND most] [SATURATE] [" + deadlineSyntax + "|PERSIST] [ENX]",
+		Summary: "Adds to a counter within bounds, and changes its deadline."},
 }
 
-const errOverflow replyError = "ERR increment or decrement would overflow"
+const errOverflow Error = "ERR increment or decrement would overflow"
 
 // maxIntText is the length of the longest int64.
 const maxIntText = 20
 
 func addInts(a, b int64) (sum int64, fits bool) { return a + b, (a+b > a) == (b > 0) }
 
-func incr(c *Client, args [][]byte) error { return c.addToCounter(args[1], 1) }
-func decr(c *Client, args [][]byte) error { return c.addToCounter(args[1], -1) }
+func incr(c *Call, args [][]byte) error { return addToCounter(c, args[1], 1) }
+func decr(c *Call, args [][]byte) error { return addToCounter(c, args[1], -1) }
 
-func incrby(c *Client, args [][]byte) error {
-	n, err := parseInt(args[2])
+func incrby(c *Call, args [][]byte) error {
+	n, err := ParseInt(args[2])
 	if err != nil {
 		return err
 	}
-	return c.addToCounter(args[1], n)
+	return addToCounter(c, args[1], n)
 }
 
-func decrby(c *Client, args [][]byte) error {
-	n, err := parseInt(args[2])
+func decrby(c *Call, args [][]byte) error {
+	n, err := ParseInt(args[2])
 	if err != nil {
 		return err
 	} else if n == math.MinInt64 {
-		return replyError("ERR decrement would overflow")
+		return Error("ERR decrement would overflow")
 	}
-	return c.addToCounter(args[1], -n)
+	return addToCounter(c, args[1], -n)
 }
 
-func (c *Client) addToCounter(key []byte, increment int64) error {
-	s, err := c.readString(key)
+func addToCounter(c *Call, key []byte, increment int64) error {
+	s, err := readString(c, key)
 	if err != nil {
 		return err
 	}
-	old, err := parseInt(s.digits())
+	old, err := ParseInt(digitsOf(s))
 	if err != nil {
 		return err
 	}
@@ -70,34 +71,34 @@ func (c *Client) addToCounter(key []byte, increment int64) error {
 		return errOverflow
 	}
 	var digits [maxIntText]byte
-	c.putString(key, strconv.AppendInt(digits[:0], sum, 10), keepDeadline)
-	c.reply.Int(sum)
+	c.Tx.SetString(key, strconv.AppendInt(digits[:0], sum, 10), state.KeepDeadline)
+	c.Reply.Int(sum)
 	return nil
 }
 
-func incrbyfloat(c *Client, args [][]byte) error {
-	s, err := c.readString(args[1])
+func incrbyfloat(c *Call, args [][]byte) error {
+	s, err := readString(c, args[1])
 	if err != nil {
 		return err
 	}
-	old, isOldFloat := longdouble.Parse(s.digits())
+	old, isOldFloat := longdouble.Parse(digitsOf(s))
 	increment, isFloat := longdouble.Parse(args[2])
 	if !isOldFloat || !isFloat {
 		return errNotFloat
 	}
-	text, err := c.addFloats(old, increment)
+	text, err := addFloats(c, old, increment)
 	if err != nil {
 		return err
 	}
-	c.setString(args[1], text, keepDeadline)
-	return c.answerBulk(text)
+	setString(c, args[1], text, state.KeepDeadline)
+	return c.AnswerBulk(text)
 }
 
-// addFloats spells a sum, and makes room for it in the log.
-func (c *Client) addFloats(a, b longdouble.Float) ([]byte, error) {
+// addFloats formats a sum, and makes room for it in the log.
+func addFloats(c *Call, a, b longdouble.Float) ([]byte, error) {
 	sum := a.Add(b)
 	if sum.IsInf() {
-		return nil, replyError("ERR increment would produce NaN or Infinity")
+		return nil, Error("ERR increment would produce NaN or Infinity")
 	}
 	text := sum.Text()
 	return text, c.reserveMore(len(text))

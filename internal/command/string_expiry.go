@@ -1,6 +1,9 @@
 package command
 
-import "github.com/rankd/rankd/internal/keyspace"
+import (
+	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/state"
+)
 
 // An expiryOption is how a string command says when its key expires. The zero
 // value says nothing.
@@ -21,12 +24,12 @@ func (e *expiryOption) isGiven() bool { return e.isTime() || e.word != "" }
 // accept takes a time, or the one word that the command allows, from the start of
 // options. It returns how many it took. An option may repeat but not change.
 func (e *expiryOption) accept(options [][]byte, word string) int {
-	if is(options[0], word) && !e.isTime() {
+	if Is(options[0], word) && !e.isTime() {
 		e.word = word
 		return 1
 	}
 	for _, unit := range expiryUnits {
-		if is(options[0], unit.word) && len(options) > 1 && (!e.isGiven() || e.scale == unit.scale) {
+		if Is(options[0], unit.word) && len(options) > 1 && (!e.isGiven() || e.scale == unit.scale) {
 			e.scale, e.time = unit.scale, options[1]
 			return 2
 		}
@@ -35,10 +38,10 @@ func (e *expiryOption) accept(options [][]byte, word string) int {
 }
 
 // deadline returns an instant, Never or keepDeadline.
-func (e *expiryOption) deadline(c *Client, byDefault int64) (int64, error) {
+func (e *expiryOption) deadline(c *Call, byDefault int64) (int64, error) {
 	switch {
 	case e.word == "keepttl":
-		return keepDeadline, nil
+		return state.KeepDeadline, nil
 	case e.word == "persist":
 		return keyspace.Never, nil
 	case !e.isTime():
@@ -46,7 +49,7 @@ func (e *expiryOption) deadline(c *Client, byDefault int64) (int64, error) {
 	}
 	deadline, err := e.scale.parse(c, e.time)
 	if err == nil && deadline <= e.scale.origin(c) {
-		err = c.invalidExpiry()
+		err = invalidExpiry(c)
 	}
 	return deadline, err
 }

@@ -7,8 +7,9 @@ import (
 	"strconv"
 
 	"github.com/rankd/rankd/internal/base/longdouble"
+	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/internal/state"
 )
 
 // An arithmetic is what INCREX needs of integers or of floats.
@@ -18,10 +19,10 @@ type arithmetic[N any] struct {
 	compare     func(a, b N) int
 	isInf       func(N) bool
 	add, sub    func(a, b N) (_ N, fits bool)
-	spell       func(N) []byte
+	format      func(N) []byte
 
 	notNumber                string // completes a complaint about an option
-	errNotNumber, errTooWide replyError
+	errNotNumber, errTooWide Error
 	resp3Type                byte
 }
 
@@ -32,7 +33,7 @@ var integers = arithmetic[int64]{
 	isInf:   func(int64) bool { return false },
 	add:     addInts,
 	sub:     func(a, b int64) (int64, bool) { return a - b, (a-b < a) == (b > 0) },
-	spell:   func(n int64) []byte { return strconv.AppendInt(nil, n, 10) },
+	format:  func(n int64) []byte { return strconv.AppendInt(nil, n, 10) },
 
 	notNumber:    "is not an integer or out of range",
 	errNotNumber: errNotInteger,
@@ -47,7 +48,7 @@ var floats = arithmetic[longdouble.Float]{
 	isInf:   longdouble.Float.IsInf,
 	add:     func(a, b longdouble.Float) (longdouble.Float, bool) { return finite(a.Add(b)) },
 	sub:     func(a, b longdouble.Float) (longdouble.Float, bool) { return finite(a.Add(b.Neg())) },
-	spell:   longdouble.Float.Text,
+	format:  longdouble.Float.Text,
 
 	notNumber:    "is not a valid float",
 	errNotNumber: errNotFloat,
@@ -64,7 +65,7 @@ func (a *arithmetic[N]) option(name string, text []byte, byDefault N) (N, error)
 	}
 	n, ok := a.parse(text)
 	if !ok {
-		return n, errorf("ERR %s %s", name, a.notNumber)
+		return n, Errorf("ERR %s %s", name, a.notNumber)
 	}
 	return n, nil
 }
@@ -72,16 +73,16 @@ func (a *arithmetic[N]) option(name string, text []byte, byDefault N) (N, error)
 func (a *arithmetic[N]) checkIncrement(text []byte) error {
 	n, err := a.option("Increment", text, a.most)
 	if err == nil && a.isInf(n) {
-		return replyError("ERR BYFLOAT increment cannot be Infinity")
+		return Error("ERR BYFLOAT increment cannot be Infinity")
 	}
 	return err
 }
 
 func (a *arithmetic[N]) write(w *protocol.Writer, n N) {
 	if w.RESP3 || a.resp3Type == ':' {
-		w.Raw(slices.Concat([]byte{a.resp3Type}, a.spell(n), lineEnd))
+		w.Raw(slices.Concat([]byte{a.resp3Type}, a.format(n), lineEnd))
 	} else {
-		w.Bulk(a.spell(n))
+		w.Bulk(a.format(n))
 	}
 }
 
@@ -95,17 +96,17 @@ func (o *increxOptions) parse(options [][]byte) (err error) {
 	for len(options) > 0 && err == nil {
 		n := 2
 		switch option, hasValue := options[0], len(options) > 1; {
-		case is(option, "byint") && hasValue && o.increment == nil:
+		case Is(option, "byint") && hasValue && o.increment == nil:
 			o.increment, err = options[1], integers.checkIncrement(options[1])
-		case is(option, "byfloat") && hasValue && o.increment == nil:
+		case Is(option, "byfloat") && hasValue && o.increment == nil:
 			o.increment, o.isFloat, err = options[1], true, floats.checkIncrement(options[1])
-		case is(option, "lbound") && hasValue && o.least == nil:
+		case Is(option, "lbound") && hasValue && o.least == nil:
 			o.least = options[1]
-		case is(option, "ubound") && hasValue && o.most == nil:
+		case Is(option, "ubound") && hasValue && o.most == nil:
 			o.most = options[1]
-		case is(option, "saturate") && !o.saturates:
+		case Is(option, "saturate") && !o.saturates:
 			o.saturates, n = true, 1
-		case is(option, "enx") && !o.onlyIfNoTTL:
+		case Is(option, "enx") && !o.onlyIfNoTTL:
 			o.onlyIfNoTTL, n = true, 1
 		case o.expiry.isGiven():
 			n = 0
@@ -113,7 +114,7 @@ func (o *increxOptions) parse(options [][]byte) (err error) {
 			n = o.expiry.accept(options, "persist")
 		}
 		if n == 0 || o.onlyIfNoTTL && o.expiry.word != "" {
-			return errSyntax
+			return ErrSyntax
 		}
 		options = options[n:]
 	}
@@ -124,18 +125,18 @@ func (o *increxOptions) parse(options [][]byte) (err error) {
 }
 
 // deadline returns what becomes of the key's deadline.
-func (o *increxOptions) deadline(c *Client, key []byte) (int64, error) {
+func (o *increxOptions) deadline(c *Call, key []byte) (int64, error) {
 	if o.onlyIfNoTTL && !o.expiry.isTime() {
-		return 0, replyError("ERR ENX flag requires an expiration")
+		return 0, Error("ERR ENX flag requires an expiration")
 	}
-	deadline, err := o.expiry.deadline(c, keepDeadline)
+	deadline, err := o.expiry.deadline(c, state.KeepDeadline)
 	if old, _ := c.Tx.Deadline(key); o.onlyIfNoTTL && old != keyspace.Never {
-		deadline = keepDeadline
+		deadline = state.KeepDeadline
 	}
 	return deadline, err
 }
 
-func increx(c *Client, args [][]byte) error {
+func increx(c *Call, args [][]byte) error {
 	var o increxOptions
 	if err := o.parse(args[2:]); err != nil {
 		return err
@@ -146,24 +147,24 @@ func increx(c *Client, args [][]byte) error {
 	return integers.increx(c, args[1], &o)
 }
 
-func (a *arithmetic[N]) increx(c *Client, key []byte, o *increxOptions) error {
+func (a *arithmetic[N]) increx(c *Call, key []byte, o *increxOptions) error {
 	least, errLeast := a.option("LBOUND", o.least, a.least)
 	most, errMost := a.option("UBOUND", o.most, a.most)
 	if err := cmp.Or(errLeast, errMost); err != nil {
 		return err
 	} else if a.compare(least, most) > 0 {
-		return replyError("ERR LBOUND can't be greater than UBOUND")
+		return Error("ERR LBOUND can't be greater than UBOUND")
 	}
 	deadline, errDeadline := o.deadline(c, key)
-	s, errType := c.readString(key)
+	s, errType := readString(c, key)
 	if err := cmp.Or(errDeadline, errType); err != nil {
 		return err
 	}
-	old, ok := a.parse(s.digits())
+	old, ok := a.parse(digitsOf(s))
 	if !ok {
 		return a.errNotNumber
 	} else if a.isInf(old) {
-		return replyError("ERR value cannot be Infinity")
+		return Error("ERR value cannot be Infinity")
 	}
 
 	increment, _ := a.parse(o.increment)
@@ -177,15 +178,15 @@ func (a *arithmetic[N]) increx(c *Client, key []byte, o *increxOptions) error {
 		return a.errTooWide
 	}
 	if applies {
-		text := a.spell(sum)
+		text := a.format(sum)
 		if err := c.reserveMore(len(text)); err != nil {
 			return err
 		}
-		c.setString(key, text, deadline)
+		setString(c, key, text, deadline)
 	}
-	c.reply.Array(2)
-	a.write(c.reply, sum)
-	a.write(c.reply, applied)
+	c.Reply.Array(2)
+	a.write(c.Reply, sum)
+	a.write(c.Reply, applied)
 	return nil
 }
 

@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/rankd/rankd/internal/base/lcs"
-	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/internal/base/protocol"
+	"github.com/rankd/rankd/internal/state"
 )
 
 // maxLCSCells is Redis's limit on the product of the lengths, each plus one.
-const maxLCSCells = maxString / 4
+const maxLCSCells = state.MaxString / 4
 
 type lcsOptions struct {
 	onlyLength, positions, withRunLength bool
@@ -19,66 +20,66 @@ type lcsOptions struct {
 func (o *lcsOptions) parse(options [][]byte) (err error) {
 	for ; len(options) > 0 && err == nil; options = options[1:] {
 		switch option := options[0]; {
-		case is(option, "len"):
+		case Is(option, "len"):
 			o.onlyLength = true
-		case is(option, "idx"):
+		case Is(option, "idx"):
 			o.positions = true
-		case is(option, "withmatchlen"):
+		case Is(option, "withmatchlen"):
 			o.withRunLength = true
-		case is(option, "minmatchlen") && len(options) > 1:
+		case Is(option, "minmatchlen") && len(options) > 1:
 			options = options[1:]
-			o.minRunLength, err = parseInt(options[0])
+			o.minRunLength, err = ParseInt(options[0])
 		default:
-			err = errSyntax
+			err = ErrSyntax
 		}
 	}
 	if err == nil && o.onlyLength && o.positions {
-		err = replyError("ERR If you want both the length and indexes, please just use IDX.")
+		err = Error("ERR If you want both the length and indexes, please just use IDX.")
 	}
 	return err
 }
 
-func commonSubsequence(c *Client, args [][]byte) error {
+func commonSubsequence(c *Call, args [][]byte) error {
 	a, errA := readAs(c, args[1], noString)
 	b, errB := readAs(c, args[2], noString)
 	if cmp.Or(errA, errB) != nil {
-		return replyError("ERR The specified keys must contain string values")
+		return Error("ERR The specified keys must contain string values")
 	}
 	var o lcsOptions
 	if err := o.parse(args[3:]); err != nil {
 		return err
 	}
-	cells := int64(a.text.Len()+1) * int64(b.text.Len()+1)
+	cells := int64(a.Text.Len()+1) * int64(b.Text.Len()+1)
 	if cells > maxLCSCells {
-		return replyError("ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len")
+		return Error("ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len")
 	}
 	const cellsPerMember, bytesPerMember = 4096, 32
-	c.expectWork(int(cells/cellsPerMember) + (a.text.Len()+b.text.Len())/bytesPerMember)
+	c.ExpectWork(int(cells/cellsPerMember) + (a.Text.Len()+b.Text.Len())/bytesPerMember)
 
-	text := a.text.Bytes()
-	runs := lcs.AppendRuns(make([]lcs.Run, 0, 16), text, b.text.Bytes())
+	text := a.Text.Bytes()
+	runs := lcs.AppendRuns(make([]lcs.Run, 0, 16), text, b.Text.Bytes())
 	common := make([]byte, 0, 64)
 	for _, run := range slices.Backward(runs) {
 		common = append(common, text[run.A:][:run.Len]...)
 	}
 	switch {
 	case o.onlyLength:
-		return c.answer(len(common))
+		return c.Answer(len(common))
 	case !o.positions:
-		return c.answerBulk(common)
+		return c.AnswerBulk(common)
 	}
-	c.reply.Map(2)
-	c.reply.BulkString("matches")
-	o.writeRuns(c.reply, runs)
-	c.reply.BulkString("len")
-	return c.answer(len(common))
+	c.Reply.Map(2)
+	c.Reply.BulkString("matches")
+	o.writeRuns(c.Reply, runs)
+	c.Reply.BulkString("len")
+	return c.Answer(len(common))
 }
 
 func (o *lcsOptions) writeRuns(w *protocol.Writer, runs []lcs.Run) {
 	runs = slices.DeleteFunc(runs, func(run lcs.Run) bool { return int64(run.Len) < o.minRunLength })
 	w.Array(len(runs))
 	for _, run := range runs {
-		w.Array(2 + one(o.withRunLength))
+		w.Array(2 + One(o.withRunLength))
 		for _, start := range [...]int{run.A, run.B} {
 			w.Array(2)
 			w.Int(int64(start))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/state"
 )
 
 // setOptions are those of SET and its kin.
@@ -20,17 +21,17 @@ func (o *setOptions) parse(options [][]byte, isOneKey bool) error {
 	for len(options) > 0 {
 		n := 1
 		switch option := options[0]; {
-		case is(option, "nx") && !o.ifExists:
+		case Is(option, "nx") && !o.ifExists:
 			o.ifMissing = true
-		case is(option, "xx") && !o.ifMissing:
+		case Is(option, "xx") && !o.ifMissing:
 			o.ifExists = true
-		case is(option, "get") && isOneKey:
+		case Is(option, "get") && isOneKey:
 			o.answersOld = true
 		case isOneKey && !o.ifMissing && !o.ifExists && o.comparison.accept(options):
 			n = 2
 		default:
 			if n = o.expiry.accept(options, "keepttl"); n == 0 {
-				return errSyntax
+				return ErrSyntax
 			}
 		}
 		options = options[n:]
@@ -39,8 +40,8 @@ func (o *setOptions) parse(options [][]byte, isOneKey bool) error {
 }
 
 // allows reports whether the conditions hold for a key's value, which may be nil.
-func (o *setOptions) allows(c *Client, value keyspace.Value) (bool, error) {
-	s, isString := value.(*stringValue)
+func (o *setOptions) allows(c *Call, value keyspace.Value) (bool, error) {
+	s, isString := value.(*state.String)
 	switch {
 	case value == nil:
 		return !o.ifExists && !o.comparison.wantsMatch(), nil
@@ -54,73 +55,73 @@ func (o *setOptions) allows(c *Client, value keyspace.Value) (bool, error) {
 	return o.comparison.holds(c, s)
 }
 
-func setKey(c *Client, args [][]byte) error {
+func setKey(c *Call, args [][]byte) error {
 	var o setOptions
 	if err := o.parse(args[3:], true); err != nil {
 		return err
 	}
-	return c.setWith(args[1], args[2], &o)
+	return setWith(c, args[1], args[2], &o)
 }
 
-func (t timeScale) setex(c *Client, args [][]byte) error {
-	return c.setWith(args[1], args[3], &setOptions{expiry: expiryOption{scale: t, time: args[2]}})
+func (t timeScale) setex(c *Call, args [][]byte) error {
+	return setWith(c, args[1], args[3], &setOptions{expiry: expiryOption{scale: t, time: args[2]}})
 }
 
-func getset(c *Client, args [][]byte) error {
-	return c.setWith(args[1], args[2], &setOptions{answersOld: true})
+func getset(c *Call, args [][]byte) error {
+	return setWith(c, args[1], args[2], &setOptions{answersOld: true})
 }
 
-func (c *Client) setWith(key, text []byte, o *setOptions) error {
+func setWith(c *Call, key, text []byte, o *setOptions) error {
 	deadline, err := o.expiry.deadline(c, keyspace.Never)
 	if err != nil {
 		return err
 	}
 	value := c.Tx.Get(key)
-	old, err := as[*stringValue](value, nil)
+	old, err := as[*state.String](value, nil)
 	if err != nil && o.answersOld {
 		return err
 	}
 	allowed, err := o.allows(c, value)
-	switch _, isBoard := value.(*boardValue); {
+	switch _, isBoard := value.(*state.Board); {
 	case err != nil:
 		return err
 	case allowed && isBoard:
 		return errBoardWrite
 	case o.answersOld:
-		writeString(c.reply, old)
+		writeString(c.Reply, old)
 	case allowed:
-		c.reply.OK()
+		c.Reply.OK()
 	default:
-		c.reply.Null()
+		c.Reply.Null()
 	}
 	if allowed {
-		c.setString(key, text, deadline)
+		setString(c, key, text, deadline)
 	}
 	return nil
 }
 
-func mset(c *Client, args [][]byte) error {
-	if _, err := c.setAll(args[1:], &setOptions{}, keyspace.Never); err != nil {
+func mset(c *Call, args [][]byte) error {
+	if _, err := setAll(c, args[1:], &setOptions{}, keyspace.Never); err != nil {
 		return err
 	}
-	return c.ok()
+	return c.OK()
 }
 
-func msetnx(c *Client, args [][]byte) error {
-	done, err := c.setAll(args[1:], &setOptions{ifMissing: true}, keyspace.Never)
+func msetnx(c *Call, args [][]byte) error {
+	done, err := setAll(c, args[1:], &setOptions{ifMissing: true}, keyspace.Never)
 	if err != nil {
 		return err
 	}
-	return c.answerBool(done)
+	return c.AnswerBool(done)
 }
 
-func msetex(c *Client, args [][]byte) error {
+func msetex(c *Call, args [][]byte) error {
 	n, err := parseBetween(args[1], 1, math.MaxInt32)
 	switch {
 	case err != nil:
-		return replyError("ERR invalid numkeys value")
+		return Error("ERR invalid numkeys value")
 	case 2*n > int64(len(args)-2):
-		return replyError("ERR wrong number of key-value pairs")
+		return Error("ERR wrong number of key-value pairs")
 	}
 	end := 2 + 2*n
 	var o setOptions
@@ -131,46 +132,33 @@ func msetex(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	done, err := c.setAll(args[2:end], &o, deadline)
-	switch {
-	case err != nil:
+	done, err := setAll(c, args[2:end], &o, deadline)
+	if err != nil {
 		return err
-	case !done || !o.expiry.isTime():
-	case c.hasPassed(deadline):
-		keys := c.keysOf(c.spec, args)
-		c.recordAs("DEL", keys)
-		for _, key := range keys {
-			c.Tx.Delete(key)
-		}
-	default:
-		c.recordUntil("MSETEX", args[1:end], deadline)
 	}
-	return c.answerBool(done)
+	return c.AnswerBool(done)
 }
 
 // setAll sets every key of some pairs, or none unless all meet the conditions.
-func (c *Client) setAll(pairs [][]byte, o *setOptions, deadline int64) (done bool, err error) {
+func setAll(c *Call, pairs [][]byte, o *setOptions, deadline int64) (done bool, err error) {
 	if len(pairs)%2 != 0 {
-		return false, wrongArity(c.spec.name)
+		return false, WrongArity(c.Spec.Name)
 	}
-	c.expectWork(len(pairs) / 2)
+	c.ExpectWork(len(pairs) / 2)
 	anyBoard := false
 	for pair := range slices.Chunk(pairs, 2) {
 		value := c.Tx.Get(pair[0])
 		if allowed, err := o.allows(c, value); !allowed {
 			return false, err
 		}
-		_, isBoard := value.(*boardValue)
+		_, isBoard := value.(*state.Board)
 		anyBoard = anyBoard || isBoard
 	}
 	if anyBoard {
 		return false, errBoardWrite
 	}
-	if o.expiry.isTime() && c.hasPassed(deadline) {
-		deadline = keyspace.Never // the caller removes them, and they must not expire first
-	}
 	for pair := range slices.Chunk(pairs, 2) {
-		c.putString(pair[0], pair[1], deadline)
+		setString(c, pair[0], pair[1], deadline)
 	}
 	return true, nil
 }

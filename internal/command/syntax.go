@@ -69,3 +69,23 @@ func combine(kind string, parts []argument) argument {
 	}
 	return argument{name: parts[0].name + "-" + kind, kind: kind, parts: parts}
 }
+
+// FewestArguments returns the least number of words that fit a row's syntax, its name included.
+func (s *Spec) FewestArguments() int {
+	return len(strings.Fields(s.Title())) + fewest(parseSyntax(s.Syntax))
+}
+
+func fewest(arguments []argument) (n int) {
+	for _, a := range arguments {
+		switch {
+		case a.optional:
+		case a.kind == "block":
+			n += fewest(a.parts)
+		case a.kind == "oneof":
+			n += fewest(a.parts[:1])
+		default:
+			n++
+		}
+	}
+	return n
+}

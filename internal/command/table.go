@@ -1,11 +1,12 @@
-// Package command gives the commands their meaning.
+// Package command gives the commands on keys their meaning.
 //
-// One table describes them all: name, arity, flags, where the keys are, syntax
+// One table describes all commands: name, arity, flags, where the keys are, syntax
 // and summary. Dispatch, locking, COMMAND and the reference in the manual are
-// all derived from it. Each family keeps its rows beside its handlers.
+// all derived from it. Each family keeps its rows beside its handlers. The server
+// adds those that work on connections, and on itself.
 //
-// A handler runs with its keys locked. It parses every argument before it changes
-// anything, and then either writes one reply or returns an error. Where two
+// A handler runs with its keys locked, and sees a [Call]. It parses every argument before
+// it changes anything, and then either writes one reply or returns an error. Where two
 // errors apply, it gives the one that Redis gives.
 package command
 
@@ -14,123 +15,127 @@ import (
 	"strings"
 )
 
-// A handler runs a command. args[0] is its name.
-type handler func(c *Client, args [][]byte) error
+// A Handler runs a command. args[0] is its name.
+type Handler func(c *Call, args [][]byte) error
 
-// A spec is a row of the command table.
-type spec struct {
-	name  string // in lower case; "client|id" for a subcommand
-	arity int    // the number of args, name included; -n means at least n
-	flags flags
-	keys  keySpec
-	run   handler
-	// probe, if set, says what the command will do to a member of its one key,
+// A Spec is a row of the command table.
+type Spec struct {
+	Name  string // in lower case; "client|id" for a subcommand
+	Arity int    // the number of args, name included; -n means at least n
+	Flags Flags
+	Keys  keySpec
+	Run   Handler
+	// Probe, if set, says what the command will do to a member of its one key,
 	// so that a pipeline's cache misses can be overlapped.
-	probe       prober
-	syntax      string // the arguments, in the notation of syntax.go
-	summary     string
-	subcommands []spec
-	// reader, if set, is the row for a write that only reads when it has its fewest
+	Probe       prober
+	Syntax      string // the arguments, in the notation of syntax.go
+	Summary     string
+	Subcommands []Spec
+	// Reader, if set, is the row for a write that only reads when it has its fewest
 	// arguments.
-	reader *spec
+	Reader *Spec
 
-	group  *group
-	number int // among all rows
+	// The table sets these.
+	Group  *Group
+	Number int // among all rows
 }
 
-type flags uint32
+// Flags say how a command is locked, and who may run it when.
+type Flags uint32
 
+// The flags.
 const (
-	reads           flags = 1 << iota // reads keys and writes none
-	writes                            // may change keys
-	grows                             // may need more memory
-	mayGrow                           // like grows, but its handler decides, by Client.isOutOfMemory
-	blocks                            // may wait for another client
-	allKeys                           // works on whole databases, and locks everything
-	counts                            // counts keys with no lock, so inside MULTI it needs them all
-	unqueued                          // runs at once, even inside MULTI
-	noMulti                           // is refused inside MULTI
-	stores                            // replaces its first key, and only reads the others
-	takesViews                        // writes, and has its own rules for the views of boards
-	beforeAuth                        // is allowed before the client has given a password
-	admin                             // changes the server or shows other clients' commands, so is not for read-only clients
-	secret                            // has arguments that may hold a password, which the slow log must not show
-	whileSubscribed                   // is allowed on a RESP2 connection that has subscribed
-	publishes                         // reaches other clients, so is not for read-only ones
-	dangerous                         // harms every client, so needs the admin password if there is one
+	Reads           Flags = 1 << iota // reads keys and writes none
+	Writes                            // may change keys
+	Grows                             // may need more memory
+	MayGrow                           // like Grows, but its handler decides, by [Call.IsOutOfMemory]
+	Blocks                            // may wait for another client
+	AllKeys                           // works on whole databases, and locks everything
+	Counts                            // counts keys with no lock, so inside MULTI it needs them all
+	Unqueued                          // runs at once, even inside MULTI
+	NoMulti                           // is refused inside MULTI
+	Stores                            // replaces its first key, and only reads the others
+	TakesViews                        // writes, and has its own rules for the views of boards
+	BeforeAuth                        // is allowed before the client has given a password
+	Admin                             // changes the server or shows other clients' commands, so is not for read-only clients
+	Dangerous                         // harms every client, so needs the admin password if there is one
+	Secret                            // has arguments that may hold a password, which the slow log must not show
+	WhileSubscribed                   // is allowed on a RESP2 connection that has subscribed
+	Publishes                         // reaches other clients, so is not for read-only ones
 )
 
-// A group is a family of commands.
-type group struct {
-	title    string
-	name     string // in COMMAND DOCS
-	category string // in COMMAND INFO
-	rows     [][]spec
+// A Group is a family of commands.
+type Group struct {
+	Title    string
+	Name     string // in COMMAND DOCS
+	Category string // in COMMAND INFO
+	Rows     []Spec
+
+	isGeneric bool // whether its commands seldom look inside a value
 }
 
-var (
-	groups []*group
-	// keyGroup is the one whose commands seldom look inside a value.
-	keyGroup *group
-	// table holds commands and subcommands, by name.
-	table = map[string]*spec{}
-	// topLevel lists the commands alone, by name.
-	topLevel []*spec
-)
-
-// The table is filled here because COMMAND and EXEC refer back to it.
-func init() {
-	keyGroup = &group{"Keys", "generic", "@keyspace", [][]spec{keyCommands, expiryCommands, databaseCommands, objectCommands}}
-	groups = []*group{
-		{"Boards", "board", "@sortedset", [][]spec{boardCommands, boardWriteCommands, boardReadCommands}},
-		{"Sorted sets", "sorted-set", "@sortedset", [][]spec{zsetMemberCommands, zsetRangeCommands, zsetPopCommands, zsetMergeCommands}},
-		{"Sets", "set", "@set", [][]spec{setCommands, setMergeCommands}},
-		{"Strings", "string", "@string", [][]spec{stringCommands, counterCommands}},
-		{"Hashes", "hash", "@hash", [][]spec{hashCommands}},
-		keyGroup,
-		{"Transactions", "transactions", "@transaction", [][]spec{transactionCommands}},
-		{"Pub/sub", "pubsub", "@pubsub", [][]spec{pubSubCommands}},
-		{"Connection", "connection", "@connection", [][]spec{connectionCommands}},
-		{"Server", "server", "", [][]spec{serverCommands, configCommands, clusterCommands, slowLogCommands, memoryCommands, persistenceCommands, introspectionCommands}},
+func keyGroups() []Group {
+	return []Group{
+		{Title: "Boards", Name: "board", Category: "@sortedset", Rows: slices.Concat(boardCommands, boardWriteCommands, boardReadCommands)},
+		{Title: "Sorted sets", Name: "sorted-set", Category: "@sortedset", Rows: slices.Concat(zsetMemberCommands, zsetRangeCommands, zsetPopCommands, zsetMergeCommands)},
+		{Title: "Sets", Name: "set", Category: "@set", Rows: slices.Concat(setCommands, setMergeCommands)},
+		{Title: "Strings", Name: "string", Category: "@string", Rows: slices.Concat(stringCommands, counterCommands)},
+		{Title: "Hashes", Name: "hash", Category: "@hash", Rows: slices.Clone(hashCommands)},
+		{Title: "Keys", Name: "generic", Category: "@keyspace", Rows: slices.Concat(keyCommands, expiryCommands, databaseCommands, objectCommands), isGeneric: true},
 	}
-	for _, g := range groups {
-		for _, rows := range g.rows {
-			g.register(rows)
+}
+
+// A Table is every command of a server. It never changes.
+type Table struct {
+	Groups []Group
+	// Rows are the commands and subcommands, by name, which is also by number.
+	Rows []*Spec
+
+	topLevel []*Spec // the commands alone, by name
+	// byShape groups those by a few bytes of their names, which leaves a lookup one or two to
+	// compare. Folding a name's case to ask a map takes three times as long; see BenchmarkLookUp.
+	byShape    [1024][]*Spec
+	info, docs description
+}
+
+// NewTable returns the commands on keys, and the groups of more. COMMAND and MEMORY join
+// the last of those.
+func NewTable(more ...Group) *Table {
+	t := &Table{Groups: append(keyGroups(), more...)}
+	last := &t.Groups[len(t.Groups)-1]
+	last.Rows = slices.Concat(last.Rows, memoryCommands, t.introspectionCommands())
+	for i := range t.Groups {
+		t.register(&t.Groups[i], t.Groups[i].Rows)
+	}
+	slices.SortFunc(t.Rows, func(a, b *Spec) int { return strings.Compare(a.Name, b.Name) })
+	for number, s := range t.Rows {
+		s.Number = number
+		if s.Reader != nil {
+			s.Reader = new(*s.Reader)
+			s.Reader.Name, s.Reader.Keys, s.Reader.Group, s.Reader.Number = s.Name, s.Keys, s.Group, number
+		}
+		if !strings.Contains(s.Name, "|") {
+			t.topLevel = append(t.topLevel, s)
+			t.byShape[shapeOf(s.Name)] = append(t.byShape[shapeOf(s.Name)], s)
 		}
 	}
-	topLevel = sortedSpecs((*spec).isTopLevel)
-	indexCommands()
+	t.info, t.docs = t.newDescription((*Spec).writeInfo), t.newDescription((*Spec).writeDocs)
+	return t
 }
 
-func (g *group) register(rows []spec) {
+func (t *Table) register(g *Group, rows []Spec) {
 	for i := range rows {
 		s := &rows[i]
-		if s.subcommands != nil {
-			s.subcommands = append(s.subcommands, helpFor(s))
+		if s.Subcommands != nil {
+			s.Subcommands = append(slices.Clone(s.Subcommands), helpFor(s))
 		}
-		s.group, s.number = g, len(table)
-		table[s.name] = s
-		if s.reader != nil {
-			s.reader.name, s.reader.keys, s.reader.number = s.name, s.keys, s.number
-		}
-		g.register(s.subcommands)
+		s.Group, t.Rows = g, append(t.Rows, s)
+		t.register(g, s.Subcommands)
 	}
 }
 
-// sortedSpecs returns the rows for which keep is true, by name.
-func sortedSpecs(keep func(*spec) bool) (specs []*spec) {
-	for _, s := range table {
-		if keep(s) {
-			specs = append(specs, s)
-		}
-	}
-	slices.SortFunc(specs, func(a, b *spec) int { return strings.Compare(a.name, b.name) })
-	return specs
-}
+// Title returns the name as people type it: "CLIENT ID".
+func (s *Spec) Title() string { return strings.ToUpper(strings.ReplaceAll(s.Name, "|", " ")) }
 
-func (s *spec) isTopLevel() bool { return !strings.Contains(s.name, "|") }
-
-// title returns the name as people type it: "CLIENT ID".
-func (s *spec) title() string { return strings.ToUpper(strings.ReplaceAll(s.name, "|", " ")) }
-
-func (s *spec) accepts(args int) bool { return args == s.arity || s.arity < 0 && args >= -s.arity }
+// Accepts reports whether a command may have so many arguments, its name included.
+func (s *Spec) Accepts(args int) bool { return args == s.Arity || s.Arity < 0 && args >= -s.Arity }

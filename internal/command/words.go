@@ -1,15 +1,18 @@
 package command
 
-import "github.com/rankd/rankd/protocol"
+import "github.com/rankd/rankd/internal/base/protocol"
 
-// A condition is a word that may apply.
-type condition struct {
+// A Condition is a word that may apply.
+type Condition struct {
 	word  string
 	holds bool
 }
 
-// holding returns the words that apply, in the order given.
-func holding(conditions []condition) (words []string) {
+// If returns a word that applies if holds is set.
+func If(holds bool, word string) Condition { return Condition{word, holds} }
+
+// Holding returns the words that apply, in the order given.
+func Holding(conditions ...Condition) (words []string) {
 	for _, c := range conditions {
 		if c.holds {
 			words = append(words, c.word)
@@ -18,14 +21,16 @@ func holding(conditions []condition) (words []string) {
 	return words
 }
 
-func writeStrings(w *protocol.Writer, list []string) {
+// WriteStrings writes an array.
+func WriteStrings(w *protocol.Writer, list []string) {
 	w.Array(len(list))
 	for _, s := range list {
 		w.BulkString(s)
 	}
 }
 
-// wrongSubcommandArity is for too many arguments where the table allows any number.
-func wrongSubcommandArity(args [][]byte) error {
-	return errorf("ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP.", args[1], named(args[0]).title())
+// WriteField writes a name and its value, for a map.
+func WriteField(w *protocol.Writer, name, value string) {
+	w.BulkString(name)
+	w.BulkString(value)
 }

@@ -1,6 +1,9 @@
 package command
 
-import "github.com/rankd/rankd/protocol"
+import (
+	"github.com/rankd/rankd/internal/base/protocol"
+	"github.com/rankd/rankd/internal/state"
+)
 
 // A measure is what the two ends of a range are.
 type measure uint8
@@ -28,8 +31,8 @@ type bound struct {
 
 var badBound = [...]error{
 	byRank:   errNotInteger,
-	byScore:  replyError("ERR min or max is not a float"),
-	byMember: replyError("ERR min or max not valid string range item"),
+	byScore:  Error("ERR min or max is not a float"),
+	byMember: Error("ERR min or max not valid string range item"),
 }
 
 func (in *interval) parse(by measure, low, high []byte) error {
@@ -65,14 +68,14 @@ func (b *bound) parse(by measure, arg []byte) (ok bool) {
 	return true
 }
 
-func (in *interval) spanIn(z *sortedSet) span {
+func (in *interval) spanIn(z *state.SortedSet) span {
 	from := in.low.countBefore(z, in.by, in.low.exclusive)
 	to := in.high.countBefore(z, in.by, !in.high.exclusive)
 	return span{from: from, to: max(from, to)}
 }
 
 // countBefore returns how many members of z lie before the bound, or before and at it.
-func (b *bound) countBefore(z *sortedSet, by measure, orAt bool) int {
+func (b *bound) countBefore(z *state.SortedSet, by measure, orAt bool) int {
 	switch {
 	case by == byRank:
 		size := int64(z.Len())

@@ -6,41 +6,42 @@ import (
 	"slices"
 
 	"github.com/rankd/rankd/internal/base/packed"
-	"github.com/rankd/rankd/protocol"
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/base/protocol"
+	"github.com/rankd/rankd/internal/state"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
-var zsetMemberCommands = []spec{
-	{name: "zadd", arity: -4, flags: writes | grows, keys: oneKey, run: zadd(addOptions{}), probe: probeWrite(zset.ToSet),
-		syntax:  "key [NX|XX] [GT|LT] [CH] [INCR] (score member)...",
-		summary: "Sets the scores of members, adding those that are new."},
-	{name: "zincrby", arity: 4, flags: writes | grows, keys: oneKey, run: zadd(addOptions{increment: true}), probe: probeWrite(zset.ToIncrement),
-		syntax:  "key increment member",
-		summary: "Adds to a member's score, which starts at 0."},
-	{name: "zrem", arity: -3, flags: writes, keys: oneKey, run: zrem, probe: probeRank,
-		syntax:  "key member...",
-		summary: "Removes members."},
-	{name: "zcard", arity: 2, flags: reads, keys: oneKey, run: zcard,
-		syntax:  "key",
-		summary: "Counts the members."},
-	{name: "zscore", arity: 3, flags: reads, keys: oneKey, run: zscore, probe: probeLookup,
-		syntax:  "key member",
-		summary: "Gives a member's score."},
-	{name: "zmscore", arity: -3, flags: reads, keys: oneKey, run: zmscore, probe: probeLookup,
-		syntax:  "key member...",
-		summary: "Gives the scores of several members."},
-	{name: "zrank", arity: -3, flags: reads, keys: oneKey, run: zrank("zrank", false), probe: probeRank,
-		syntax:  "key member [WITHSCORE]",
-		summary: "Gives a member's rank, from 0 for the lowest score."},
-	{name: "zrevrank", arity: -3, flags: reads, keys: oneKey, run: zrank("zrevrank", true), probe: probeRank,
-		syntax:  "key member [WITHSCORE]",
-		summary: "Gives a member's rank, from 0 for the highest score."},
-	{name: "zrandmember", arity: -2, flags: reads, keys: oneKey, run: zrandmember,
-		syntax:  "key [count [WITHSCORES]]",
-		summary: "Picks members at random; a negative count allows repeats."},
-	{name: "zscan", arity: -3, flags: reads, keys: oneKey, run: zscan,
-		syntax:  "key cursor [MATCH pattern] [COUNT count]",
-		summary: "Goes through the members and scores a few at a time."},
+var zsetMemberCommands = []Spec{
+	{Name: "zadd", Arity: -4, Flags: Writes | Grows, Keys: oneKey, Run: zadd(addOptions{}), Probe: probeWrite(zset.ToSet),
+		Syntax:  "key [NX|XX] [GT|LT] [CH] [INCR] (score member)...",
+		Summary: "Sets the scores of members, adding those that are new."},
+	{Name: "zincrby", Arity: 4, Flags: Writes | Grows, Keys: oneKey, Run: zadd(addOptions{increment: true}), Probe: probeWrite(zset.ToIncrement),
+		Syntax:  "key increment member",
+		Summary: "Adds to a member's score, which starts at 0."},
+	{Name: "zrem", Arity: -3, Flags: Writes, Keys: oneKey, Run: zrem, Probe: probeRank,
+		Syntax:  "key member...",
+		Summary: "Removes members."},
+	{Name: "zcard", Arity: 2, Flags: Reads, Keys: oneKey, Run: zcard,
+		Syntax:  "key",
+		Summary: "Counts the members."},
+	{Name: "zscore", Arity: 3, Flags: Reads, Keys: oneKey, Run: zscore, Probe: probeLookup,
+		Syntax:  "key member",
+		Summary: "Gives a member's score."},
+	{Name: "zmscore", Arity: -3, Flags: Reads, Keys: oneKey, Run: zmscore, Probe: probeLookup,
+		Syntax:  "key member...",
+		Summary: "Gives the scores of several members."},
+	{Name: "zrank", Arity: -3, Flags: Reads, Keys: oneKey, Run: zrank("zrank", false), Probe: probeRank,
+		Syntax:  "key member [WITHSCORE]",
+		Summary: "Gives a member's rank, from 0 for the lowest score."},
+	{Name: "zrevrank", Arity: -3, Flags: Reads, Keys: oneKey, Run: zrank("zrevrank", true), Probe: probeRank,
+		Syntax:  "key member [WITHSCORE]",
+		Summary: "Gives a member's rank, from 0 for the highest score."},
+	{Name: "zrandmember", Arity: -2, Flags: Reads, Keys: oneKey, Run: zrandmember,
+		Syntax:  "key [count [WITHSCORES]]",
+		Summary: "Picks members at random; a negative count allows repeats."},
+	{Name: "zscan", Arity: -3, Flags: Reads, Keys: oneKey, Run: zscan,
+		Syntax:  "key cursor [MATCH pattern] [COUNT count]",
+		Summary: "Goes through the members and scores a few at a time."},
 }
 
 type addOptions struct {
@@ -57,17 +58,17 @@ options:
 		switch arg := args[0]; {
 		case len(arg) == 0 || arg[0] <= '9': // a score, and no need to try the words
 			break options
-		case is(arg, "nx"):
+		case Is(arg, "nx"):
 			o.onlyNew = true
-		case is(arg, "xx"):
+		case Is(arg, "xx"):
 			o.onlyExisting = true
-		case is(arg, "gt"):
+		case Is(arg, "gt"):
 			o.onlyGreater = true
-		case is(arg, "lt"):
+		case Is(arg, "lt"):
 			o.onlyLower = true
-		case is(arg, "ch"):
+		case Is(arg, "ch"):
 			o.countChanged = true
-		case is(arg, "incr"):
+		case Is(arg, "incr"):
 			o.increment = true
 		default:
 			break options
@@ -75,13 +76,13 @@ options:
 	}
 	switch {
 	case len(args) == 0 || len(args)%2 != 0:
-		return nil, errSyntax
+		return nil, ErrSyntax
 	case o.onlyNew && o.onlyExisting:
-		return nil, replyError("ERR XX and NX options at the same time are not compatible")
+		return nil, Error("ERR XX and NX options at the same time are not compatible")
 	case o.onlyNew && (o.onlyGreater || o.onlyLower), o.onlyGreater && o.onlyLower:
-		return nil, replyError("ERR GT, LT, and/or NX options at the same time are not compatible")
+		return nil, Error("ERR GT, LT, and/or NX options at the same time are not compatible")
 	case o.increment && len(args) > 2:
-		return nil, replyError("ERR INCR option supports a single increment-element pair")
+		return nil, Error("ERR INCR option supports a single increment-element pair")
 	}
 	return args, nil
 }
@@ -119,14 +120,14 @@ func (o *addOptions) decide(given, old float64, found bool) (float64, outcome) {
 }
 
 // zadd serves ZINCRBY too, which is ZADD INCR.
-func zadd(preset addOptions) handler {
-	return func(c *Client, args [][]byte) error {
+func zadd(preset addOptions) Handler {
+	return func(c *Call, args [][]byte) error {
 		key, options := args[1], preset
 		pairs, err := options.parse(args[2:])
 		if err != nil {
 			return err
 		}
-		c.expectWork(len(pairs) / 2) // to parse; the lookup below takes the stripe back
+		c.ExpectWork(len(pairs) / 2) // to parse; the lookup below takes the stripe back
 		scores := c.scoreRoom[:0]
 		for i := 0; i < len(pairs); i += 2 {
 			score, ok := protocol.ParseDouble(pairs[i])
@@ -135,139 +136,135 @@ func zadd(preset addOptions) handler {
 			}
 			scores = append(scores, score)
 		}
-		z, err := c.editSorted(key)
+		z, err := editSorted(c, key)
 		if errors.Is(err, errBoardWrite) {
-			return c.addToBoard(key, pairs, scores, options, preset.increment)
+			return addToBoard(c, key, pairs, scores, options, preset.increment)
 		} else if err != nil {
 			return err
 		}
 		if z.Len() > zset.MaxLen-len(scores) {
-			return errorf("ERR a sorted set holds at most %d members", zset.MaxLen)
+			return Errorf("ERR a sorted set holds at most %d members", zset.MaxLen)
 		}
-		c.expectWork(len(scores))
+		c.ExpectWork(len(scores))
 
 		var outcomes [notANumber + 1]int
 		var score float64
 		for i, given := range scores {
-			if i%window == 0 && len(scores) > 1 {
-				warmPairs(z, pairs[2*i:], scores[i:])
+			if i%Window == 0 && len(scores) > 1 {
+				prefetchPairs(z, pairs[2*i:], scores[i:])
 			}
+			var stored float64
+			var result outcome
 			z.Update(pairs[2*i+1], func(old float64, found bool) (float64, bool) {
-				var result outcome
 				score, result = options.decide(given, old, found)
-				outcomes[result]++
-				return asStored(z, score), result == added || result == changed
+				stored = asStored(z, score)
+				return stored, result == added || result == changed
 			})
+			outcomes[result]++
+			if result == added || result == changed {
+				c.Tx.NoteScore(key, pairs[2*i+1], stored)
+			}
 		}
 		if outcomes[added]+outcomes[changed] > 0 {
-			save(c.Tx, key, z)
+			c.Tx.Save(key, z)
 		}
 
 		switch {
 		case outcomes[notANumber] > 0:
-			return replyError("ERR resulting score is not a number (NaN)")
+			return Error("ERR resulting score is not a number (NaN)")
 		case options.increment && outcomes[skipped] > 0:
-			return c.null()
+			return c.Null()
 		case options.increment:
-			c.reply.Double(score)
+			c.Reply.Double(score)
 			return nil
 		case options.countChanged:
-			return c.answer(outcomes[added] + outcomes[changed])
+			return c.Answer(outcomes[added] + outcomes[changed])
 		}
-		return c.answer(outcomes[added])
+		return c.Answer(outcomes[added])
 	}
 }
 
-func warmPairs(z *sortedSet, pairs [][]byte, scores []float64) {
-	var probes [window]zset.Probe
-	n := min(len(scores), window)
+func prefetchPairs(z *state.SortedSet, pairs [][]byte, scores []float64) {
+	var probes [Window]zset.Probe
+	n := min(len(scores), Window)
 	for i := range n {
 		probes[i] = zset.Probe{Member: pairs[2*i+1], Score: scores[i], Intent: zset.ToSet}
 	}
-	z.Warm(probes[:n])
+	z.Prefetch(probes[:n])
 }
 
 // asStored follows Redis, whose small sets do not keep the sign of -0.
-func asStored(z *sortedSet, score float64) float64 {
+func asStored(z *state.SortedSet, score float64) float64 {
 	if score == 0 && z.Len() <= packed.MaxEntries {
 		return 0
 	}
 	return score
 }
 
-func zrem(c *Client, args [][]byte) error {
+func zrem(c *Call, args [][]byte) error {
 	key, members := args[1], args[2:]
-	z, err := c.editSorted(key)
+	z, err := editSorted(c, key)
 	if errors.Is(err, errBoardWrite) {
-		return c.removeFromBoard(key, members)
+		return removeFromBoard(c, key, members)
 	} else if err != nil {
 		return err
 	}
-	c.expectWork(len(members))
-	before := z.Len()
-	for batch := range slices.Chunk(members, window) {
-		if len(batch) > 1 && z.WorthWarming() {
-			z.Scores(batch, c.scoreRoom[:])
-		}
-		for _, member := range batch {
-			z.Remove(member)
-		}
-	}
-	return c.saveAndCount(key, z, before-z.Len())
+	c.ExpectWork(len(members))
+	return c.Answer(c.Tx.RemoveMembers(key, z, members))
 }
 
-func zcard(c *Client, args [][]byte) error {
-	z, err := c.readSorted(args[1])
+func zcard(c *Call, args [][]byte) error {
+	z, err := readSorted(c, args[1])
 	if err != nil {
 		return err
 	}
-	return c.answer(z.Len())
+	return c.Answer(z.Len())
 }
 
-func zscore(c *Client, args [][]byte) error {
-	z, err := c.readSorted(args[1])
+func zscore(c *Call, args [][]byte) error {
+	z, err := readSorted(c, args[1])
 	if err != nil {
 		return err
 	}
 	score, found := z.Score(args[2])
 	if !found {
-		return c.null()
+		return c.Null()
 	}
-	c.reply.Double(score)
+	c.Reply.Double(score)
 	return nil
 }
 
-func zmscore(c *Client, args [][]byte) error {
-	z, err := c.readSorted(args[1])
+func zmscore(c *Call, args [][]byte) error {
+	z, err := readSorted(c, args[1])
 	if err != nil {
 		return err
 	}
 	members := args[2:]
-	c.expectWork(len(members))
-	c.reply.Array(len(members))
+	c.ExpectWork(len(members))
+	c.Reply.Array(len(members))
 	for batch := range slices.Chunk(members, len(c.scoreRoom)) {
 		z.Scores(batch, c.scoreRoom[:])
 		for _, score := range c.scoreRoom[:len(batch)] {
 			if math.IsNaN(score) {
-				c.reply.Null()
+				c.Reply.Null()
 			} else {
-				c.reply.Double(score)
+				c.Reply.Double(score)
 			}
 		}
 	}
 	return nil
 }
 
-func zrank(name string, descending bool) handler {
-	return func(c *Client, args [][]byte) error {
+func zrank(name string, descending bool) Handler {
+	return func(c *Call, args [][]byte) error {
 		withScore := len(args) == 4
 		switch {
 		case len(args) > 4:
-			return wrongArity(name)
-		case withScore && !is(args[3], "withscore"):
-			return errSyntax
+			return WrongArity(name)
+		case withScore && !Is(args[3], "withscore"):
+			return ErrSyntax
 		}
-		z, err := c.readSorted(args[1])
+		z, err := readSorted(c, args[1])
 		if err != nil {
 			return err
 		}
@@ -277,15 +274,15 @@ func zrank(name string, descending bool) handler {
 		}
 		switch {
 		case !found && withScore:
-			c.reply.NullArray()
+			c.Reply.NullArray()
 		case !found:
-			c.reply.Null()
+			c.Reply.Null()
 		case withScore:
-			c.reply.Array(2)
-			c.reply.Int(int64(rank))
-			c.reply.Double(score)
+			c.Reply.Array(2)
+			c.Reply.Int(int64(rank))
+			c.Reply.Double(score)
 		default:
-			c.reply.Int(int64(rank))
+			c.Reply.Int(int64(rank))
 		}
 		return nil
 	}

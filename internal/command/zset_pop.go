@@ -4,33 +4,33 @@ import (
 	"math"
 	"time"
 
+	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/keyspace"
-	"github.com/rankd/rankd/internal/session"
-	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/internal/state"
 )
 
-var zsetPopCommands = []spec{
-	{name: "zpopmin", arity: -2, flags: writes, keys: oneKey, run: zpop(false),
-		syntax:  "key [count]",
-		summary: "Removes and lists the members with the lowest scores."},
-	{name: "zpopmax", arity: -2, flags: writes, keys: oneKey, run: zpop(true),
-		syntax:  "key [count]",
-		summary: "Removes and lists the members with the highest scores."},
-	{name: "zmpop", arity: -4, flags: writes, keys: countedKeys, run: zmpop,
-		syntax:  "numkeys key... (MIN|MAX) [COUNT count]",
-		summary: "Pops from the first of several keys that has members."},
-	{name: "bzpopmin", arity: -3, flags: writes | blocks, keys: keySpec{first: 1, last: -2}, run: bzpop(false),
-		syntax:  "key... timeout",
-		summary: "Pops the lowest member of the first key that has one, waiting if none has."},
-	{name: "bzpopmax", arity: -3, flags: writes | blocks, keys: keySpec{first: 1, last: -2}, run: bzpop(true),
-		syntax:  "key... timeout",
-		summary: "Pops the highest member of the first key that has one, waiting if none has."},
-	{name: "bzmpop", arity: -5, flags: writes | blocks, keys: keySpec{countAt: 2}, run: bzmpop,
-		syntax:  "timeout numkeys key... (MIN|MAX) [COUNT count]",
-		summary: "Is ZMPOP, but waits if no key has members."},
+var zsetPopCommands = []Spec{
+	{Name: "zpopmin", Arity: -2, Flags: Writes, Keys: oneKey, Run: zpop(false),
+		Syntax:  "key [count]",
+		Summary: "Removes and lists the members with the lowest scores."},
+	{Name: "zpopmax", Arity: -2, Flags: Writes, Keys: oneKey, Run: zpop(true),
+		Syntax:  "key [count]",
+		Summary: "Removes and lists the members with the highest scores."},
+	{Name: "zmpop", Arity: -4, Flags: Writes, Keys: countedKeys, Run: zmpop,
+		Syntax:  "numkeys key... (MIN|MAX) [COUNT count]",
+		Summary: "Pops from the first of several keys that has members."},
+	{Name: "bzpopmin", Arity: -3, Flags: Writes | Blocks, Keys: keySpec{first: 1, last: -2}, Run: bzpop(false),
+		Syntax:  "key... timeout",
+		Summary: "Pops the lowest member of the first key that has one, waiting if none has."},
+	{Name: "bzpopmax", Arity: -3, Flags: Writes | Blocks, Keys: keySpec{first: 1, last: -2}, Run: bzpop(true),
+		Syntax:  "key... timeout",
+		Summary: "Pops the highest member of the first key that has one, waiting if none has."},
+	{Name: "bzmpop", Arity: -5, Flags: Writes | Blocks, Keys: keySpec{countAt: 2}, Run: bzmpop,
+		Syntax:  "timeout numkeys key... (MIN|MAX) [COUNT count]",
+		Summary: "Is ZMPOP, but waits if no key has members."},
 }
 
-// A pop takes members from one end of a sorted set. It is a [session.Taker].
+// A pop takes members from one end of a sorted set. It is a [Taker].
 type pop struct {
 	highest bool
 	count   int
@@ -38,24 +38,22 @@ type pop struct {
 	single bool
 }
 
-func (p pop) spanIn(z *sortedSet) span {
+func (p pop) spanIn(z *state.SortedSet) span {
 	return span{to: z.Len(), descending: p.highest}.take(p.count)
 }
 
-func (p pop) remove(tx *keyspace.Tx, key []byte, z *sortedSet) {
-	if s := p.spanIn(z); s.len() > 0 {
-		z.RemoveRange(s.from, s.to)
-		save(tx, key, z)
-	}
+func (p pop) remove(tx *state.Tx, key []byte, z *state.SortedSet) {
+	s := p.spanIn(z)
+	tx.RemoveRanks(key, z, s.from, s.to)
 }
 
 func (pop) CanTake(value keyspace.Value) bool {
-	_, ok := value.(*sortedSet)
+	_, ok := value.(*state.SortedSet)
 	return ok
 }
 
-func (p pop) Take(tx *keyspace.Tx, key []byte, w *protocol.Writer) {
-	z := tx.Edit(key).(*sortedSet)
+func (p pop) Take(tx *state.Tx, key []byte, w *protocol.Writer) {
+	z := tx.Edit(key).(*state.SortedSet)
 	if p.single {
 		w.Array(3)
 		w.Bulk(key)
@@ -66,31 +64,27 @@ func (p pop) Take(tx *keyspace.Tx, key []byte, w *protocol.Writer) {
 		w.Bulk(key)
 		writeSpan(w, z, p.spanIn(z), nested)
 	}
-	s := p.spanIn(z)
 	p.remove(tx, key, z)
-	if tx.Logs() {
-		tx.Record(new(rewrite).spell("ZREMRANGEBYRANK", [][]byte{key}, int64(s.from), int64(s.to-1))...)
-	}
 }
 
-func zpop(highest bool) handler {
-	return func(c *Client, args [][]byte) (err error) {
+func zpop(highest bool) Handler {
+	return func(c *Call, args [][]byte) (err error) {
 		p, shape := pop{highest: highest, count: 1}, flat
 		switch {
 		case len(args) > 3:
-			return errSyntax
+			return ErrSyntax
 		case len(args) == 3:
-			if p.count, err = parseAtLeast(args[2], 0, errNegative); err != nil {
+			if p.count, err = ParseAtLeast(args[2], 0, errNegative); err != nil {
 				return err
 			}
-			shape = scored(c.reply, true)
+			shape = scored(c.Reply, true)
 		}
-		z, err := c.editSorted(args[1])
+		z, err := editSorted(c, args[1])
 		if err != nil {
 			return err
 		}
-		c.expectWork(min(p.count, z.Len()))
-		writeSpan(c.reply, z, p.spanIn(z), shape)
+		c.ExpectWork(min(p.count, z.Len()))
+		writeSpan(c.Reply, z, p.spanIn(z), shape)
 		p.remove(c.Tx, args[1], z)
 		return nil
 	}
@@ -100,53 +94,48 @@ func zpop(highest bool) handler {
 const noWait time.Duration = -1
 
 // popFirst pops from the first of keys that has members, or waits for one to.
-func (c *Client) popFirst(keys [][]byte, p pop, timeout time.Duration) error {
+func popFirst(c *Call, keys [][]byte, p pop, timeout time.Duration) error {
 	for _, key := range keys {
-		z, err := c.editSorted(key)
+		z, err := editSorted(c, key)
 		if err != nil {
 			return err
 		}
 		if z.Len() > 0 {
-			c.expectWork(min(p.count, z.Len()))
-			p.Take(c.Tx, key, c.reply)
+			c.ExpectWork(min(p.count, z.Len()))
+			p.Take(c.Tx, key, c.Reply)
 			return nil
 		}
 	}
-	if timeout == noWait || c.inExec || c.Conn == nil {
-		c.reply.NullArray()
+	if timeout == noWait || c.InTransaction {
+		c.Reply.NullArray()
 		return nil
 	}
-	c.endStreak()
-	c.Command = c.spec.name
-	defer c.startClock()
-	switch c.Block(keys, timeout, p) {
-	case session.TimedOut:
-		c.reply.NullArray()
-	case session.Left:
-		c.hasLeft = true
+	timedOut := c.Caller.Block(keys, timeout, p)
+	if timedOut {
+		c.Reply.NullArray()
 	}
 	return nil
 }
 
-func bzpop(highest bool) handler {
-	return func(c *Client, args [][]byte) error {
+func bzpop(highest bool) Handler {
+	return func(c *Call, args [][]byte) error {
 		timeout, err := parseTimeout(args[len(args)-1])
 		if err != nil {
 			return err
 		}
-		return c.popFirst(args[1:len(args)-1], pop{highest: highest, count: 1, single: true}, timeout)
+		return popFirst(c, args[1:len(args)-1], pop{highest: highest, count: 1, single: true}, timeout)
 	}
 }
 
-func zmpop(c *Client, args [][]byte) error {
+func zmpop(c *Call, args [][]byte) error {
 	keys, p, err := parseMultiPop(args[1:])
 	if err != nil {
 		return err
 	}
-	return c.popFirst(keys, p, noWait)
+	return popFirst(c, keys, p, noWait)
 }
 
-func bzmpop(c *Client, args [][]byte) error {
+func bzmpop(c *Call, args [][]byte) error {
 	keys, p, err := parseMultiPop(args[2:])
 	if err != nil {
 		return err
@@ -155,30 +144,30 @@ func bzmpop(c *Client, args [][]byte) error {
 	if err != nil {
 		return err
 	}
-	return c.popFirst(keys, p, timeout)
+	return popFirst(c, keys, p, timeout)
 }
 
 // parseMultiPop takes the arguments from numkeys on.
 func parseMultiPop(args [][]byte) (keys [][]byte, p pop, err error) {
-	n, err := parseAtLeast(args[0], 1, errNoKeyCount)
+	n, err := ParseAtLeast(args[0], 1, errNoKeyCount)
 	if err != nil {
 		return nil, p, err
 	}
 	if n > len(args)-2 {
-		return nil, p, errSyntax
+		return nil, p, ErrSyntax
 	}
 	keys, end, options := args[1:1+n], args[1+n], args[2+n:]
-	if p = (pop{highest: is(end, "max"), count: 1}); !p.highest && !is(end, "min") {
-		return nil, p, errSyntax
+	if p = (pop{highest: Is(end, "max"), count: 1}); !p.highest && !Is(end, "min") {
+		return nil, p, ErrSyntax
 	}
-	if len(options) >= 2 && is(options[0], "count") {
-		if p.count, err = parseAtLeast(options[1], 1, "ERR count should be greater than 0"); err != nil {
+	if len(options) >= 2 && Is(options[0], "count") {
+		if p.count, err = ParseAtLeast(options[1], 1, "ERR count should be greater than 0"); err != nil {
 			return nil, p, err
 		}
 		options = options[2:]
 	}
 	if len(options) > 0 {
-		return nil, p, errSyntax
+		return nil, p, ErrSyntax
 	}
 	return keys, p, nil
 }
@@ -189,11 +178,11 @@ func parseTimeout(arg []byte) (time.Duration, error) {
 	ms := math.Ceil(seconds * 1000)
 	switch {
 	case !ok:
-		return 0, replyError("ERR timeout is not a float or out of range")
+		return 0, Error("ERR timeout is not a float or out of range")
 	case ms >= math.MaxInt64:
-		return 0, replyError("ERR timeout is out of range")
+		return 0, Error("ERR timeout is out of range")
 	case ms < 0:
-		return 0, replyError("ERR timeout is negative")
+		return 0, Error("ERR timeout is negative")
 	}
 	const longest = float64(math.MaxInt64 / time.Millisecond) // 292 years
 	return time.Duration(min(ms, longest)) * time.Millisecond, nil

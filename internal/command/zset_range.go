@@ -3,46 +3,47 @@ package command
 import (
 	"math"
 
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/state"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
-var zsetRangeCommands = []spec{
-	{name: "zrange", arity: -4, flags: reads, keys: oneKey, run: zrange(rangeQuery{open: true}),
-		syntax:  "key start stop [BYSCORE|BYLEX] [REV] [LIMIT offset count] [WITHSCORES]",
-		summary: "Lists a range of ranks, scores or members."},
-	{name: "zrangestore", arity: -5, flags: writes | grows | stores, keys: twoKeys, run: zrangestore,
-		syntax:  "destination source start stop [BYSCORE|BYLEX] [REV] [LIMIT offset count]",
-		summary: "Stores a range as a sorted set of its own."},
-	{name: "zrevrange", arity: -4, flags: reads, keys: oneKey, run: zrange(rangeQuery{descending: true}),
-		syntax:  "key start stop [WITHSCORES]",
-		summary: "Lists a range of ranks, highest score first."},
-	{name: "zrangebyscore", arity: -4, flags: reads, keys: oneKey, run: zrange(rangeQuery{by: byScore}),
-		syntax:  "key min max [WITHSCORES] [LIMIT offset count]",
-		summary: "Lists a range of scores, lowest first."},
-	{name: "zrevrangebyscore", arity: -4, flags: reads, keys: oneKey, run: zrange(rangeQuery{by: byScore, descending: true}),
-		syntax:  "key max min [WITHSCORES] [LIMIT offset count]",
-		summary: "Lists a range of scores, highest first."},
-	{name: "zrangebylex", arity: -4, flags: reads, keys: oneKey, run: zrange(rangeQuery{by: byMember}),
-		syntax:  "key min max [LIMIT offset count]",
-		summary: "Lists a range of members that have equal scores."},
-	{name: "zrevrangebylex", arity: -4, flags: reads, keys: oneKey, run: zrange(rangeQuery{by: byMember, descending: true}),
-		syntax:  "key max min [LIMIT offset count]",
-		summary: "Lists a range of members that have equal scores, backwards."},
-	{name: "zcount", arity: 4, flags: reads, keys: oneKey, run: zcount(byScore),
-		syntax:  "key min max",
-		summary: "Counts a range of scores."},
-	{name: "zlexcount", arity: 4, flags: reads, keys: oneKey, run: zcount(byMember),
-		syntax:  "key min max",
-		summary: "Counts a range of members that have equal scores."},
-	{name: "zremrangebyrank", arity: 4, flags: writes, keys: oneKey, run: zremrange(byRank),
-		syntax:  "key start stop",
-		summary: "Removes a range of ranks."},
-	{name: "zremrangebyscore", arity: 4, flags: writes, keys: oneKey, run: zremrange(byScore),
-		syntax:  "key min max",
-		summary: "Removes a range of scores."},
-	{name: "zremrangebylex", arity: 4, flags: writes, keys: oneKey, run: zremrange(byMember),
-		syntax:  "key min max",
-		summary: "Removes a range of members that have equal scores."},
+var zsetRangeCommands = []Spec{
+	{Name: "zrange", Arity: -4, Flags: Reads, Keys: oneKey, Run: zrange(rangeQuery{open: true}),
+		Syntax:  "key start stop [BYSCORE|BYLEX] [REV] [LIMIT offset count] [WITHSCORES]",
+		Summary: "Lists a range of ranks, scores or members."},
+	{Name: "zrangestore", Arity: -5, Flags: Writes | Grows | Stores, Keys: twoKeys, Run: zrangestore,
+		Syntax:  "destination source start stop [BYSCORE|BYLEX] [REV] [LIMIT offset count]",
+		Summary: "Stores a range as a sorted set of its own."},
+	{Name: "zrevrange", Arity: -4, Flags: Reads, Keys: oneKey, Run: zrange(rangeQuery{descending: true}),
+		Syntax:  "key start stop [WITHSCORES]",
+		Summary: "Lists a range of ranks, highest score first."},
+	{Name: "zrangebyscore", Arity: -4, Flags: Reads, Keys: oneKey, Run: zrange(rangeQuery{by: byScore}),
+		Syntax:  "key min max [WITHSCORES] [LIMIT offset count]",
+		Summary: "Lists a range of scores, lowest first."},
+	{Name: "zrevrangebyscore", Arity: -4, Flags: Reads, Keys: oneKey, Run: zrange(rangeQuery{by: byScore, descending: true}),
+		Syntax:  "key max min [WITHSCORES] [LIMIT offset count]",
+		Summary: "Lists a range of scores, highest first."},
+	{Name: "zrangebylex", Arity: -4, Flags: Reads, Keys: oneKey, Run: zrange(rangeQuery{by: byMember}),
+		Syntax:  "key min max [LIMIT offset count]",
+		Summary: "Lists a range of members that have equal scores."},
+	{Name: "zrevrangebylex", Arity: -4, Flags: Reads, Keys: oneKey, Run: zrange(rangeQuery{by: byMember, descending: true}),
+		Syntax:  "key max min [LIMIT offset count]",
+		Summary: "Lists a range of members that have equal scores, backwards."},
+	{Name: "zcount", Arity: 4, Flags: Reads, Keys: oneKey, Run: zcount(byScore),
+		Syntax:  "key min max",
+		Summary: "Counts a range of scores."},
+	{Name: "zlexcount", Arity: 4, Flags: Reads, Keys: oneKey, Run: zcount(byMember),
+		Syntax:  "key min max",
+		Summary: "Counts a range of members that have equal scores."},
+	{Name: "zremrangebyrank", Arity: 4, Flags: Writes, Keys: oneKey, Run: zremrange(byRank),
+		Syntax:  "key start stop",
+		Summary: "Removes a range of ranks."},
+	{Name: "zremrangebyscore", Arity: 4, Flags: Writes, Keys: oneKey, Run: zremrange(byScore),
+		Syntax:  "key min max",
+		Summary: "Removes a range of scores."},
+	{Name: "zremrangebylex", Arity: 4, Flags: Writes, Keys: oneKey, Run: zremrange(byMember),
+		Syntax:  "key min max",
+		Summary: "Removes a range of members that have equal scores."},
 }
 
 // A rangeQuery is any form of ZRANGE. The older commands are presets of it.
@@ -62,38 +63,38 @@ func (q *rangeQuery) parse(args [][]byte) (err error) {
 	q.limit = -1
 	for options := args[2:]; len(options) > 0; options = options[1:] {
 		switch option := options[0]; {
-		case !q.storing && is(option, "withscores"):
+		case !q.storing && Is(option, "withscores"):
 			q.withScores = true
-		case len(options) > 2 && is(option, "limit"):
-			if q.offset, err = parseInt(options[1]); err != nil {
+		case len(options) > 2 && Is(option, "limit"):
+			if q.offset, err = ParseInt(options[1]); err != nil {
 				return err
 			}
-			if q.limit, err = parseInt(options[2]); err != nil {
+			if q.limit, err = ParseInt(options[2]); err != nil {
 				return err
 			}
 			options = options[2:]
-		case q.open && !q.descending && is(option, "rev"):
+		case q.open && !q.descending && Is(option, "rev"):
 			q.descending = true
-		case q.open && q.by == byRank && is(option, "byscore"):
+		case q.open && q.by == byRank && Is(option, "byscore"):
 			q.by = byScore
-		case q.open && q.by == byRank && is(option, "bylex"):
+		case q.open && q.by == byRank && Is(option, "bylex"):
 			q.by = byMember
 		default:
-			return errSyntax
+			return ErrSyntax
 		}
 	}
 	switch {
 	case q.by == byRank && q.limit != -1:
-		return replyError("ERR syntax error, LIMIT is only supported in combination with either BYSCORE or BYLEX")
+		return Error("ERR syntax error, LIMIT is only supported in combination with either BYSCORE or BYLEX")
 	case q.by == byMember && q.withScores:
-		return replyError("ERR syntax error, WITHSCORES not supported in combination with BYLEX")
+		return Error("ERR syntax error, WITHSCORES not supported in combination with BYLEX")
 	case q.by != byRank && q.descending:
 		return q.interval.parse(q.by, args[1], args[0])
 	}
 	return q.interval.parse(q.by, args[0], args[1])
 }
 
-func (q *rangeQuery) spanIn(z *sortedSet) span {
+func (q *rangeQuery) spanIn(z *state.SortedSet) span {
 	s := q.interval.spanIn(z)
 	s.descending = q.descending
 	switch {
@@ -110,72 +111,69 @@ func (q *rangeQuery) spanIn(z *sortedSet) span {
 	return s
 }
 
-func zrange(preset rangeQuery) handler {
-	return func(c *Client, args [][]byte) error {
+func zrange(preset rangeQuery) Handler {
+	return func(c *Call, args [][]byte) error {
 		q := preset
 		if err := q.parse(args[2:]); err != nil {
 			return err
 		}
-		z, err := c.readSorted(args[1])
+		z, err := readSorted(c, args[1])
 		if err != nil {
 			return err
 		}
-		writeSpan(c.reply, z, q.spanIn(z), scored(c.reply, q.withScores))
+		writeSpan(c.Reply, z, q.spanIn(z), scored(c.Reply, q.withScores))
 		return nil
 	}
 }
 
-func zrangestore(c *Client, args [][]byte) error {
+func zrangestore(c *Call, args [][]byte) error {
 	q := rangeQuery{open: true, storing: true}
 	if err := q.parse(args[3:]); err != nil {
 		return err
 	}
-	z, err := c.readSorted(args[2])
+	z, err := readSorted(c, args[2])
 	if err != nil {
 		return err
 	}
-	s, source := q.spanIn(z), []*sortedSet{z}
+	s, source := q.spanIn(z), []*state.SortedSet{z}
 	if s.len() == 0 {
-		c.recordAs("DEL", args[1:2])
-		return c.store(args[1], noSortedSet)
+		return store(c, args[1], noSortedSet)
 	}
-	c.recordAs("ZRANGESTORE", args[1:3], int64(s.from), int64(s.to-1))
 	defer freezeSources(c, s.len(), source, args[1:2])()
 	b := zset.NewBuilder(s.len())
 	for member, score := range source[0].Ascend(s.from, s.to) {
 		b.Add(member, score)
 	}
-	return c.storeSorted(args[1], b.Build())
+	return storeSorted(c, args[1], b.Build())
 }
 
-func zcount(by measure) handler {
-	return func(c *Client, args [][]byte) error {
+func zcount(by measure) Handler {
+	return func(c *Call, args [][]byte) error {
 		var in interval
 		if err := in.parse(by, args[2], args[3]); err != nil {
 			return err
 		}
-		z, err := c.readSorted(args[1])
+		z, err := readSorted(c, args[1])
 		if err != nil {
 			return err
 		}
-		return c.answer(in.spanIn(z).len())
+		return c.Answer(in.spanIn(z).len())
 	}
 }
 
-func zremrange(by measure) handler {
-	return func(c *Client, args [][]byte) error {
+func zremrange(by measure) Handler {
+	return func(c *Call, args [][]byte) error {
 		var in interval
 		if err := in.parse(by, args[2], args[3]); err != nil {
 			return err
 		}
-		z, err := c.editSorted(args[1])
+		z, err := editSorted(c, args[1])
 		if err != nil {
 			return err
 		}
 		s := in.spanIn(z)
-		c.expectWork(min(s.len(), z.Len()-s.len()))
-		c.recordAs("ZREMRANGEBYRANK", args[1:2], int64(s.from), int64(s.to-1))
-		z.RemoveRange(s.from, s.to)
-		return c.saveAndCount(args[1], z, s.len())
+		c.ExpectWork(min(s.len(), z.Len()-s.len()))
+		c.Tx.RemoveRanks(args[1], z, s.from, s.to)
+		return c.Answer(s.len())
 	}
 }

@@ -1,7 +1,6 @@
 package keyspace
 
 import (
-	"bytes"
 	"iter"
 	"math"
 	"math/rand/v2"
@@ -9,28 +8,33 @@ import (
 	"github.com/rankd/rankd/internal/base/dict"
 )
 
-// The methods in this file work on a whole database, and need LockAll.
+// A Database is a transaction's selected database as a whole.
+type Database struct{ tx *Tx }
 
-func (tx *Tx) mustBeExclusive() {
-	if !tx.exclusive {
+// Database needs LockAll.
+func (tx *Tx) Database() Database {
+	tx.mustBeExclusive()
+	return Database{tx}
+}
+
+func (l *Locks) mustBeExclusive() {
+	if !l.exclusive {
 		panic("keyspace: use of a database that is not locked")
 	}
 }
 
-// tables yields the tables of the current database.
-func (tx *Tx) tables(yield func(*table) bool) {
-	tx.mustBeExclusive()
-	for n := range tx.store.stripes {
-		if t := tx.store.stripes[n].tables[tx.DB]; t != nil && t.keys.Len() > 0 && !yield(t) {
+// tables yields the tables that have keys.
+func (d Database) tables(yield func(*table) bool) {
+	for n := range d.tx.store.stripes {
+		if t := d.tx.store.stripes[n].tables[d.tx.DB]; t != nil && t.keys.Len() > 0 && !yield(t) {
 			return
 		}
 	}
 }
 
-// Len returns the number of keys, including expired ones that await a sweep.
-func (tx *Tx) Len() (n int) {
-	tx.mustBeExclusive()
-	stripes, db := &tx.store.stripes, uint(tx.DB)%Databases
+// Len returns the number of keys, including overdue ones that await a sweep.
+func (d Database) Len() (n int) {
+	stripes, db := &d.tx.store.stripes, uint(d.tx.DB)%Databases
 	for i := range stripes {
 		if t := stripes[i].tables[db]; t != nil {
 			n += t.keys.Len()
@@ -39,58 +43,34 @@ func (tx *Tx) Len() (n int) {
 	return n
 }
 
-// Flush removes every key of the databases [from, to).
-func (tx *Tx) Flush(from, to int) {
-	selected := tx.DB
-	for n := range tx.store.stripes {
-		st := &tx.store.stripes[n]
-		if st.listeners.Len() > 0 {
-			tx.warnOfFlush(st, from, to)
-		}
-		for db, t := range st.tables[from:to] {
-			if t != nil {
-				st.tables[from+db], tx.unrecorded = nil, true
-			}
-		}
-	}
-	tx.DB, tx.recent = selected, slot{}
-}
-
-func (tx *Tx) warnOfFlush(st *stripe, from, to int) {
-	for name, l := range st.listeners.All() {
-		key := []byte(name.Key)
-		if tx.DB = name.DB; from <= tx.DB && tx.DB < to && (tx.Get(key) != nil || isTended(tx.Get(LockName(key)))) {
-			st.warn(l, Change{Flushed: true})
-		}
-	}
-}
-
 // RandomKey returns any key, with equal chances. It is valid until the next change.
-func (tx *Tx) RandomKey() (key []byte, found bool) {
-	for n := tx.Len(); n > 0; n-- {
+func (d Database) RandomKey() (key []byte, found bool) {
+	const draws = 100
+	for n, draw := d.Len(), 0; n > 0 && draw < draws; draw++ {
 		i := rand.IntN(n)
-		for t := range tx.tables {
+		for t := range d.tables {
 			if i >= t.keys.Len() {
 				i -= t.keys.Len()
 				continue
 			}
-			id := t.keys.At(i)
-			if !t.expired(id, tx.Now) {
+			if id := t.keys.At(i); !t.isOverdue(id, d.tx.Now) {
 				return t.keys.Name(id), true
 			}
-			tx.find(bytes.Clone(t.keys.Name(id))) // removes it
 			break
 		}
+	}
+	for key := range d.Keys { // nearly all are overdue
+		return key, true
 	}
 	return nil, false
 }
 
 // Scan visits about count keys from a cursor, and returns the next cursor.
 // Scanning from 0 until it returns 0 visits each key that stays exactly once.
-func (tx *Tx) Scan(cursor uint64, count int, visit func(key []byte, value Value)) uint64 {
+func (d Database) Scan(cursor uint64, count int, visit func(key []byte, value Value)) uint64 {
 	// A cursor is a stripe's number, then the 32 bits of its table's cursor.
 	for n, within := cursor>>32, uint32(cursor); n < stripeCount; n, within = n+1, 0 {
-		t := tx.store.stripes[n].tables[tx.DB]
+		t := d.tx.store.stripes[n].tables[d.tx.DB]
 		if t == nil || t.keys.Len() == 0 {
 			continue
 		}
@@ -99,7 +79,7 @@ func (tx *Tx) Scan(cursor uint64, count int, visit func(key []byte, value Value)
 		}
 		within = t.keys.Scan(within, count, func(id dict.ID) {
 			count--
-			if !t.expired(id, tx.Now) {
+			if !t.isOverdue(id, d.tx.Now) {
 				visit(t.keys.Name(id), t.value(id))
 			}
 		})
@@ -111,9 +91,9 @@ func (tx *Tx) Scan(cursor uint64, count int, visit func(key []byte, value Value)
 }
 
 // Keys yields every key, for as long as the database stays locked and unchanged.
-func (tx *Tx) Keys(yield func([]byte) bool) {
-	for t := range tx.tables {
-		if !t.yieldKeys(tx.Now(), yield) {
+func (d Database) Keys(yield func([]byte) bool) {
+	for t := range d.tables {
+		if !t.yieldKeys(d.tx.Now(), yield) {
 			return
 		}
 	}
@@ -121,12 +101,12 @@ func (tx *Tx) Keys(yield func([]byte) bool) {
 
 // FreezeKeys is Keys as of now, for use after the locks have gone. Call release
 // when done.
-func (tx *Tx) FreezeKeys() (keys iter.Seq[[]byte], release func()) {
+func (d Database) FreezeKeys() (keys iter.Seq[[]byte], release func()) {
 	var frozen []*table
-	for t := range tx.tables {
+	for t := range d.tables {
 		frozen = append(frozen, t.freeze())
 	}
-	now := tx.Now()
+	now := d.tx.Now()
 	keys = func(yield func([]byte) bool) {
 		for _, t := range frozen {
 			if !t.yieldKeys(now, yield) {
@@ -143,20 +123,28 @@ func (tx *Tx) FreezeKeys() (keys iter.Seq[[]byte], release func()) {
 
 func (t *table) yieldKeys(now int64, yield func([]byte) bool) bool {
 	for id := range t.keys.From(0) {
-		if !t.expired(id, func() int64 { return now }) && !yield(t.keys.Name(id)) {
+		if !t.isOverdue(id, func() int64 { return now }) && !yield(t.keys.Name(id)) {
 			return false
 		}
 	}
 	return true
 }
 
-// TendedKeys yields the keys whose values are [Tended].
-func (tx *Tx) TendedKeys(yield func([]byte) bool) {
-	for t := range tx.tables {
+// TimedKeys returns the keys whose values are [Timed]. They are valid until a key is added
+// or removed.
+func (d Database) TimedKeys() [][]byte { return d.SomeTimedKeys(math.MaxInt) }
+
+// SomeTimedKeys is TimedKeys for any so many.
+func (d Database) SomeTimedKeys(limit int) (keys [][]byte) {
+	for t := range d.tables {
 		for id := range t.chores.through(math.MaxInt64) {
-			if !t.expired(id, tx.Now) && !yield(t.keys.Name(id)) {
-				return
+			if len(keys) == limit {
+				return keys
+			}
+			if !t.isOverdue(id, d.tx.Now) {
+				keys = append(keys, t.keys.Name(id))
 			}
 		}
 	}
+	return keys
 }

@@ -19,6 +19,12 @@ func (*number) Release()       {}
 
 func (v *number) Encode(e *codec.Encoder) { e.Uint(uint64(v.n)) }
 
+func (*number) Digest(func([]byte)) {}
+
+func newTx(s *Store, clock func() int64) *Tx { return new(s.NewTx(clock, nil)) }
+
+func sweep(tx *Tx) bool { return (&Sweep{MayExpire: func([]byte) bool { return true }}).Run(tx) }
+
 func keys(names ...string) (list [][]byte) {
 	for _, name := range names {
 		list = append(list, []byte(name))
@@ -29,9 +35,9 @@ func keys(names ...string) (list [][]byte) {
 func stoppedClock() int64 { return 1 }
 
 // neighbourOf returns another key in the same stripe.
-func neighbourOf(s *Store, key string) string {
+func neighbourOf(key string) string {
 	for i := 0; ; i++ {
-		if other := fmt.Sprint("other", i); s.stripeOf([]byte(other)) == s.stripeOf([]byte(key)) {
+		if other := fmt.Sprint("other", i); stripeOf([]byte(other)) == stripeOf([]byte(key)) {
 			return other
 		}
 	}
@@ -39,21 +45,21 @@ func neighbourOf(s *Store, key string) string {
 
 func TestLongCommandDelaysOnlyItsOwnKeys(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := NewStore()
-		long := s.NewTx(stoppedClock)
+		s := new(Store)
+		long := newTx(s, stoppedClock)
 		long.Lock(keys("source", "destination"))
-		long.StepAside(keys("destination"))
+		long.Narrow(keys("destination"))
 
 		var through sync.Map
 		try := func(name string, lock func(*Tx)) {
 			go func() {
-				tx := s.NewTx(stoppedClock)
+				tx := newTx(s, stoppedClock)
 				lock(tx)
 				through.Store(name, true)
 				tx.Unlock()
 			}()
 		}
-		free, delayed := []string{"source", neighbourOf(s, "destination")}, []string{"destination", "destination@day"}
+		free, delayed := []string{"source", neighbourOf("destination")}, []string{"destination", "destination@day"}
 		for _, key := range append(free, delayed...) {
 			try(key, func(tx *Tx) { tx.Lock(keys(key)) })
 		}
@@ -76,7 +82,7 @@ func TestLongCommandDelaysOnlyItsOwnKeys(t *testing.T) {
 
 		// The next long command must not overtake those who have waited.
 		long.Lock(keys("destination"))
-		long.StepAside(keys("destination"))
+		long.Narrow(keys("destination"))
 		expect(delayed, true)
 		long.Unlock()
 	})
@@ -84,8 +90,8 @@ func TestLongCommandDelaysOnlyItsOwnKeys(t *testing.T) {
 
 func TestTransfersKeepTheirTotal(t *testing.T) {
 	const accounts = 200
-	s := NewStore()
-	setup := s.NewTx(stoppedClock)
+	s := new(Store)
+	setup := newTx(s, stoppedClock)
 	setup.LockAll()
 	for i := range accounts {
 		setup.Put(fmt.Append(nil, i), &number{}, Never)
@@ -95,13 +101,13 @@ func TestTransfersKeepTheirTotal(t *testing.T) {
 	var clients sync.WaitGroup
 	for seed := range uint64(8) {
 		clients.Go(func() {
-			r, tx := rand.New(rand.NewPCG(seed, 0)), s.NewTx(stoppedClock)
+			r, tx := rand.New(rand.NewPCG(seed, 0)), newTx(s, stoppedClock)
 			defer tx.Unlock()
 			for step := range 3000 {
 				if step%100 == 0 {
 					tx.LockAll()
 					total := 0
-					for key := range tx.Keys {
+					for key := range tx.Database().Keys {
 						total += tx.Get(key).(*number).n
 					}
 					if total != 0 {
@@ -112,10 +118,10 @@ func TestTransfersKeepTheirTotal(t *testing.T) {
 				tx.Lock(pair)
 				tx.Edit(pair[0]).(*number).n--
 				if r.IntN(3) == 0 {
-					tx.StepAside(pair)
+					tx.Narrow(pair)
 				}
 				tx.Edit(pair[1]).(*number).n++
-				if tx.IsAside() {
+				if tx.IsNarrowed() {
 					tx.Unlock()
 				}
 			}
@@ -127,8 +133,8 @@ func TestTransfersKeepTheirTotal(t *testing.T) {
 func TestSweepRemovesWhatIsDueInBoundedSteps(t *testing.T) {
 	const n = 40_000
 	now := int64(0)
-	s := NewStore()
-	tx := s.NewTx(func() int64 { return now })
+	s := new(Store)
+	tx := newTx(s, func() int64 { return now })
 	r := rand.New(rand.NewPCG(1, 1))
 	deadlines := map[string]int64{}
 	tx.LockAll()
@@ -146,8 +152,8 @@ func TestSweepRemovesWhatIsDueInBoundedSteps(t *testing.T) {
 	for _, now = range []int64{1, 3, 4} {
 		for more := true; more; {
 			before := tx.Census().Keys[0]
-			more = tx.Sweep()
-			if gone := before - tx.Census().Keys[0]; gone > sweepStep*stripeCount {
+			more = sweep(tx)
+			if gone := before - tx.Census().Keys[0]; gone > expiryStep*stripeCount {
 				t.Fatalf("one sweep removed %d keys", gone)
 			}
 		}
@@ -164,14 +170,36 @@ func TestSweepRemovesWhatIsDueInBoundedSteps(t *testing.T) {
 }
 
 func TestSweepLeavesAClaimedKey(t *testing.T) {
-	s := NewStore()
-	long, key := s.NewTx(stoppedClock), keys("key")
+	s := new(Store)
+	long, key := newTx(s, stoppedClock), keys("key")
 	long.Lock(key)
 	long.Put(key[0], &number{}, 5)
-	long.StepAside(key)
-	s.NewTx(func() int64 { return 9 }).Sweep()
+	long.Narrow(key)
+	sweep(newTx(s, func() int64 { return 9 }))
 	if long.Get(key[0]) == nil {
 		t.Error("the key expired in the middle of a command")
 	}
 	long.Unlock()
+}
+
+func TestOnlyAWriteRemovesAnOverdueKey(t *testing.T) {
+	now := int64(1)
+	tx, key := newTx(new(Store), func() int64 { return now }), keys("key")
+	tx.Lock(key)
+	tx.Put(key[0], &number{}, 5)
+	tx.Unlock()
+
+	now = 6
+	tx.Lock(key)
+	isHidden := tx.Get(key[0]) == nil
+	tx.Unlock()
+	if census := tx.Census(); !isHidden || census.Total() != 1 {
+		t.Errorf("after a read, hidden is %v and there are %d keys", isHidden, census.Total())
+	}
+	tx.Lock(key)
+	tx.Edit(key[0])
+	tx.Unlock()
+	if census := tx.Census(); census.Total() != 0 || census.Expired != 1 {
+		t.Errorf("after a write, there is %+v", census)
+	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/rankd/rankd/internal/base/codec"
 )
 
-// Load puts the keys that a [Cut] encoded in a new store, which may not be used until
+// Load puts the keys that a [Checkpoint] encoded in a new store, which may not be used until
 // EndLoading. Several loads may run at once. If decode returns part of a value along with
 // its error, that part is kept, for the sake of a repair.
 func (s *Store) Load(d *codec.Decoder, decode func(*codec.Decoder) (Value, error)) error {
@@ -15,11 +15,11 @@ func (s *Store) Load(d *codec.Decoder, decode func(*codec.Decoder) (Value, error
 		db, key, deadline := d.Below(Databases), d.Bytes(), int64(d.Uint())
 		value, err := decode(d)
 		if value != nil {
-			st := &s.stripes[s.stripeOf(key)]
+			st := &s.stripes[stripeOf(key)]
 			st.mu.Lock()
 			t := st.tableOf(db)
 			t.countSuffix(key, 1)
-			t.set(t.keys.Append(key), value, deadline)
+			t.set(t.keys.Append(key), value, deadline, false)
 			st.mu.Unlock()
 		}
 		if err != nil {

@@ -25,13 +25,13 @@ func TestLoadKeepsTheFirstOfAKeyThatComesAgain(t *testing.T) {
 			want[key] = i
 		}
 	}
-	s := NewStore()
+	s := new(Store)
 	if err := s.Load(codec.NewDecoder(e.Buffer), func(d *codec.Decoder) (Value, error) { return &number{int(d.Uint())}, nil }); err != nil {
 		t.Fatal(err)
 	}
 	s.EndLoading()
 
-	tx := s.NewTx(stoppedClock)
+	tx := newTx(s, stoppedClock)
 	tx.LockAll()
 	defer tx.Unlock()
 	for key, i := range want {

@@ -7,7 +7,41 @@ import (
 	"github.com/rankd/rankd/internal/base/dict"
 )
 
-// A claim is one transaction's hold on some lock names while it has stepped aside.
+// Locks are what a transaction holds, and the instant that goes with them.
+type Locks struct {
+	store   *Store
+	journal Journal
+
+	held      stripeSet
+	exclusive bool // after LockAll
+	claim     *claim
+	hasWaited bool
+
+	// recent is the latest key that was looked up. Pipelines tend to name one
+	// key again and again, and a command names its key at each step.
+	recent slot
+
+	clock     func() int64
+	now       int64
+	knowsTime bool
+
+	observed int64
+	pending  *pendingCommit // if a message waits for the record in progress
+}
+
+// Now returns one instant for as long as the locks are held. Whatever runs in
+// that time arrived before it and is answered after it.
+//
+// Reading the clock costs a tenth of a quick command, so the instant also outlasts a
+// move to other keys, unless they may have been used at a later one. Unlock ends it.
+func (l *Locks) Now() int64 {
+	if !l.knowsTime && l.clock != nil {
+		l.now, l.knowsTime = l.clock(), true
+	}
+	return l.now
+}
+
+// A claim is one transaction's hold on some lock names once it has narrowed its locks.
 type claim struct {
 	keys    [][]byte
 	stripes stripeSet
@@ -21,42 +55,42 @@ type claim struct {
 // Lock makes keys available until the next call to a locking method. Stripes that
 // are held already stay held if they suffice, so a run of commands on one key
 // locks once. The bytes of keys must stay as they are until Unlock.
-func (tx *Tx) Lock(keys [][]byte) { tx.LockHinted(keys, Hint{}) }
+func (l *Locks) Lock(keys [][]byte) { l.LockHinted(keys, Hint{}) }
 
-// LockHinted is Lock with what [Tx.Warm] has found out about the first of keys, if anything.
-func (tx *Tx) LockHinted(keys [][]byte, hint Hint) {
+// LockHinted is Lock with what [Tx.Prefetch] has found out about the first of keys, if anything.
+func (l *Locks) LockHinted(keys [][]byte, hint Hint) {
 	switch {
 	case len(keys) == 0:
-		tx.Unlock()
+		l.Unlock()
 	case len(keys) > 1:
-		tx.exclusive = false
-		tx.acquire(tx.store.stripesOf(keys), keys)
-	case tx.exclusive || !tx.recent.isAt(keys[0]):
+		l.exclusive = false
+		l.acquire(stripesOf(keys), keys)
+	case l.exclusive || !l.recent.isAt(keys[0]):
 		if !hint.isSet {
-			hint = Hint{stripe: uint8(tx.store.stripeOf(keys[0])), id: dict.None}
+			hint = Hint{stripe: uint8(stripeOf(keys[0])), id: dict.None}
 		}
-		tx.exclusive = false
-		tx.acquire(1<<hint.stripe, keys)
-		tx.recent = slot{key: keys[0], db: unsought, stripe: &tx.store.stripes[hint.stripe], id: hint.id}
+		l.exclusive = false
+		l.acquire(1<<hint.stripe, keys)
+		l.recent = slot{key: keys[0], db: unsought, stripe: &l.store.stripes[hint.stripe], id: hint.id}
 	}
 }
 
 // LockAll makes every key available. It waits for all long commands to end.
-func (tx *Tx) LockAll() {
-	if !tx.exclusive {
-		tx.acquire(allStripes, nil)
-		tx.exclusive = true
+func (l *Locks) LockAll() {
+	if !l.exclusive {
+		l.acquire(allStripes, nil)
+		l.exclusive = true
 	}
 }
 
 // acquire returns holding stripes, with no claim on keys: on any, if keys is nil.
-func (tx *Tx) acquire(stripes stripeSet, keys [][]byte) {
+func (l *Locks) acquire(stripes stripeSet, keys [][]byte) {
 	var met []*claim
 	for attempt := 1; ; attempt++ {
-		if stripes&^tx.held != 0 {
-			tx.moveTo(stripes)
+		if stripes&^l.held != 0 {
+			l.moveTo(stripes)
 		}
-		obstacle := tx.claimOn(stripes, keys)
+		obstacle := l.claimOn(stripes, keys)
 		// Long commands that overlap could keep a transaction out for good. After a
 		// few attempts it holds back each one that ends, until it is through.
 		const patience = 4
@@ -71,29 +105,29 @@ func (tx *Tx) acquire(stripes stripeSet, keys [][]byte) {
 		}
 		obstacle.waiting.Add(1)
 		met = append(met, obstacle)
-		tx.Unlock()
+		l.Unlock()
 		<-obstacle.done
-		tx.hasWaited = true
+		l.hasWaited = true
 	}
 }
 
 // HasWaited reports whether a long command has been in the way since it was last asked.
-func (tx *Tx) HasWaited() bool {
-	hasWaited := tx.hasWaited
-	tx.hasWaited = false
+func (l *Locks) HasWaited() bool {
+	hasWaited := l.hasWaited
+	l.hasWaited = false
 	return hasWaited
 }
 
 // moveTo swaps the locks for others, and keeps the instant unless it is too early for them.
-func (tx *Tx) moveTo(stripes stripeSet) {
-	knowsTime := tx.knowsTime && tx.claim == nil
-	tx.Unlock()
-	tx.knowsTime = tx.hold(stripes) <= tx.now && knowsTime
+func (l *Locks) moveTo(stripes stripeSet) {
+	knowsTime := l.knowsTime && l.claim == nil
+	l.Unlock()
+	l.knowsTime = l.hold(stripes) <= l.now && knowsTime
 }
 
-func (tx *Tx) claimOn(stripes stripeSet, keys [][]byte) *claim {
+func (l *Locks) claimOn(stripes stripeSet, keys [][]byte) *claim {
 	anyClaims := false
-	for st := range tx.store.each(stripes) {
+	for st := range l.store.each(stripes) {
 		if st.claims.Len() == 0 {
 			continue
 		}
@@ -105,7 +139,7 @@ func (tx *Tx) claimOn(stripes stripeSet, keys [][]byte) *claim {
 		}
 	}
 	for i := 0; anyClaims && i < len(keys); i++ {
-		if c := tx.store.stripes[tx.store.stripeOf(keys[i])].claimOf(keys[i]); c != nil {
+		if c := l.store.stripes[stripeOf(keys[i])].claimOf(keys[i]); c != nil {
 			return c
 		}
 	}
@@ -119,64 +153,75 @@ const anyTime = math.MaxInt64
 
 // hold lets go of the stripes that are held, and locks others. It returns the latest
 // instant at which those were used.
-func (tx *Tx) hold(stripes stripeSet) (usedAt int64) {
-	leftAt := tx.now
-	if !tx.knowsTime || tx.claim != nil { // others have come and gone since a long command's instant
+func (l *Locks) hold(stripes stripeSet) (usedAt int64) {
+	leftAt := l.now
+	if !l.knowsTime || l.claim != nil { // others have come and gone since a long command's instant
 		leftAt = anyTime
 	}
-	for st := range tx.store.each(tx.held) {
+	for st := range l.store.each(l.held) {
 		st.usedAt = leftAt
 		st.mu.Unlock()
 	}
-	for st := range tx.store.each(stripes) {
+	for st := range l.store.each(stripes) {
 		st.mu.Lock()
-		tx.observed, usedAt = max(tx.observed, st.written), max(usedAt, st.usedAt)
+		l.observed, usedAt = max(l.observed, st.written), max(usedAt, st.usedAt)
 	}
-	tx.held, tx.recent = stripes, slot{}
+	l.held, l.recent = stripes, slot{}
 	return usedAt
 }
 
-// StepAside lets go of everything but keys, which must be locked, so that long
+// enter returns the stripe of a locked key, making sure that it is held.
+func (l *Locks) enter(key []byte) *stripe {
+	n := stripeOf(key)
+	if stripe := stripeSet(1) << n; l.held&stripe == 0 {
+		if l.claim == nil || l.claim.stripes&stripe == 0 {
+			panic("keyspace: use of a key that is not locked")
+		}
+		l.hold(stripe)
+	}
+	return &l.store.stripes[n]
+}
+
+// Narrow lets go of everything but keys, which must be locked, so that long
 // work on their values delays nobody else. They stay available as before, and
 // the transaction must be unlocked before it locks anything else.
 //
 // A second call keeps the first one's keys. After LockAll it does nothing.
-func (tx *Tx) StepAside(keys [][]byte) {
-	if tx.exclusive {
+func (l *Locks) Narrow(keys [][]byte) {
+	if l.exclusive {
 		return
 	}
-	if tx.claim == nil {
-		tx.claim = &claim{keys: keys, stripes: tx.store.stripesOf(keys), done: make(chan struct{})}
+	if l.claim == nil {
+		l.claim = &claim{keys: keys, stripes: stripesOf(keys), done: make(chan struct{})}
 		for _, key := range keys {
-			st := &tx.store.stripes[tx.store.stripeOf(key)]
+			st := &l.store.stripes[stripeOf(key)]
 			if st.claimOf(key) == nil { // which it is not if another of the keys has that lock name
-				st.claims.Add(string(LockName(key)), tx.claim)
+				st.claims.Add(string(LockName(key)), l.claim)
 			}
 		}
-		tx.publish(tx.complete, min(tx.complete, tx.reserved))
+		l.flushJournal(false)
 	}
-	tx.hold(0)
+	l.hold(0)
 }
 
-// IsAside reports whether the transaction has stepped aside.
-func (tx *Tx) IsAside() bool { return tx.claim != nil }
+// IsNarrowed reports whether Narrow has been called since the last Unlock.
+func (l *Locks) IsNarrowed() bool { return l.claim != nil }
 
 // Unlock lets go of everything. It may be called when nothing is held.
-func (tx *Tx) Unlock() {
-	c := tx.claim
+func (l *Locks) Unlock() {
+	c := l.claim
 	if c != nil {
-		tx.hold(c.stripes)
+		l.hold(c.stripes)
 	}
-	tx.publish(len(tx.record.Buffer), tx.reserved)
+	l.flushJournal(true)
 	if c != nil {
 		for _, key := range c.keys {
-			st := &tx.store.stripes[tx.store.stripeOf(key)]
-			st.claims.Delete(string(LockName(key)))
+			l.store.stripes[stripeOf(key)].claims.Delete(string(LockName(key)))
 		}
 		close(c.done)
 	}
-	tx.hold(0)
-	tx.claim, tx.exclusive, tx.knowsTime = nil, false, false
+	l.hold(0)
+	l.claim, l.exclusive, l.knowsTime = nil, false, false
 	if c != nil {
 		c.waiting.Wait()
 	}

@@ -85,7 +85,7 @@ func (s *schedule) follow(removed, last dict.ID) {
 		s.set(removed, s.get(last))
 		s.set(last, Never)
 	}
-	s.instants.Cut(last)
+	s.instants.Truncate(last)
 }
 
 // tidy frees the memory of a schedule that has no keys left.

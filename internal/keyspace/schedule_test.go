@@ -10,7 +10,7 @@ import (
 
 func TestSweepFollowsDeadlinesThatMove(t *testing.T) {
 	random, now := rand.New(rand.NewPCG(1, 2)), int64(1)
-	tx := NewStore().NewTx(func() int64 { return now })
+	tx := newTx(new(Store), func() int64 { return now })
 	deadlines := map[string]int64{}
 	for ; now < 300; now++ {
 		for range 100 {
@@ -24,7 +24,7 @@ func TestSweepFollowsDeadlinesThatMove(t *testing.T) {
 			deadlines[name] = deadline
 		}
 		for more := true; more; {
-			more = tx.Sweep()
+			more = sweep(tx)
 		}
 		for name, deadline := range deadlines {
 			if deadline != Never && deadline < now {
@@ -38,9 +38,9 @@ func TestSweepFollowsDeadlinesThatMove(t *testing.T) {
 }
 
 func TestTimeIsReadAgainWhereAnotherHasGoneByALaterInstant(t *testing.T) {
-	store, now := NewStore(), int64(100)
+	store, now := new(Store), int64(100)
 	clock := func() int64 { return now }
-	first, second := store.NewTx(clock), store.NewTx(clock)
+	first, second := newTx(store, clock), newTx(store, clock)
 	here, there := "here", strangerTo(store, "here")
 
 	first.Lock(keys(here))
@@ -65,9 +65,9 @@ func TestTimeIsReadAgainWhereAnotherHasGoneByALaterInstant(t *testing.T) {
 // Whoever sees a write that was made after a deadline must find that the deadline has
 // passed, even if the writer had no need of the clock.
 func TestTimeIsReadAgainWhereAnotherHasBeenWithoutAnInstant(t *testing.T) {
-	store, now := NewStore(), int64(100)
+	store, now := new(Store), int64(100)
 	clock := func() int64 { return now }
-	pipeline, writer := store.NewTx(clock), store.NewTx(clock)
+	pipeline, writer := newTx(store, clock), newTx(store, clock)
 	lease, flag := []byte("lease"), []byte(strangerTo(store, "lease"))
 
 	pipeline.Lock([][]byte{lease})
@@ -85,11 +85,11 @@ func TestTimeIsReadAgainWhereAnotherHasBeenWithoutAnInstant(t *testing.T) {
 	}
 }
 
-func TestWarmingCostsAPipelineNoReadingOfTheClock(t *testing.T) {
-	store, readings := NewStore(), 0
-	tx := store.NewTx(func() int64 { readings++; return 100 })
+func TestPrefetchingCostsAPipelineNoReadingOfTheClock(t *testing.T) {
+	store, readings := new(Store), 0
+	tx := newTx(store, func() int64 { readings++; return 100 })
 	both := keys("here", strangerTo(store, "here"))
-	tx.Warm(both, make([]Hint, len(both)), nil)
+	tx.Prefetch(both, make([]Hint, len(both)), nil)
 	for i := range both {
 		tx.Lock(both[i : i+1])
 		tx.Now()
@@ -102,7 +102,7 @@ func TestWarmingCostsAPipelineNoReadingOfTheClock(t *testing.T) {
 // strangerTo returns a key in another stripe.
 func strangerTo(s *Store, key string) string {
 	other := key
-	for s.stripeOf([]byte(other)) == s.stripeOf([]byte(key)) {
+	for stripeOf([]byte(other)) == stripeOf([]byte(key)) {
 		other += "'"
 	}
 	return other

@@ -7,8 +7,8 @@
 // 64 stripes, and a stripe is a mutex with its own table for each database. A
 // [Tx] locks the stripes of all its keys up front, in ascending order.
 //
-// Strangers share a stripe, which does no harm for the microsecond that most
-// commands take. A command that will take long steps aside: it turns its stripes
+// Unrelated keys share a stripe, which does no harm for the microsecond that most
+// commands take. A command that will take long narrows its locks: it turns its stripes
 // into claims on just its own lock names, and from then on holds a stripe only
 // while it touches a table. Whoever finds a claim in the way lets go of every
 // stripe before waiting for it, so there is no cycle to deadlock on.
@@ -18,14 +18,16 @@
 //
 // # The log
 //
-// A transaction gathers a record of its changes, and appends it to the log before
-// it lets go of their keys. So the log has the changes to any key in their true
-// order. A reply may leave once the log has settled up to [Tx.Observed].
+// A transaction has its [Journal] flushed before it lets go of the keys that it has
+// changed. So the log has the changes to any key in their true order. Each stripe
+// remembers the position of its latest change, and a reply may leave once the log is
+// committed up to [Locks.Observed].
 //
 // # Time
 //
-// Instants are Unix milliseconds. A key expires once the clock is past its
-// deadline, and is removed when it is next touched or swept.
+// Instants are Unix milliseconds. A key is overdue once the clock is past its deadline.
+// A read only hides such a key. A write to it, or a sweep, removes it and says so in
+// the journal.
 package keyspace
 
 import (
@@ -57,6 +59,9 @@ type Value interface {
 	Release()
 	// Encode writes the value to a snapshot. It may run while others read it.
 	Encode(*codec.Encoder)
+	// Digest passes on facts, in any order, that two values have in common only if
+	// they are equal. A fact is valid only during the call.
+	Digest(add func(fact []byte))
 }
 
 // stripeCount makes a set of stripes fit a machine word.
@@ -65,10 +70,8 @@ const (
 	stripeCount = 1 << stripeBits
 )
 
-// A Store is the state of a server. All access goes through a [Tx].
+// A Store is the keys of a server. All access goes through a [Tx]. The zero value is empty.
 type Store struct {
-	seed      maphash.Seed
-	log       Log
 	isLarge   atomic.Bool
 	broadcast atomic.Pointer[Watcher]
 	stripes   [stripeCount]stripe
@@ -80,18 +83,19 @@ type stripe struct {
 	mu      sync.Mutex
 	usedAt  int64                    // the instant of its latest holder, or anyTime
 	written int64                    // the log's position after the latest change to any key here
-	cut     *stripeCut               // while a snapshot has yet to save this stripe
+	frozen  *frozenStripe            // while a checkpoint has yet to save this stripe
 	claims  tidy.Map[string, *claim] // by lock name
 	tables  [Databases]*table        // nil where there are no keys
 
 	listeners      tidy.Map[DBKey, *listeners]
 	suffixed       tidy.Map[DBKey, *views] // by lock name
 	spareListeners *listeners              // the latest to fall idle, for the next key to use
+	isBroadcast    bool                    // whether the store was, as of the latest sweep
 	expired        int64
 }
 
-// NewStore returns a store with no keys.
-func NewStore() *Store { return &Store{seed: maphash.MakeSeed()} }
+// seed is the same for every store, so that one can take over another's tables.
+var seed = maphash.MakeSeed()
 
 // LockName returns the part of a key that it is locked by.
 func LockName(key []byte) []byte {
@@ -101,18 +105,16 @@ func LockName(key []byte) []byte {
 	return key
 }
 
-func (s *Store) stripeOf(key []byte) int {
-	return int(maphash.Bytes(s.seed, LockName(key)) % stripeCount)
-}
+func stripeOf(key []byte) int { return int(maphash.Bytes(seed, LockName(key)) % stripeCount) }
 
 // A stripeSet has a bit for each stripe.
 type stripeSet uint64
 
 const allStripes = ^stripeSet(0)
 
-func (s *Store) stripesOf(keys [][]byte) (set stripeSet) {
+func stripesOf(keys [][]byte) (set stripeSet) {
 	for _, key := range keys {
-		set |= 1 << s.stripeOf(key)
+		set |= 1 << stripeOf(key)
 	}
 	return set
 }
@@ -126,45 +128,4 @@ func (s *Store) each(set stripeSet) iter.Seq[*stripe] {
 			}
 		}
 	}
-}
-
-// A Census counts what a store holds.
-type Census struct {
-	Keys, Expiring [Databases]int
-	// Expired is how many keys have been removed for their deadlines so far.
-	Expired int64
-}
-
-// Census counts the whole store, and needs either LockAll or no lock at all.
-// With none it visits one stripe at a time: it waits for no long command, and
-// may count half of one.
-func (tx *Tx) Census() (c Census) {
-	for st := range tx.store.each(allStripes) {
-		if !tx.exclusive {
-			st.mu.Lock()
-		}
-		c.add(st)
-		if !tx.exclusive {
-			st.mu.Unlock()
-		}
-	}
-	return c
-}
-
-func (c *Census) add(st *stripe) {
-	c.Expired += st.expired
-	for db, t := range st.tables {
-		if t != nil {
-			c.Keys[db] += t.keys.Len()
-			c.Expiring[db] += t.deadlines.len
-		}
-	}
-}
-
-// Total returns the number of keys in all databases.
-func (c Census) Total() (n int) {
-	for _, keys := range c.Keys {
-		n += keys
-	}
-	return n
 }

@@ -2,92 +2,150 @@ package keyspace
 
 import (
 	"iter"
+	"math"
 
 	"github.com/rankd/rankd/internal/base/cpucache"
 	"github.com/rankd/rankd/internal/base/dict"
 )
 
-// A Tended value has work to do as time passes, whether or not anyone uses it.
-type Tended interface {
+// A Timed value changes, and has work to do, as time passes. Each method returns an
+// instant, or math.MaxInt64 for never, and is asked after each change.
+type Timed interface {
 	Value
-	// Due returns when it next has any. It is asked after each change.
-	Due() int64
-	// Tend does a short step of that work. key is locked, and holds the value.
-	Tend(tx *Tx, key []byte)
+	// ChangesAt is when its watchers are next to be told.
+	ChangesAt() int64
+	// PrepareAt is when it has work to do ahead of such a change.
+	PrepareAt() int64
+	// FreeAt is when it has memory to free, by [Sweep.Trusted].
+	FreeAt() int64
 }
 
-func isTended(value Value) bool {
-	_, is := value.(Tended)
+func isTimed(value Value) bool {
+	_, is := value.(Timed)
 	return is
 }
 
-func (tx *Tx) expire(s *slot) {
-	tx.recordExpiry(s)
-	s.stripe.expired++
-	tx.announce(s, s.remove(), nil)
+// Aged announces that time has changed the value of a key.
+func (tx *Tx) Aged(key []byte) {
+	tx.announce(tx.find(key), nil, false)
+	tx.reschedule(key)
 }
 
-// Under one hold of a stripe go sweepStep expired keys, some 10 µs of work, and a
+// reschedule notes when a key's value next needs a sweep, if it is Timed.
+func (tx *Tx) reschedule(key []byte) {
+	if t := tx.enter(key).tables[tx.DB]; t == nil || t.chores.len == 0 {
+		return
+	}
+	if s := tx.find(key); s.id != dict.None {
+		isHeard := s.stripe.isBroadcast || s.listeners() != nil || s.stripe.suffixed.Get(DBKey{s.db, string(key)}) != nil
+		s.table().schedule(s.id, isHeard)
+	}
+}
+
+// A Sweep is a bounded amount of the work that time has made due, in each stripe.
+type Sweep struct {
+	// Now and Trusted are the instants that [Timed] values go by.
+	Now, Trusted int64
+	// MayExpire reports whether an overdue key may be removed, and makes room to record that.
+	MayExpire func(key []byte) bool
+	// Maintain does a short step of the work of a Timed value, whose key is locked, and
+	// reports whether it could.
+	Maintain func(key []byte) bool
+}
+
+// Under one hold of a stripe go expiryStep overdue keys, some 10 µs of work, and a
 // step of each of choreStep values.
 const (
-	sweepStep = cpucache.Batch
-	choreStep = 4
+	expiryStep = cpucache.Batch
+	choreStep  = 4
 )
 
-// Sweep does a bounded amount of the work that is due in each stripe, one stripe at
-// a time, and reports whether it found any. Nothing may be locked.
-func (tx *Tx) Sweep() (found bool) {
+// Run visits one stripe at a time, and reports whether it did anything. tx must hold no lock.
+func (w *Sweep) Run(tx *Tx) (worked bool) {
 	var census Census
 	for n := range tx.store.stripes {
 		tx.hold(1 << n)
-		census.add(&tx.store.stripes[n])
-		done, err := tx.sweep(&tx.store.stripes[n])
-		if tx.Unlock(); err != nil {
-			return false // expired keys stay, unseen, until the log can take their removal
+		st := &tx.store.stripes[n]
+		census.add(st)
+		st.followBroadcast(tx.store.broadcast.Load() != nil)
+		done := 0
+		for db, t := range st.tables {
+			if t != nil && done < expiryStep {
+				tx.DB = db
+				done += w.expire(tx, st, t) + w.maintain(tx, st, t)
+			}
 		}
-		found = found || done > 0
+		tx.Unlock()
+		worked = worked || done > 0
 	}
 	tx.store.isLarge.Store(census.Total() >= manyKeys)
-	return found
+	return worked
 }
 
-func (tx *Tx) sweep(st *stripe) (done int, err error) {
-	for db, t := range st.tables {
-		if t == nil || done >= sweepStep {
-			continue
-		}
-		t.deadlines.tidy()
-		t.chores.tidy()
-		if t.deadlines.len+t.chores.len == 0 {
-			continue
-		}
-		tx.DB = db
-		var room [sweepStep + choreStep]dict.ID
-		ids := st.appendDue(room[:0], t, t.deadlines.through(tx.Now()-1), sweepStep-done)
-		t.warmRemoval(ids)
-		ids = st.appendDue(ids, t, t.chores.through(tx.Now()), len(ids)+choreStep)
-		done += len(ids)
-		for _, key := range t.copyKeys(ids) {
-			if err := tx.Reserve(RecordSize(key)); err != nil {
-				return done, err
+// followBroadcast has every Timed value woken when it changes, once a broadcast begins.
+func (st *stripe) followBroadcast(isOn bool) {
+	if isOn && !st.isBroadcast {
+		for _, t := range st.tables {
+			if t == nil {
+				continue
 			}
-			// Looking a key up is enough to expire it.
-			if tended, ok := tx.Edit(key).(Tended); ok {
-				tended.Tend(tx, key)
-				t.scheduleChore(tx.find(key).id)
+			for _, id := range st.appendDue(nil, t, t.chores.through(math.MaxInt64), math.MaxInt) {
+				t.schedule(id, true)
 			}
 		}
 	}
-	return done, nil
+	st.isBroadcast = isOn
+}
+
+func (w *Sweep) expire(tx *Tx, st *stripe, t *table) (done int) {
+	t.deadlines.tidy()
+	if t.deadlines.len == 0 {
+		return 0
+	}
+	var room [expiryStep]dict.ID
+	ids := st.appendDue(room[:0], t, t.deadlines.through(tx.Now()-1), expiryStep)
+	t.prefetchRemoval(ids)
+	for _, key := range t.copyKeys(ids) {
+		if !w.MayExpire(key) {
+			break
+		}
+		tx.findToWrite(key)
+		done++
+	}
+	return done
+}
+
+func (w *Sweep) maintain(tx *Tx, st *stripe, t *table) (done int) {
+	t.chores.tidy()
+	t.alarms.tidy()
+	if t.chores.len == 0 {
+		return 0
+	}
+	var room [2 * choreStep]dict.ID
+	ids := st.appendDue(room[:0], t, t.alarms.through(w.Now), choreStep)
+	ids = st.appendDue(ids, t, t.chores.through(w.Trusted), len(ids)+choreStep)
+	for _, key := range t.copyKeys(ids) {
+		if tx.IsOverdue(key) {
+			continue
+		}
+		hasWorked := w.Maintain(key)
+		tx.reschedule(key)
+		if hasWorked {
+			done++
+		}
+	}
+	return done
 }
 
 // appendDue appends the keys that nobody has claimed, until ids has so many.
 func (st *stripe) appendDue(ids []dict.ID, t *table, due iter.Seq[dict.ID], limit int) []dict.ID {
 	for id := range due {
-		if st.claims.Len() == 0 || st.claimOf(t.keys.Name(id)) == nil {
-			if ids = append(ids, id); len(ids) == limit {
-				break
-			}
+		if st.claims.Len() > 0 && st.claimOf(t.keys.Name(id)) != nil {
+			continue
+		}
+		ids = append(ids, id)
+		if len(ids) == limit {
+			break
 		}
 	}
 	return ids

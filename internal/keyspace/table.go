@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/rankd/rankd/internal/base/dict"
 	"github.com/rankd/rankd/internal/base/paged"
@@ -12,14 +13,16 @@ type table struct {
 	keys      dict.Dict
 	values    paged.Array[Value]
 	deadlines schedule
-	chores    schedule // of the values that are Tended
+	chores    schedule // every Timed value, by when it has memory to free
+	alarms    schedule // some of those, by when they are to be woken
 	suffixed  int      // how many keys go on past their lock names
 }
 
 // tableOf returns the table of a database, which it makes if need be.
 func (st *stripe) tableOf(db int) *table {
 	if st.tables[db] == nil {
-		st.tables[db] = &table{keys: dict.Make(), values: dict.MakeColumn[Value](), deadlines: makeSchedule(), chores: makeSchedule()}
+		st.tables[db] = &table{keys: dict.Make(), values: dict.MakeColumn[Value](), deadlines: makeSchedule(),
+			chores: makeSchedule(), alarms: makeSchedule()}
 	}
 	return st.tables[db]
 }
@@ -35,19 +38,29 @@ func (t *table) find(key []byte, guess dict.ID) (dict.ID, bool) {
 	return t.keys.Find(key)
 }
 
-// expired asks for the time only if the key has a deadline.
-func (t *table) expired(id dict.ID, now func() int64) bool {
+// isOverdue asks for the time only if the key has a deadline.
+func (t *table) isOverdue(id dict.ID, now func() int64) bool {
 	at := t.deadline(id)
 	return at != Never && now() > at
 }
 
-// scheduleChore notes when a key's value is next due, if it is Tended.
-func (t *table) scheduleChore(id dict.ID) {
-	at := int64(Never)
-	if tended, ok := t.value(id).(Tended); ok {
-		at = max(tended.Due(), Never+1)
+// schedule notes when a key's value next needs a sweep, if it is Timed. A change that
+// time brings needs one only if somebody is listening.
+func (t *table) schedule(id dict.ID, isHeard bool) {
+	chore, alarm := int64(Never), int64(Never)
+	if timed, ok := t.value(id).(Timed); ok {
+		chore, alarm = max(timed.FreeAt(), Never+1), timed.PrepareAt()
+		if isHeard {
+			alarm = min(alarm, timed.ChangesAt())
+		}
+		if alarm = max(alarm, Never+1); alarm == math.MaxInt64 {
+			alarm = Never
+		}
 	}
-	t.chores.set(id, at)
+	t.chores.set(id, chore)
+	if alarm != Never || t.alarms.len > 0 {
+		t.alarms.set(id, alarm)
+	}
 }
 
 // countSuffix counts a key in or out, if it goes on past its lock name.
@@ -63,10 +76,10 @@ func (t *table) add(key []byte) dict.ID {
 }
 
 // set gives a key, which may be new, a value and a deadline.
-func (t *table) set(id dict.ID, value Value, deadline int64) (old Value) {
+func (t *table) set(id dict.ID, value Value, deadline int64, isHeard bool) (old Value) {
 	held := t.values.Extend(id)
 	old, *held = *held, value
-	t.scheduleChore(id)
+	t.schedule(id, isHeard)
 	t.deadlines.set(id, deadline)
 	return old
 }
@@ -81,6 +94,7 @@ func (t *table) follow(id, last dict.ID) {
 	dict.Follow(&t.values, id, last)
 	t.deadlines.follow(id, last)
 	t.chores.follow(id, last)
+	t.alarms.follow(id, last)
 }
 
 // freeze returns a copy for reading keys and deadlines. It shares the values.

@@ -12,25 +12,15 @@ import (
 type Tx struct {
 	// DB is the database that keys are in. It may be changed at any time.
 	DB int
-
-	store *Store
-	clock func() int64
-
-	now       int64
-	knowsTime bool
-
-	held      stripeSet
-	exclusive bool // after LockAll
-	claim     *claim
-	hasWaited bool
-
-	// recent is the latest key that was looked up. Pipelines tend to name one
-	// key again and again, and a command names its key at each step.
-	recent slot
+	Locks
 
 	filled []DBKey // changed keys that have waiters
+}
 
-	journal
+// NewTx returns a transaction that holds no lock. With no clock it stands at the instant 0,
+// at which no key is overdue. journal may be nil too.
+func (s *Store) NewTx(clock func() int64, journal Journal) Tx {
+	return Tx{store: s, clock: clock, journal: journal}
 }
 
 // A slot is where a key is, or would be if id is None.
@@ -39,6 +29,7 @@ type slot struct {
 	db     int
 	stripe *stripe
 	id     dict.ID
+	hidden dict.ID // in place of id, if the key is overdue
 }
 
 // unsought is the db of a slot whose key has yet to be looked up. Its id is only a guess.
@@ -48,22 +39,7 @@ func (s *slot) isAt(key []byte) bool { return s.stripe != nil && bytes.Equal(s.k
 
 func (s *slot) table() *table { return s.stripe.tables[s.db] }
 
-// NewTx returns a transaction that holds no lock and reads time from clock.
-func (s *Store) NewTx(clock func() int64) *Tx { return &Tx{store: s, clock: clock} }
-
-// Now returns one instant for as long as the locks are held. Whatever runs in
-// that time arrived before it and is answered after it.
-//
-// Reading the clock costs a tenth of a quick command, so the instant also outlasts a
-// move to other keys, unless they may have been used at a later one. Unlock ends it.
-func (tx *Tx) Now() int64 {
-	if !tx.knowsTime {
-		tx.now, tx.knowsTime = tx.clock(), true
-	}
-	return tx.now
-}
-
-// find looks a key up, and removes it if it has expired.
+// find looks a key up for reading.
 func (tx *Tx) find(key []byte) *slot {
 	s := &tx.recent
 	if !s.isAt(key) {
@@ -78,27 +54,38 @@ func (tx *Tx) find(key []byte) *slot {
 
 func (tx *Tx) seek(s *slot) {
 	guess := s.id
-	s.db, s.id = tx.DB, dict.None
+	s.db, s.id, s.hidden = tx.DB, dict.None, dict.None
 	if t := s.table(); t != nil {
-		if id, found := t.find(s.key, guess); found {
-			if s.id = id; t.expired(id, tx.Now) {
-				tx.expire(s)
-			}
+		switch id, found := t.find(s.key, guess); {
+		case !found:
+		case t.isOverdue(id, tx.Now):
+			s.hidden = id
+		default:
+			s.id = id
 		}
 	}
 }
 
-// enter returns the stripe of a locked key, making sure that it is held.
-func (tx *Tx) enter(key []byte) *stripe {
-	n := tx.store.stripeOf(key)
-	if stripe := stripeSet(1) << n; tx.held&stripe == 0 {
-		if tx.claim == nil || tx.claim.stripes&stripe == 0 {
-			panic("keyspace: use of a key that is not locked")
-		}
-		tx.hold(stripe)
+// findToWrite is find, but removes the key if it is overdue.
+func (tx *Tx) findToWrite(key []byte) *slot {
+	s := tx.find(key)
+	if s.hidden != dict.None {
+		tx.expire(s)
 	}
-	return &tx.store.stripes[n]
+	return s
 }
+
+func (tx *Tx) expire(s *slot) {
+	if tx.journal != nil {
+		tx.journal.NoteExpiry(s.db, s.key)
+	}
+	s.id, s.hidden = s.hidden, dict.None
+	s.stripe.expired++
+	tx.announce(s, s.remove(), false)
+}
+
+// IsOverdue reports whether a key is hidden, and has yet to be removed.
+func (tx *Tx) IsOverdue(key []byte) bool { return tx.find(key).hidden != dict.None }
 
 // Get returns the value of a key for reading, or nil.
 func (tx *Tx) Get(key []byte) Value {
@@ -110,12 +97,12 @@ func (tx *Tx) Get(key []byte) Value {
 
 // Edit returns the value of a key for writing, or nil. Call Changed after a write.
 func (tx *Tx) Edit(key []byte) Value {
-	s := tx.find(key)
+	s := tx.findToWrite(key)
 	if s.id == dict.None {
 		return nil
 	}
-	if s.stripe.cut != nil {
-		s.stripe.cut.preserve(s)
+	if s.stripe.frozen != nil {
+		s.stripe.frozen.preserve(s)
 	}
 	return s.table().value(s.id)
 }
@@ -123,26 +110,26 @@ func (tx *Tx) Edit(key []byte) Value {
 // Changed announces that the value of a key has been written to.
 func (tx *Tx) Changed(key []byte) {
 	s := tx.find(key)
-	if t := s.table(); t.chores.len > 0 {
-		t.scheduleChore(s.id)
-	}
 	tx.changed(s, nil)
+	if t := s.table(); t.chores.len > 0 {
+		t.schedule(s.id, s.stripe.isBroadcast) // any other listener has just been told
+	}
 }
 
 // Put makes a key hold a value until a deadline, in place of whatever it held.
 func (tx *Tx) Put(key []byte, value Value, deadline int64) {
-	s := tx.find(key)
+	s := tx.findToWrite(key)
 	t := s.stripe.tableOf(s.db)
 	if s.id == dict.None {
 		s.id = t.add(key)
 	}
-	tx.changed(s, t.set(s.id, value, deadline))
+	tx.changed(s, t.set(s.id, value, deadline, s.stripe.isBroadcast))
 }
 
 // Delete removes a key, and reports whether there was one. It costs the same for
 // any value: freeing that is the garbage collector's work.
 func (tx *Tx) Delete(key []byte) bool {
-	s := tx.find(key)
+	s := tx.findToWrite(key)
 	if s.id == dict.None {
 		return false
 	}
@@ -173,24 +160,24 @@ func (tx *Tx) SetDeadline(key []byte, deadline int64) {
 }
 
 // Namesake returns another key that has this one as its lock name, or nil. It
-// may cost a look at every key of the stripe. What has expired may be among them,
-// and is removed.
+// may cost a look at every key of the stripe. It is for a write, and removes
+// any such keys that are overdue.
 func (tx *Tx) Namesake(name []byte) []byte {
 	t := tx.find(name).table()
 	if t == nil || t.suffixed == 0 {
 		return nil
 	}
-	var expired [][]byte
+	var overdue [][]byte
 	for id := range t.keys.From(0) {
 		if key := t.keys.Name(id); len(key) > len(name) && key[len(name)] == '@' && bytes.HasPrefix(key, name) {
-			if !t.expired(id, tx.Now) {
+			if !t.isOverdue(id, tx.Now) {
 				return bytes.Clone(key)
 			}
-			expired = append(expired, bytes.Clone(key))
+			overdue = append(overdue, bytes.Clone(key))
 		}
 	}
-	for _, key := range expired {
-		tx.find(key)
+	for _, key := range overdue {
+		tx.findToWrite(key)
 	}
 	return nil
 }

@@ -131,7 +131,8 @@ func testPagesListEachKeyOnce(t *testing.T, boards int) {
 		got := map[string]int{}
 		for cursor := new(""); cursor != nil; {
 			p := decode[page](t, s.fetch(http.StatusOK, "/api/keys?db=3&cursor="+*cursor+"&match="+url.QueryEscape(match)))
-			if cursor = p.Next; len(p.Keys) > 700 {
+			cursor = p.Next
+			if len(p.Keys) > 700 {
 				t.Errorf("a page has %d keys", len(p.Keys))
 			}
 			for _, k := range p.Keys {

@@ -19,7 +19,7 @@ type call struct {
 // handle adapts a function that writes nothing if it returns an error.
 func (s *Server) handle(serve func(*call, http.ResponseWriter, *http.Request) error) http.Handler {
 	run := func(w http.ResponseWriter, r *http.Request) (err error) {
-		c := &call{now: s.engine.Now().UnixMilli()}
+		c := &call{now: s.rankd.Now().UnixMilli()}
 		if c.query, err = url.ParseQuery(r.URL.RawQuery); err != nil {
 			return failf(http.StatusBadRequest, "the query string cannot be read: %v", err)
 		}

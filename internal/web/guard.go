@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rankd/rankd/internal/session"
+	"github.com/rankd/rankd/internal/server/auth"
 )
 
 var safetyHeaders = map[string]string{
@@ -29,7 +29,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		for header, value := range safetyHeaders {
 			w.Header().Set(header, value)
 		}
-		switch locked := s.Hub.RequiresPassword(); {
+		switch locked := s.rankd.Guard.RequiresPassword(); {
 		case r.Method != http.MethodGet && r.Method != http.MethodHead:
 			w.Header().Set("Allow", "GET, HEAD")
 			writeError(w, failf(http.StatusMethodNotAllowed, "this port only reads: use GET or HEAD"))
@@ -37,10 +37,10 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			writeError(w, failf(http.StatusForbidden, "with no password, the Host must be localhost or a loopback address, not %.64q", r.Host))
 		case r.Header.Get("Sec-Fetch-Site") == "cross-site" && r.URL.Path != "/": // a link to a page is welcome
 			writeError(w, failf(http.StatusForbidden, "another site's page may not make this request"))
-		case r.URL.Path == healthPath: // needs no password, so it earns no seat
+		case r.URL.Path == healthPath: // needs no password, so it gets no reserved place
 			next.ServeHTTP(w, r)
 		case !locked || s.checkPassword(w, r):
-			s.seating.reserve(r)
+			s.connections.reserve(r)
 			next.ServeHTTP(w, r)
 		}
 	})
@@ -60,14 +60,14 @@ type authStateKey struct{}
 
 // withAuthState is the [http.Server.ConnContext] that checkPassword needs.
 func withAuthState(ctx context.Context, conn net.Conn) context.Context {
-	return context.WithValue(ctx, authStateKey{}, new(session.NewAuthState(conn.RemoteAddr())))
+	return context.WithValue(ctx, authStateKey{}, new(auth.NewState(conn.RemoteAddr())))
 }
 
 // checkPassword reports whether a request has a password, and answers it if not.
 func (s *Server) checkPassword(w http.ResponseWriter, r *http.Request) bool {
 	err := s.authenticate(r)
 	switch {
-	case errors.Is(err, session.ErrWrongPassword):
+	case errors.Is(err, auth.ErrWrongPassword):
 		w.Header().Set("WWW-Authenticate", `Basic realm="rankd", charset="UTF-8"`)
 		writeError(w, failf(http.StatusUnauthorized, "give any of the server's passwords by Basic authentication, with any user name"))
 	case err != nil:
@@ -80,10 +80,10 @@ func (s *Server) checkPassword(w http.ResponseWriter, r *http.Request) bool {
 func (s *Server) authenticate(r *http.Request) error {
 	_, password, given := r.BasicAuth()
 	if !given {
-		return session.ErrWrongPassword
+		return auth.ErrWrongPassword
 	}
-	auth := r.Context().Value(authStateKey{}).(*session.AuthState)
-	_, wait, err := s.Hub.CheckPassword(auth, []byte(session.User), []byte(password), session.Patience)
+	state := r.Context().Value(authStateKey{}).(*auth.State)
+	_, wait, err := s.rankd.Guard.CheckPassword(state, []byte(auth.User), []byte(password), auth.Patience)
 	if wait == 0 {
 		return err
 	}
@@ -91,6 +91,6 @@ func (s *Server) authenticate(r *http.Request) error {
 	case <-time.After(wait):
 		return err
 	case <-r.Context().Done():
-		return session.ErrLeft
+		return r.Context().Err()
 	}
 }

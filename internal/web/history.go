@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/rankd/rankd/internal/base/memory"
-	"github.com/rankd/rankd/internal/command"
+	"github.com/rankd/rankd/internal/server/stats"
 )
 
 const (
@@ -32,23 +32,23 @@ type history struct {
 
 	// As of the latest sample:
 	sampled   time.Time // by the system's clock
-	latencies command.Latencies
+	latencies stats.Latencies
 }
 
 // sample takes no lock of the keyspace.
 func (s *Server) sample() {
-	files, _ := s.engine.Persistence()
-	s.history.add(time.Now(), s.Commands.Latencies(), sample{
-		Time:        s.engine.Now().UnixMilli(),
+	files, _ := s.rankd.Persistence()
+	s.history.add(time.Now(), s.rankd.Stats.Latencies(), sample{
+		Time:        s.rankd.Now().UnixMilli(),
 		MemoryBytes: memory.Measure().Heap,
-		Clients:     s.Hub.Census().Clients,
+		Clients:     s.rankd.ClientCensus().Clients,
 		LogBytes:    files.LogSize,
 		Snapshots:   files.Saves,
 	})
 }
 
 // add completes a sample with the commands that have run since the one before.
-func (h *history) add(now time.Time, latencies command.Latencies, s sample) {
+func (h *history) add(now time.Time, latencies stats.Latencies, s sample) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if latencies.Calls() < h.latencies.Calls() { // CONFIG RESETSTAT

@@ -6,12 +6,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/rankd/rankd/internal/command"
+	"github.com/rankd/rankd/internal/server/stats"
 )
 
 func TestASampleCoversOnlyItsOwnInterval(t *testing.T) {
 	var h history
-	var latencies command.Latencies
+	var latencies stats.Latencies
 	take := func(at int64) { h.add(h.sampled.Add(2*time.Second), latencies, sample{Time: at}) }
 
 	latencies.Counts[20], latencies.Total = 1000, time.Minute
@@ -37,7 +37,7 @@ func TestASampleCoversOnlyItsOwnInterval(t *testing.T) {
 
 func TestResettingTheStatisticsClearsTheSamples(t *testing.T) {
 	var h history
-	var before, after command.Latencies
+	var before, after stats.Latencies
 	before.Counts[0], after.Counts[0], after.Total = 50_000, 4, 400
 	h.add(h.sampled.Add(time.Second), before, sample{Time: 1})
 	h.add(h.sampled.Add(2*time.Second), after, sample{Time: 2})

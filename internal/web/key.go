@@ -83,7 +83,8 @@ func describeBoard(info map[string]reply) (*boardDescription, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.Zone, d.Mode = def.Calendar.Zone.String(), def.Mode.String(); def.Ascending {
+	d.Zone, d.Mode = def.Calendar.Zone.String(), def.Mode.String()
+	if def.Ascending {
 		d.Order = "asc"
 	}
 

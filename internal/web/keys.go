@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/internal/base/protocol"
 )
 
 const (
@@ -92,7 +92,8 @@ func (s *Server) listKeys(c *call) (any, error) {
 			scannedBoards = append(scannedBoards, key)
 		}
 	}
-	if at.scan = uint64(step[0].int()); at.scan != 0 {
+	at.scan = uint64(step[0].int())
+	if at.scan != 0 {
 		list.Next = new(at.String())
 	}
 	err = cmp.Or(list.add(c, kindBoard, scannedBoards), list.add(c, kindSortedSet, sets))
@@ -116,7 +117,7 @@ func (l *keyList) add(c *call, kind string, keys []reply) error {
 
 func (s *Server) databases() []database {
 	databases := []database{}
-	for db, keys := range s.engine.NewTx().Census().Keys {
+	for db, keys := range s.rankd.State.Census().Keys {
 		if keys > 0 {
 			databases = append(databases, database{db, keys})
 		}

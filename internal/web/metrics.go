@@ -8,9 +8,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/rankd/rankd/internal/command"
-	"github.com/rankd/rankd/internal/engine"
-	"github.com/rankd/rankd/internal/session"
+	"github.com/rankd/rankd/internal/server"
+	"github.com/rankd/rankd/internal/server/process"
+	"github.com/rankd/rankd/internal/server/pubsub"
+	"github.com/rankd/rankd/internal/server/stats"
 )
 
 // metrics has a registry of its own, because a program may run many servers and have
@@ -19,11 +20,11 @@ func (s *Server) metrics() http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(prometheus.CollectorFunc(func(out chan<- prometheus.Metric) {
 		m := scrape(out)
-		m.process(s.engine)
-		m.commands(s.Commands)
-		m.clients(s.Hub)
-		m.keys(s.engine)
-		m.persistence(s.engine)
+		m.process(s.rankd)
+		m.commands(s.rankd.Stats)
+		m.clients(s.rankd)
+		m.keys(s.rankd)
+		m.persistence(s.rankd)
 	}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
@@ -51,23 +52,23 @@ func (m scrape) flag(name, help string, isSet bool) {
 	m.gauge(name, help, value, nil)
 }
 
-func (m scrape) process(e *engine.Engine) {
-	m.gauge("build_info", "Always 1, with the versions as labels.", 1, prometheus.Labels{"version": engine.Version(), "go_version": runtime.Version()})
-	m.gauge("start_time_seconds", "When the server started, in Unix time.", float64(e.Started.Unix()), nil)
-	usage, _ := e.Stats.MeasureMemory()
+func (m scrape) process(rankd *server.Server) {
+	m.gauge("build_info", "Always 1, with the versions as labels.", 1, prometheus.Labels{"version": process.Version(), "go_version": runtime.Version()})
+	m.gauge("start_time_seconds", "When the server started, in Unix time.", float64(rankd.Started.Unix()), nil)
+	usage, _ := rankd.Stats.MeasureMemory()
 	m.gauge("memory_heap_bytes", "The process's heap, with its garbage.", float64(usage.Heap), nil)
 	m.gauge("memory_live_bytes", "The heap that the latest collection found in use.", float64(usage.Live), nil)
-	m.gauge("memory_limit_bytes", "The setting maxmemory, or 0 for none.", float64(e.Tunables.MaxMemory.Load()), nil)
+	m.gauge("memory_limit_bytes", "The setting maxmemory, or 0 for none.", float64(rankd.Tunables.MaxMemory.Load()), nil)
 	m.counter("gc_cycles", "Garbage collections.", float64(usage.Collections), nil)
-	if resident, err := engine.ResidentMemory(); err == nil {
+	if resident, err := process.ResidentMemory(); err == nil {
 		m.gauge("memory_resident_bytes", "The process's resident memory.", float64(resident), nil)
 	}
-	if user, system, err := engine.ProcessorTime(); err == nil {
+	if user, system, err := process.ProcessorTime(); err == nil {
 		m.counter("cpu_seconds", "The process's processor time.", user+system, nil)
 	}
 }
 
-func (m scrape) commands(commands *command.Server) {
+func (m scrape) commands(commands *stats.Stats) {
 	for _, usage := range commands.CommandStats() {
 		labels := prometheus.Labels{"command": usage.Name}
 		m.counter("commands", "Commands run.", float64(usage.Calls), labels)
@@ -79,17 +80,17 @@ func (m scrape) commands(commands *command.Server) {
 	latencies, buckets, within := commands.Latencies(), map[float64]uint64{}, uint64(0)
 	for i, n := range latencies.Counts[:len(latencies.Counts)-1] {
 		within += uint64(n)
-		buckets[command.LatencyBound(i).Seconds()] = within
+		buckets[stats.LatencyBound(i).Seconds()] = within
 	}
 	m <- prometheus.MustNewConstHistogram(
 		describe("command_duration_seconds", "How long commands ran, with waits for locks but not for the disk or the network.", nil),
 		uint64(latencies.Calls()), latencies.Total.Seconds(), buckets)
 }
 
-func (m scrape) clients(hub *session.Hub) {
-	c := hub.Census()
+func (m scrape) clients(rankd *server.Server) {
+	c := rankd.ClientCensus()
 	m.gauge("clients", "RESP clients connected.", float64(c.Clients), nil)
-	m.gauge("clients_limit", "The setting maxclients.", float64(hub.Engine.Tunables.MaxClients.Load()), nil)
+	m.gauge("clients_limit", "The setting maxclients.", float64(rankd.Tunables.MaxClients.Load()), nil)
 	m.gauge("clients_blocked", "Clients waiting in a blocking command.", float64(c.Blocked), nil)
 	m.gauge("clients_buffer_bytes", "Clients' input, output and open transactions.", float64(c.BufferBytes), nil)
 	m.counter("connections", "RESP connections accepted.", float64(c.Connections), nil)
@@ -100,7 +101,7 @@ func (m scrape) clients(hub *session.Hub) {
 	m.counter("network_sent_bytes", "Bytes to RESP clients.", float64(c.Sent), nil)
 
 	m.gauge("pubsub_clients", "Clients with a subscription.", float64(c.Subscribed), nil)
-	for kind, label := range map[session.TopicKind]string{session.Channel: "channel", session.Pattern: "pattern", session.ShardChannel: "shard_channel"} {
+	for kind, label := range map[pubsub.Kind]string{pubsub.Channel: "channel", pubsub.Pattern: "pattern", pubsub.ShardChannel: "shard_channel"} {
 		m.gauge("pubsub_topics", "Channels and patterns with a subscriber.", float64(c.Topics[kind]), prometheus.Labels{"kind": label})
 	}
 	m.gauge("tracking_clients", "Clients with tracking on.", float64(c.Tracking), nil)
@@ -108,8 +109,8 @@ func (m scrape) clients(hub *session.Hub) {
 	m.gauge("tracking_prefixes", "Prefixes tracked, once for each client.", float64(c.TrackedPrefixes), nil)
 }
 
-func (m scrape) keys(e *engine.Engine) {
-	census := e.NewTx().Census()
+func (m scrape) keys(rankd *server.Server) {
+	census := rankd.State.Census()
 	for db, keys := range census.Keys {
 		if keys > 0 || db == 0 {
 			labels := prometheus.Labels{"db": strconv.Itoa(db)}
@@ -117,11 +118,14 @@ func (m scrape) keys(e *engine.Engine) {
 			m.gauge("keys_expiring", "Keys with a deadline.", float64(census.Expiring[db]), labels)
 		}
 	}
-	m.counter("keys_expired", "Keys removed at their deadlines.", float64(e.Stats.ExpiredSinceReset(census.Expired)), nil)
+	jumps, hiddenMemory := rankd.Timekeeper.Jumps()
+	m.counter("clock_jumps", "Times that the clock has gained over an hour, downtime included.", float64(jumps), nil)
+	m.gauge("clock_jump_hidden_bytes", "About how much boards keep in case a jump proves false.", float64(hiddenMemory), nil)
+	m.counter("keys_expired", "Keys removed at their deadlines.", float64(rankd.Stats.ExpiredSinceReset(census.Expired)), nil)
 }
 
-func (m scrape) persistence(e *engine.Engine) {
-	status, keepsFiles := e.Persistence()
+func (m scrape) persistence(rankd *server.Server) {
+	status, keepsFiles := rankd.Persistence()
 	m.flag("persistence_enabled", "Whether the server keeps files.", keepsFiles)
 	if !keepsFiles {
 		return

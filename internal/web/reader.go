@@ -10,16 +10,16 @@ import (
 
 	"github.com/tidwall/redcon"
 
-	"github.com/rankd/rankd/internal/command"
-	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/internal/base/protocol"
+	"github.com/rankd/rankd/internal/server"
 )
 
 // A reader is a read-only client, which speaks RESP2.
-type reader struct{ *command.Local }
+type reader struct{ *server.Local }
 
 // newReader returns one that must be closed.
 func (s *Server) newReader(db int) (reader, error) {
-	r := reader{s.observer.NewLocal()}
+	r := reader{s.rankd.NewObserver()}
 	_, err := r.do(words("SELECT", strconv.Itoa(db)))
 	if err != nil {
 		r.Close()

@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/rankd/rankd/internal/engine"
+	"github.com/rankd/rankd/internal/server"
+	"github.com/rankd/rankd/internal/server/process"
 )
 
 type serverDescription struct {
@@ -39,28 +40,28 @@ func (s *Server) describeServer(c *call) (any, error) {
 	if err != nil {
 		return nil, failf(http.StatusBadRequest, "since must be a time in Unix milliseconds, not %.64q", text)
 	}
-	e := s.engine
-	port, _ := strconv.Atoi(cmp.Or(e.Settings["tls-port"], e.Settings["port"]))
+	rankd := s.rankd
+	port, _ := strconv.Atoi(cmp.Or(rankd.Setting("tls-port"), rankd.Setting("port")))
 	return serverDescription{
 		Now:           c.now,
-		Version:       engine.Version(),
+		Version:       process.Version(),
 		Port:          port,
-		TLS:           s.TLS != nil,
-		Password:      s.Hub.HasPassword(),
-		UptimeSeconds: int64(time.Since(e.Started).Seconds()),
-		Commands:      e.Stats.Commands.Load(),
-		MaxClients:    e.Tunables.MaxClients.Load(),
-		MaxMemory:     e.Tunables.MaxMemory.Load(),
-		Persistence:   describePersistence(e),
+		TLS:           s.rankd.Guard.TLS() != nil,
+		Password:      s.rankd.Guard.HasPassword(),
+		UptimeSeconds: int64(time.Since(rankd.Started).Seconds()),
+		Commands:      rankd.Stats.Commands.Load(),
+		MaxClients:    rankd.Tunables.MaxClients.Load(),
+		MaxMemory:     rankd.Tunables.MaxMemory.Load(),
+		Persistence:   describePersistence(rankd),
 		Samples:       s.history.since(since),
 	}, nil
 }
 
-func describePersistence(e *engine.Engine) persistence {
-	status, keepsFiles := e.Persistence()
+func describePersistence(rankd *server.Server) persistence {
+	status, keepsFiles := rankd.Persistence()
 	p := persistence{Enabled: keepsFiles, Saving: status.IsSaving, Snapshots: status.Saves}
 	if keepsFiles {
-		p.Fsync = new(e.Settings["appendfsync"])
+		p.Fsync = new(rankd.Setting("appendfsync"))
 	}
 	if status.SnapshotSize > 0 {
 		p.LastSnapshot = new(status.SavedAt.UnixMilli())
@@ -79,7 +80,7 @@ const healthPath = "/healthz"
 // tellHealth answers anyone, so it gives no reason. A disk that fails outright stops
 // the server.
 func (s *Server) tellHealth(w http.ResponseWriter, _ *http.Request) {
-	if status, _ := s.engine.Persistence(); status.IsFull {
+	if status, _ := s.rankd.Persistence(); status.IsFull {
 		http.Error(w, "unhealthy", http.StatusServiceUnavailable)
 		return
 	}

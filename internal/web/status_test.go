@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/rankd/rankd"
+	"github.com/rankd/rankd/internal/base/persist"
 	"github.com/rankd/rankd/internal/test/resptest"
-	"github.com/rankd/rankd/persist"
 )
 
 // A crampedDisk opens no further file while it is full.

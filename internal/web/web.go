@@ -28,9 +28,7 @@ import (
 
 	"golang.org/x/net/netutil"
 
-	"github.com/rankd/rankd/internal/command"
-	"github.com/rankd/rankd/internal/engine"
-	"github.com/rankd/rankd/internal/session"
+	"github.com/rankd/rankd/internal/server"
 )
 
 // MaxConnections is enough for forty browsers, at six each.
@@ -45,11 +43,7 @@ const (
 
 // Options say what to serve.
 type Options struct {
-	Hub *session.Hub
-	// Commands is the server of the RESP clients, whose statistics are reported.
-	Commands *command.Server
-	// TLS, if set, is all that the port speaks.
-	TLS *tls.Config
+	Server *server.Server
 	// Host is a name that the server goes by, besides those of the loopback interface.
 	Host string
 	// Connections is how many may be open. Further ones displace those that are
@@ -60,27 +54,25 @@ type Options struct {
 // A Server serves one listener.
 type Server struct {
 	Options
-	engine    *engine.Engine
-	observer  *command.Server
-	history   history
-	seating   seating
-	downloads chan struct{} // holds one element for each that is under way
+	rankd       *server.Server
+	history     history
+	connections connLimiter
+	downloads   chan struct{} // holds one element for each that is under way
 
 	http    http.Server
 	running sync.WaitGroup // the listener, and each connection
 }
 
-// Serve serves in the background until Close, which must come before the engine's.
+// Serve serves in the background until Close, which must come before the server's.
 func Serve(listener net.Listener, options Options) *Server {
 	s := &Server{
-		Options:   options,
-		engine:    options.Hub.Engine,
-		observer:  command.NewObserver(options.Hub),
-		seating:   seating{capacity: options.Connections},
-		downloads: make(chan struct{}, maxDownloads),
+		Options:     options,
+		rankd:       options.Server,
+		connections: connLimiter{capacity: options.Connections},
+		downloads:   make(chan struct{}, maxDownloads),
 	}
 	s.history.sampled = time.Now()
-	s.engine.Every(sampleInterval, s.sample)
+	s.rankd.Every(sampleInterval, s.sample)
 
 	s.http = http.Server{
 		Handler:        s.guard(s.routes()),
@@ -93,19 +85,19 @@ func Serve(listener net.Listener, options Options) *Server {
 			return withAuthState(withConn(ctx, conn), conn)
 		},
 		Protocols: new(http.Protocols),
-		ErrorLog:  slog.NewLogLogger(s.engine.Logger().Handler(), slog.LevelDebug), // any stranger can cause these
+		ErrorLog:  slog.NewLogLogger(s.rankd.Logger.Handler(), slog.LevelDebug), // any unauthenticated client can cause these
 
 		DisableGeneralOptionsHandler: true,
 	}
 	s.http.Protocols.SetHTTP1(true) // alone, so that the cap on connections caps requests
 
 	listener = netutil.LimitListener(listener, options.Connections)
-	if options.TLS != nil {
-		listener = tls.NewListener(listener, options.TLS)
+	if config := s.rankd.Guard.TLS(); config != nil {
+		listener = tls.NewListener(listener, config)
 	}
 	s.running.Go(func() {
 		if err := s.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			s.engine.Logger().Error("stopped serving HTTP", "because", err)
+			s.rankd.Logger.Error("stopped serving HTTP", "because", err)
 		}
 	})
 	return s
@@ -125,10 +117,10 @@ func (s *Server) routes() http.Handler {
 	return mux
 }
 
-// follow seats the connections, and lets Close wait for them, which [http.Server.Close]
+// follow tracks the connections, and lets Close wait for them, which [http.Server.Close]
 // does not.
 func (s *Server) follow(conn net.Conn, state http.ConnState) {
-	s.seating.follow(conn, state)
+	s.connections.follow(conn, state)
 	switch state {
 	case http.StateNew:
 		s.running.Add(1)

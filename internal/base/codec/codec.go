@@ -1,6 +1,6 @@
-// Package codec spells the numbers and strings of snapshots and log records.
+// Package codec encodes the numbers and strings of snapshots and log records.
 //
-// A snapshot is cut into chunks, but only where its writer allows, which is
+// A snapshot is split into chunks, but only where its writer allows, which is
 // between one member and the next. So no field is ever split, a decoder hands out
 // bytes without copying, and the members after a lost chunk can still be read.
 package codec
@@ -79,7 +79,8 @@ func (d *Decoder) More() bool {
 }
 
 func (d *Decoder) nextChunk() {
-	if d.data, d.rest = d.rest[0], d.rest[1:]; d.OnChunk != nil {
+	d.data, d.rest = d.rest[0], d.rest[1:]
+	if d.OnChunk != nil {
 		d.OnChunk(d.data)
 	}
 }

@@ -51,7 +51,8 @@ func TestMalformedInputStopsTheDecoder(t *testing.T) {
 		"short string":     {"\x03ab", func(d *Decoder) { d.Bytes() }},
 	} {
 		d := NewDecoder([]byte(c.input), []byte("\x01next chunk"))
-		if c.read(d); !errors.Is(d.Err, ErrMalformed) || d.More() || d.Uint() != 0 {
+		c.read(d)
+		if !errors.Is(d.Err, ErrMalformed) || d.More() || d.Uint() != 0 {
 			t.Errorf("%s: the decoder goes on, with error %v", name, d.Err)
 		}
 	}

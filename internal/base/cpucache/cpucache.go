@@ -1,19 +1,19 @@
 // Package cpucache helps to overlap cache misses.
 //
 // A lookup in a large structure is a chain of loads, each of which waits for
-// memory. To warm is to walk many such chains one link at a time, with all of a
+// memory. To prefetch is to walk many such chains one link at a time, with all of a
 // link's misses in flight at once. The real lookups that follow find everything
 // cached.
 //
 // Go offers no prefetch instruction, and a plain load holds up the instructions
 // behind it once a few hundred have piled up. So the addresses are worked out
-// first, and then loaded by a loop that does nothing else. A warmed lookup
+// first, and then loaded by a loop that does nothing else. A prefetched lookup
 // is a quarter faster that way than with each address loaded as it is known.
 package cpucache
 
 import "unsafe"
 
-// Batch is how many chains are warmed together: about as many misses as a core
+// Batch is how many chains are prefetched together: about as many misses as a core
 // can have in flight, and few enough that their lines stay in its first cache.
 const Batch = 32
 

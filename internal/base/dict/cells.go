@@ -138,7 +138,7 @@ func (d *Dict) fillFromEnd(id ID) (last ID) {
 	} else {
 		to, from := int(id%pageCells)*width, int(last%pageCells)*width
 		copy(d.cells.Edit(int(id >> pageShift))[to:to+width], d.cells.Page(int(last >> pageShift))[from:])
-		d.cells.Cut(int(last>>pageShift), from)
+		d.cells.Truncate(int(last>>pageShift), from)
 	}
 	if c.len%pageCells == 0 {
 		c.pages = c.pages[:len(c.pages)-1]

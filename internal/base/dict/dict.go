@@ -53,7 +53,7 @@ func Follow[E any](column *paged.Array[E], removed, last ID) {
 	if removed != last {
 		*column.Edit(removed) = *column.At(last)
 	}
-	column.Cut(last)
+	column.Truncate(last)
 }
 
 // Len returns the number of names.
@@ -98,7 +98,8 @@ func (d *Dict) Remove(id ID) (last ID) {
 
 // Discard is Remove for a name that is not in the index; see [Dict.Index].
 func (d *Dict) Discard(id ID) (last ID) {
-	if last = d.fillFromEnd(id); last != id {
+	last = d.fillFromEnd(id)
+	if last != id {
 		d.index.Replace(d.hashOf(id), last, id)
 	}
 	return last
@@ -117,13 +118,14 @@ func (d *Dict) Scan(cursor uint32, count int, visit func(ID)) uint32 {
 	const nearEnough = 4 // half of what another step would bring
 	for ids := make([]ID, 0, 32); ; {
 		ids, cursor = d.index.Scan(cursor, ids[:0], (*indexKeys)(d))
-		if d.Len() >= WarmFrom {
-			d.WarmNames(ids)
+		if d.Len() >= PrefetchFrom {
+			d.PrefetchNames(ids)
 		}
 		for _, id := range ids {
 			visit(id)
 		}
-		if count -= len(ids); count <= nearEnough || cursor == 0 {
+		count -= len(ids)
+		if count <= nearEnough || cursor == 0 {
 			return cursor
 		}
 	}

@@ -2,12 +2,12 @@ package dict
 
 import (
 	"maps"
-	"math/rand/v2"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 type model map[string]bool
@@ -28,7 +28,7 @@ func expect(t *testing.T, d *Dict, want model) {
 
 // A batch keeps pointers to buckets, which a rebuild or a copy on write moves.
 func TestBatchesMatchAMapWhileClonesComeAndGo(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
+	r := seed.Rand(t)
 	d, m := Make(), model{}
 	clone, cloned := d.Clone(), model{}
 	for round := range 1500 {
@@ -59,7 +59,8 @@ func TestBatchesMatchAMapWhileClonesComeAndGo(t *testing.T) {
 
 		gone := d.At(r.IntN(d.Len()))
 		delete(m, string(d.Name(gone)))
-		if d.Remove(gone); round%25 == 0 {
+		d.Remove(gone)
+		if round%25 == 0 {
 			expect(t, &d, m)
 			clone.Release()
 			clone, cloned = d.Clone(), maps.Clone(m)

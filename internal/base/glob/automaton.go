@@ -26,7 +26,8 @@ func compile(pattern []byte, maxElements int) (a automaton, fits bool) {
 			pattern = pattern[1:]
 			continue
 		}
-		if a.final++; a.final > maxElements {
+		a.final++
+		if a.final > maxElements {
 			return a, false
 		}
 		set, width := parseElement(pattern)

@@ -68,8 +68,8 @@ func FuzzMatchAgreesWithNaive(f *testing.F) {
 
 // Long runs of near misses exhaust Match's patience, and fill several words.
 func TestNearMissesAgreeWithNaive(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 2))
-	spell := func(n int, usual []string, rare ...string) string {
+	rng := rand.New(rand.NewPCG(1, 2)) // fixed, for the count at the end
+	randomText := func(n int, usual []string, rare ...string) string {
 		var text strings.Builder
 		for range n {
 			from := usual
@@ -83,8 +83,8 @@ func TestNearMissesAgreeWithNaive(t *testing.T) {
 	const trials = 400
 	matched := 0
 	for range trials {
-		pattern := "*" + spell(rng.IntN(200), []string{"a", "?", "[^b]", `\a`, "[\xc0-0]"}, "*", "b", "[\x80-\xff]") + "*"
-		if checkAgainstNaive(t, pattern, spell(1+rng.IntN(500), []string{"a"}, "b", "\xff")) {
+		pattern := "*" + randomText(rng.IntN(200), []string{"a", "?", "[^b]", `\a`, "[\xc0-0]"}, "*", "b", "[\x80-\xff]") + "*"
+		if checkAgainstNaive(t, pattern, randomText(1+rng.IntN(500), []string{"a"}, "b", "\xff")) {
 			matched++
 		}
 	}

@@ -40,25 +40,29 @@ func Match(pattern, name []byte) bool {
 	afterStar, starEnd := -1, 0 // only the latest star is ever tried again
 	for n < len(name) {
 		if p < len(pattern) && pattern[p] == '*' {
-			if p++; p == len(pattern) {
+			p++
+			if p == len(pattern) {
 				return true
 			}
 			afterStar, starEnd = p, n
 			continue
 		}
 		width, ok := matchByte(pattern[p:], name[n])
-		if p += width; ok {
+		p += width
+		if ok {
 			n++
 			continue
 		}
 		if afterStar < 0 {
 			return false
 		}
-		if patience -= p - afterStar; patience < 0 {
+		patience -= p - afterStar
+		if patience < 0 {
 			return matchByAutomaton(pattern[afterStar-1:], name[starEnd:])
 		}
 		// A literal after the star can be searched for, instead of tried at each byte.
-		if starEnd++; isLiteral(pattern[afterStar]) {
+		starEnd++
+		if isLiteral(pattern[afterStar]) {
 			skip := bytes.IndexByte(name[starEnd:], pattern[afterStar])
 			if skip < 0 {
 				return false

@@ -2,7 +2,7 @@
 // elsewhere. It takes about 7 bytes a value at every size, and never moves
 // more than a few thousand values at once.
 //
-// The space of hashes is cut into ranges, and each range has a segment: a small
+// The space of hashes is split into ranges, and each range has a segment: a small
 // open-addressed table of cache-line buckets. Two things change with size:
 //
 //   - Segments split in a fixed order, one for every segmentValues values

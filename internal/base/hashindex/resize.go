@@ -102,7 +102,7 @@ func (x *Index) join(keys Keys) {
 	work := x.gather(keys, left, right)
 	defer work.release()
 	x.build(left, depth-1, work.values, work.hashes)
-	x.segments.Cut(right, 0)
+	x.segments.Truncate(right, 0)
 	x.sizes = x.sizes[:right]
 }
 

@@ -1,9 +1,10 @@
 package hashindex
 
 import (
-	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 // listedHashes gives each value the hash at its index.
@@ -35,7 +36,7 @@ func TestScanFindsValuesAtTheStartOfABucket(t *testing.T) {
 }
 
 func TestScanYieldsEachValueOnceWhileTheIndexChanges(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seed.Rand(t)
 	for _, lasting := range []int{1, 11, 30, 1000, 200_000} {
 		var x Index
 		keys := make(listedHashes, 0, 2*lasting)

@@ -90,7 +90,8 @@ func newTable(a, b []byte, room []uint64) table {
 			above := level[w]
 			sum, carry = bits.Add64(above, above&matches, carry)
 			level[w] = sum | above&^matches
-			if row[w] = level[w]; isAlongA {
+			row[w] = level[w]
+			if isAlongA {
 				// A bit of the addition carries just where this row's length
 				// exceeds that of the row above.
 				row[w] = ^(above & (matches | ^sum))

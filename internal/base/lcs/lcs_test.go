@@ -1,10 +1,11 @@
 package lcs
 
 import (
-	"math/rand/v2"
 	"runtime"
 	"slices"
 	"testing"
+
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 // textbook returns the positions that match, from the end, by the full table.
@@ -13,7 +14,8 @@ func textbook(a, b []byte) (matches [][2]int) {
 	for i := range table {
 		table[i] = make([]int, len(b)+1)
 		for j := 1; i > 0 && j <= len(b); j++ {
-			if table[i][j] = max(table[i-1][j], table[i][j-1]); a[i-1] == b[j-1] {
+			table[i][j] = max(table[i-1][j], table[i][j-1])
+			if a[i-1] == b[j-1] {
 				table[i][j] = table[i-1][j-1] + 1
 			}
 		}
@@ -33,7 +35,7 @@ func textbook(a, b []byte) (matches [][2]int) {
 }
 
 func TestRunsAgreeWithTheFullTable(t *testing.T) {
-	r := rand.New(rand.NewPCG(1, 1))
+	r := seed.Rand(t)
 	text := func() []byte {
 		text, letters := make([]byte, r.IntN(200)), 1+r.IntN(20)
 		for i := range text {

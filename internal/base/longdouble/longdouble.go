@@ -49,7 +49,8 @@ func Parse(text []byte) (x Float, ok bool) {
 	if len(text) > MaxText {
 		return x, false
 	}
-	if x, ok = parsePlain(text); ok {
+	x, ok = parsePlain(text)
+	if ok {
 		return x, true
 	}
 	parts := decimal.FindSubmatch(text)
@@ -128,7 +129,7 @@ func (x Float) IsInf() bool { return x.f.IsInf() }
 // Cmp returns -1, 0 or 1 as x is below, equal to or above y.
 func (x Float) Cmp(y Float) int { return x.f.Cmp(y.f) }
 
-// Text spells a finite x to 17 decimals, less trailing zeros.
+// Text formats a finite x to 17 decimals, less trailing zeros.
 func (x Float) Text() []byte {
 	text := bytes.TrimSuffix(bytes.TrimRight(x.fixed(), "0"), []byte("."))
 	if string(text) == "-0" {
@@ -137,7 +138,7 @@ func (x Float) Text() []byte {
 	return text
 }
 
-// fixed spells x to 17 decimals. From 1 to 2^63 that takes only words, not math/big.
+// fixed formats x to 17 decimals. From 1 to 2^63 that takes only words, not math/big.
 func (x Float) fixed() []byte {
 	const decimals, scale = 17, 1e17
 	var significand big.Float

@@ -3,12 +3,13 @@ package longdouble
 import (
 	"bytes"
 	"fmt"
-	"math/rand/v2"
 	"testing"
+
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 func TestShortcutsAgreeWithTheLongWay(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seed.Rand(t)
 	digits := func() uint64 { return random.Uint64() >> (24 + random.IntN(40)) }
 	for range 20_000 {
 		text := fmt.Sprintf("%s%d.%d", "-"[:random.IntN(2)], digits(), digits())

@@ -38,7 +38,7 @@ func Measure() Usage {
 	return Usage{Heap: value(0), Live: value(1), Scannable: value(2), Collections: value(3)}
 }
 
-// Interval is how often [Keeper.Tend] should be called.
+// Interval is how often [Keeper.Maintain] should be called.
 const Interval = 250 * time.Millisecond
 
 const (
@@ -66,10 +66,10 @@ type Keeper struct {
 	took     time.Duration
 }
 
-// Tend sets the pace of collection, and returns free memory to the system when
+// Maintain sets the pace of collection, and returns free memory to the system when
 // that is due. activity is any count that changes when data may have been freed.
 // limit is what a [Guard] is given, or 0.
-func (k *Keeper) Tend(activity int64, limit uint64) {
+func (k *Keeper) Maintain(activity int64, limit uint64) {
 	if os.Getenv("GOGC") == "" {
 		u := Measure()
 		const heapFloor = 4 << 20 // the runtime's goal at 100% for a tiny heap
@@ -97,7 +97,8 @@ func (k *Keeper) Tend(activity int64, limit uint64) {
 func (k *Keeper) returnFreePages() {
 	const much = 32 << 20
 	free := []metrics.Sample{{Name: "/memory/classes/heap/free:bytes"}}
-	if metrics.Read(free); k.WhileReturning != nil && free[0].Value.Uint64() >= much {
+	metrics.Read(free)
+	if k.WhileReturning != nil && free[0].Value.Uint64() >= much {
 		defer k.WhileReturning()()
 	}
 	debug.FreeOSMemory()

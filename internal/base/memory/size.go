@@ -24,7 +24,7 @@ func ParseSize(text string) (bytes int64, ok bool) {
 	return n * unit, true
 }
 
-// AppendSize spells a number of bytes as Redis's INFO does: "512B", "1.50M".
+// AppendSize formats a number of bytes as Redis's INFO does: "512B", "1.50M".
 func AppendSize(text []byte, bytes uint64) []byte {
 	size, prefix := float64(bytes), -1
 	for ; size >= 1024; size /= 1024 {

@@ -60,7 +60,7 @@ func (l List) Skip(offset, n int) int {
 // Find looks for an entry that is name followed by extra more bytes, and returns
 // its index and offset.
 func (l List) Find(name []byte, extra int) (index, offset int, found bool) {
-	WarmScan(l)
+	PrefetchScan(l)
 	for offset = First; offset < len(l); index++ {
 		entry, next := l.Entry(offset)
 		// Names tend to differ at the end, and one byte is quicker than a call.
@@ -73,9 +73,9 @@ func (l List) Find(name []byte, extra int) (index, offset int, found bool) {
 	return 0, 0, false
 }
 
-// WarmScan comes before a search of a list. Each entry's length leads to the next, so the
+// PrefetchScan comes before a search of a list. Each entry's length leads to the next, so the
 // search would otherwise meet its cache misses one by one.
-func WarmScan(list []byte) {
+func PrefetchScan(list []byte) {
 	const short, most = 256, 4096 // bytes
 	if len(list) > short {
 		cpucache.LoadAll(list[:min(len(list), most)])

@@ -3,7 +3,7 @@ package paged
 // An Array addresses the elements of a [Table] by a single number, whose high
 // bits are the page. Pages may be short or missing, so it can have gaps.
 //
-// A pointer into an Array stays valid until the next Extend, Cut or Clone. A
+// A pointer into an Array stays valid until the next Extend, Truncate or Clone. A
 // pointer from At misses later edits if the page was shared.
 type Array[E any] struct {
 	table Table[E]
@@ -52,8 +52,8 @@ func (a *Array[E]) Extend(i uint32) *E {
 	return &a.table.Extend(page, offset+1, 1<<a.shift)[offset]
 }
 
-// Cut drops element i and those after it on the same page.
-func (a *Array[E]) Cut(i uint32) { a.table.Cut(a.split(i)) }
+// Truncate drops element i and those after it on the same page.
+func (a *Array[E]) Truncate(i uint32) { a.table.Truncate(a.split(i)) }
 
 // Clone returns an independent copy that shares pages; see [Table.Clone].
 func (a *Array[E]) Clone() Array[E] { return Array[E]{a.table.Clone(), a.shift} }

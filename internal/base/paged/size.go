@@ -31,7 +31,8 @@ func SliceSize[E any](s []E) int { return cap(s) * int(unsafe.Sizeof(s[0])) }
 func Estimate(n, samples int, size func(i int) int) int {
 	// A prime above any n visits no i twice, and falls in step with no page.
 	const stride = 4294967311
-	if samples = min(samples, n); samples == 0 {
+	samples = min(samples, n)
+	if samples == 0 {
 		return 0
 	}
 	var sum int64

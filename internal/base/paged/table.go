@@ -114,14 +114,15 @@ func (t *Table[E]) Extend(n, length, limit int) []E {
 	return grown
 }
 
-// Cut shortens page n to length, and frees the memory that is no longer needed.
-func (t *Table[E]) Cut(n, length int) {
+// Truncate shortens page n to length, and frees the memory that is no longer needed.
+func (t *Table[E]) Truncate(n, length int) {
 	if n >= len(t.pages) || length >= len(t.pages[n]) {
 		return
 	}
 	switch page := t.pages[n]; {
 	case length == 0:
-		if t.spare = nil; t.family == nil && (n >= manyPages || SliceSize(page) <= tinyPage) {
+		t.spare = nil
+		if t.family == nil && (n >= manyPages || SliceSize(page) <= tinyPage) {
 			clear(page)
 			t.spare = page[:0]
 		}

@@ -1,14 +1,15 @@
 package paged
 
 import (
-	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 func TestTablesMatchSlicesAndKnowTheirRoom(t *testing.T) {
 	const pages, limit = 12, 16
-	r := rand.New(rand.NewPCG(1, 1))
+	r := seed.Rand(t)
 	var tables [3]Table[int]
 	var models [len(tables)][pages][]int
 	for step := range 20_000 {
@@ -22,7 +23,7 @@ func TestTablesMatchSlicesAndKnowTheirRoom(t *testing.T) {
 				models[i][n] = slices.Clone(page)
 			}
 		case length == 0 || r.IntN(3) == 0:
-			table.Cut(n, length)
+			table.Truncate(n, length)
 			*page = (*page)[:min(length, len(*page))]
 		default:
 			table.Extend(n, length, limit)[length-1] = step
@@ -37,7 +38,8 @@ func TestTablesMatchSlicesAndKnowTheirRoom(t *testing.T) {
 				if n < tables[i].Len() {
 					got = tables[i].Page(n)
 				}
-				if room += cap(got); !slices.Equal(got, want) {
+				room += cap(got)
+				if !slices.Equal(got, want) {
 					t.Fatalf("step %d: page %d of table %d is %v, want %v", step, n, i, got, want)
 				}
 			}

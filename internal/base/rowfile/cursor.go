@@ -114,7 +114,8 @@ func (c *cursor) offset() (offset time.Duration, ok bool) {
 	for i := 1; i < len(parts) && (c.take(":") || len(c.rest) > 0 && isDigit(c.rest[0])); i++ {
 		parts[i] = c.fixed(2)
 	}
-	if offset, ok = sexagesimal(parts[0], parts[1], parts[2]); !ok {
+	offset, ok = sexagesimal(parts[0], parts[1], parts[2])
+	if !ok {
 		c.rest = start
 		return 0, false
 	}

@@ -76,13 +76,15 @@ func (o Options) parse() (s settings, err error) {
 	} else if !ok {
 		return s, fmt.Errorf("--format %q: give csv, tsv, jsonl or json", o.Format)
 	}
-	if s.separator, ok = parseSeparator(o.Separator); !ok {
+	s.separator, ok = parseSeparator(o.Separator)
+	if !ok {
 		return s, fmt.Errorf("--separator %q: give tab, or one ASCII character that is no letter, digit or quote", o.Separator)
 	}
 	if s.format == formatTSV && s.separator == 0 {
 		s.separator = '\t'
 	}
-	if s.decimal, ok = decimalMarks[strings.ToLower(o.Decimal)]; !ok {
+	s.decimal, ok = decimalMarks[strings.ToLower(o.Decimal)]
+	if !ok {
 		return s, fmt.Errorf("--decimal %q: give point or comma", o.Decimal)
 	}
 	if !slices.Contains(dateOrders, s.dateOrder) {

@@ -104,7 +104,7 @@ func TestTimes(t *testing.T) {
 	}
 }
 
-func TestADateSettlesTheOrder(t *testing.T) {
+func TestADateDecidesTheOrder(t *testing.T) {
 	c := calendar{zone: time.UTC}
 	_, first := c.parse([]byte("13/01/2027"))
 	ms, second := c.parse([]byte("01/02/2027"))

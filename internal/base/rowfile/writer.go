@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/rankd/rankd/protocol"
+	"github.com/rankd/rankd/internal/base/protocol"
 )
 
 // exportLayouts are the columns of a Writer's rows. JSON Lines has escapedColumn only where needed.

@@ -6,9 +6,10 @@ import (
 	"errors"
 	"io"
 	"math"
-	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 var allFormats = []string{formatCSV, formatTSV, formatJSONL}
@@ -95,7 +96,8 @@ func checkNoFormula(t *testing.T, file []byte) {
 	}
 	for _, record := range records {
 		for cell := range strings.SplitSeq(record[1]+";"+record[3], ";") {
-			if cell = strings.TrimLeft(cell, " \t\r\n"); strings.IndexAny(cell, "=+-@") == 0 {
+			cell = strings.TrimLeft(cell, " \t\r\n")
+			if strings.IndexAny(cell, "=+-@") == 0 {
 				t.Fatalf("a spreadsheet would run %q", record)
 			}
 		}
@@ -103,7 +105,7 @@ func checkNoFormula(t *testing.T, file []byte) {
 }
 
 func TestRoundTrip(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seed.Rand(t)
 	pieces := append(strings.Split("a7'\"=+-@%,;| \t\r\n\x00\\{é＝\u00a0\u0085\uFEFF\uFFFD", ""), "\xff", "\xc3", "%41", "member", "Total", `\ud800`)
 	text := func() (b []byte) {
 		for range random.IntN(5) {

@@ -75,7 +75,10 @@ func (m *Map[K, V]) Add(key K, value V) {
 func (m *Map[K, V]) Delete(key K) {
 	if m.first.has(key) {
 		m.first = entry[K, V]{}
-	} else if delete(m.rest, key); m.hasGrown && len(m.rest) == 0 {
+		return
+	}
+	delete(m.rest, key)
+	if m.hasGrown && len(m.rest) == 0 {
 		m.rest, m.hasGrown = nil, false
 	}
 }

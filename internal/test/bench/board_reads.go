@@ -19,7 +19,7 @@ var mirrored = dataset{name: "mirrored", load: func(ctx context.Context, s *serv
 	return errors.Join(err, s.expect(ctx, members, "ZCARD", allTimeKey))
 }}
 
-// A screen is one read in two spellings with the same output: a RANK command on
+// A screen is one read in two forms with the same output: a RANK command on
 // a view, and the nearest sorted-set commands on the large set.
 type screen struct {
 	reads        int // in a full-size run
@@ -98,13 +98,13 @@ func (sc screen) measure(ctx context.Context, r *rig) (sample, error) {
 	if err != nil {
 		return sample{}, err
 	}
-	run := func(spell func(picker) [][]string) (sample, error) {
+	run := func(commandsFor func(picker) [][]string) (sample, error) {
 		rng := seeded(commandSeed)
 		pick := func() (string, int) {
 			rank := rng.IntN(len(ranked))
 			return ranked[rank], rank
 		}
-		return s.repeat(ctx, r.scaled(sc.reads), pipeline, func() [][]string { return spell(pick) })
+		return s.repeat(ctx, r.scaled(sc.reads), pipeline, func() [][]string { return commandsFor(pick) })
 	}
 	plain, err := run(sc.plain)
 	if err != nil {

@@ -32,7 +32,7 @@ const (
 
 func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
 
-// largeKey holds the members that redis-benchmark spells user:__rand_int__.
+// largeKey holds the members that redis-benchmark names user:__rand_int__.
 const largeKey = "large"
 
 func member(id int) string { return fmt.Sprintf("user:%012d", id) }

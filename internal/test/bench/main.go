@@ -12,8 +12,8 @@
 // duration would leave a faster server with different data. A row checks that
 // its commands did what its title says, and fails the run if they did not.
 //
-// To add a row, add an entry to the table in rows.go. Row 18 is made of drills,
-// one for each command: see drill.go.
+// To add a row, add an entry to the table in rows.go. Row 18 is made of cases,
+// one for each command: see case.go.
 package main
 
 import (
@@ -51,8 +51,8 @@ func (o options) Validate() error {
 	if o.Members < minMembers {
 		return fmt.Errorf("--members must be at least %d", minMembers)
 	}
-	if len(o.Sizes) > 0 && slices.Min(o.Sizes) < minDrillSize {
-		return fmt.Errorf("--sizes must be at least %d", minDrillSize)
+	if len(o.Sizes) > 0 && slices.Min(o.Sizes) < minCaseSize {
+		return fmt.Errorf("--sizes must be at least %d", minCaseSize)
 	}
 	return nil
 }
@@ -60,16 +60,16 @@ func (o options) Validate() error {
 // rows returns the rows that the options pick.
 func (o options) rows() ([]row, error) {
 	if o.Rows == nil && (o.Commands != nil || o.Sizes != nil) {
-		o.Rows = []string{drillRow}
+		o.Rows = []string{caseRow}
 	}
 	if o.Sizes == nil {
 		o.Sizes = []int{10, 1000, o.Members}
 	}
-	drilled, err := drillRows(o.Commands, o.Sizes)
+	cases, err := caseRows(o.Commands, o.Sizes)
 	if err != nil {
 		return nil, err
 	}
-	return pick(slices.Concat(allRows, untunedRows(), spreadRows(), tailRows, drilled), o.Rows)
+	return pick(slices.Concat(allRows, untunedRows(), spreadRows(), tailRows, cases), o.Rows)
 }
 
 func main() {

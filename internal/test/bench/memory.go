@@ -8,11 +8,11 @@ import (
 	"github.com/rankd/rankd/internal/test/peer"
 )
 
-// settlingPause lets a server finish rehashing and give back freed pages.
-const settlingPause = 2 * time.Second
+// idlePause lets a server finish rehashing and give back freed pages.
+const idlePause = 2 * time.Second
 
-func (s *server) settledBytes(ctx context.Context) (int, error) {
-	if err := peer.Pause(ctx, settlingPause); err != nil {
+func (s *server) idleBytes(ctx context.Context) (int, error) {
+	if err := peer.Pause(ctx, idlePause); err != nil {
 		return 0, err
 	}
 	return residentBytes(s.PID())
@@ -21,7 +21,7 @@ func (s *server) settledBytes(ctx context.Context) (int, error) {
 // weighed is d on a server whose resident memory is noted while it is empty.
 func weighed(d dataset) dataset {
 	return dataset{name: "weighed " + d.name, load: func(ctx context.Context, s *server, members int) (err error) {
-		if s.emptyBytes, err = s.settledBytes(ctx); err != nil {
+		if s.emptyBytes, err = s.idleBytes(ctx); err != nil {
 			return err
 		}
 		return d.load(ctx, s, members)
@@ -30,7 +30,7 @@ func weighed(d dataset) dataset {
 
 // bytesPer shares the memory of a weighed dataset among n items.
 func (s *server) bytesPer(ctx context.Context, n int) (sample, error) {
-	resident, err := s.settledBytes(ctx)
+	resident, err := s.idleBytes(ctx)
 	return sample{value: float64(resident-s.emptyBytes) / float64(n)}, err
 }
 

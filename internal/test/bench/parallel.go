@@ -12,9 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rankd/rankd/internal/command"
-	"github.com/rankd/rankd/internal/engine"
-	"github.com/rankd/rankd/internal/session"
+	inprocess "github.com/rankd/rankd/internal/server"
 )
 
 // parallelSpeedup measures two cores against one. It runs in this process and
@@ -29,13 +27,16 @@ func parallelSpeedup(_ context.Context, r *rig) (_ sample, err error) {
 	return sample{value: two / one}, err
 }
 
-// inProcessRate returns the ZINCRBYs per second of a fresh engine, with a
+// inProcessRate returns the ZINCRBYs per second of a fresh server, with a
 // goroutine and a large key for each processor.
 func inProcessRate(r *rig, cpus ...int) (float64, error) {
 	if err := pinSelf(cpus...); err != nil {
 		return 0, err
 	}
-	e := engine.New(engine.Options{})
+	e, err := inprocess.Start(inprocess.Options{}, nil)
+	if err != nil {
+		return 0, err
+	}
 	defer e.Close()
 
 	n := r.scaled(1_000_000)
@@ -43,7 +44,7 @@ func inProcessRate(r *rig, cpus ...int) (float64, error) {
 	random := func() int { return rng.IntN(r.members) }
 	workers := make([]func() error, len(cpus))
 	for i := range workers {
-		c := command.NewServer(session.NewHub(e, session.Passwords{})).NewLocal()
+		c := e.NewLocal()
 		defer c.Close()
 		key := largeKey + strconv.Itoa(i)
 		if err := execute(c.Do, split(r.members, additions(key, rng.Perm(r.members), random))); err != nil {
@@ -66,7 +67,7 @@ func inProcessRate(r *rig, cpus ...int) (float64, error) {
 	return float64(n*len(workers)) / elapsed.Seconds(), err
 }
 
-// split returns n commands as a connection would hand them to the engine.
+// split returns n commands as a connection would hand them to the server.
 func split(n int, commands script) [][][]byte {
 	all := make([][][]byte, n)
 	for i := range all {

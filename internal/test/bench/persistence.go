@@ -69,9 +69,9 @@ func (s *server) awaitSaves(ctx context.Context) (int, error) {
 	}
 }
 
-// settle returns the number of saves so far, once no other is about to begin
+// quiesce returns the number of saves so far, once no other is about to begin
 // and the disk has nothing left to write.
-func (s *server) settle(ctx context.Context) (int, error) {
+func (s *server) quiesce(ctx context.Context) (int, error) {
 	const noticeTime = 250 * time.Millisecond // for a server to see that a save is due
 	for before := -1; ; {
 		saves, err := s.awaitSaves(ctx)
@@ -86,11 +86,11 @@ func (s *server) settle(ctx context.Context) (int, error) {
 	}
 }
 
-// savesDuring counts the saves that begin while work runs on a settled server.
+// savesDuring counts the saves that begin while work runs on an idle server.
 // It waits for the last to end, because a peer's forked child would outlive it
 // and slow the next server down.
 func (s *server) savesDuring(ctx context.Context, work func() error) (int, error) {
-	before, err := s.settle(ctx)
+	before, err := s.quiesce(ctx)
 	if err != nil {
 		return 0, err
 	}

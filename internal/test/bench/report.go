@@ -29,12 +29,12 @@ func preamble(contenders []contender, hardware string, opts options) string {
 	return text
 }
 
-// report gives the drills a table of their own, since they are hundreds.
+// report gives the cases a table of their own, since they are hundreds.
 func report(results []result, names []string) string {
-	var drilled, others []result
+	var cases, others []result
 	for _, res := range results {
-		if res.id == drillRow {
-			drilled = append(drilled, res)
+		if res.id == caseRow {
+			cases = append(cases, res)
 		} else {
 			others = append(others, res)
 		}
@@ -43,14 +43,14 @@ func report(results []result, names []string) string {
 	if others != nil {
 		text += "\n" + table(others, names)
 	}
-	if drilled != nil {
-		text += "\n" + drillTable(drilled, names)
+	if cases != nil {
+		text += "\n" + caseTable(cases, names)
 	}
 	return text
 }
 
-// drillTable puts the worst ratio first, under a summary of them all.
-func drillTable(results []result, names []string) string {
+// caseTable puts the worst ratio first, under a summary of them all.
+func caseTable(results []result, names []string) string {
 	slices.SortStableFunc(results, func(a, b result) int {
 		x, _ := a.ratio()
 		y, _ := b.ratio()
@@ -70,7 +70,7 @@ func drillTable(results []result, names []string) string {
 	if compared > 0 {
 		mean := math.Exp(logs / float64(compared))
 		summary += fmt.Sprintf(" %d of %d ratios miss their target. The geometric mean of all is %s (target %s: %s).",
-			missed, compared, asFactor(mean), drillMean.text, drillMean.verdict(mean))
+			missed, compared, asFactor(mean), caseMean.text, caseMean.verdict(mean))
 	}
 	return summary + "\n\n" + table(results, names)
 }

@@ -52,11 +52,12 @@ func (s sample) format(u unit) string {
 	return text
 }
 
-// A unit spells a figure, to three significant digits.
+// A unit formats a figure, to three significant digits.
 type unit func(float64) string
 
 func perSecond(x float64) string {
-	switch x = rounded(x); {
+	x = rounded(x)
+	switch {
 	case x >= 1e6:
 		return digits(x/1e6) + "M/s"
 	case x >= 1e3:
@@ -66,7 +67,8 @@ func perSecond(x float64) string {
 }
 
 func inSeconds(x float64) string {
-	switch x = rounded(x); {
+	x = rounded(x)
+	switch {
 	case x >= 1:
 		return digits(x) + " s"
 	case x >= 1e-3:

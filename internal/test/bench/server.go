@@ -69,7 +69,8 @@ func (s *server) send(ctx context.Context, n int, commands script) error {
 	unanswered := 0
 	for i := range n {
 		// Each batch is encoded while the server works on the one before.
-		if next.add(commands(i)); next.commands < pipeline && i < n-1 {
+		next.add(commands(i))
+		if next.commands < pipeline && i < n-1 {
 			continue
 		}
 		if err := skipReplies(replies, unanswered); err != nil {

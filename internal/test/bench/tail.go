@@ -124,7 +124,7 @@ var growing = dataset{
 func (r *rig) serveGrown(ctx context.Context, use access) (*server, error) {
 	s, err := r.grown(growthFactor).serve(ctx, growing, use)
 	if err == nil {
-		_, err = s.settle(ctx)
+		_, err = s.quiesce(ctx)
 	}
 	return s, err
 }
@@ -164,7 +164,7 @@ func memoryAfterDeletion(ctx context.Context, r *rig) (sample, error) {
 	if err != nil {
 		return sample{}, err
 	}
-	resident, err := s.settledBytes(ctx)
+	resident, err := s.idleBytes(ctx)
 	return sample{value: float64(resident) / float64(s.fullBytes)}, err
 }
 

@@ -77,7 +77,7 @@ var (
 	}
 )
 
-// unpipelined also cuts the count, since each command now costs a round trip.
+// unpipelined also lowers the count, since each command now costs a round trip.
 func (w workload) unpipelined() workload {
 	w.pipeline, w.commands = 1, min(w.commands, 100_000)
 	return w

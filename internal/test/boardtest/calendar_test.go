@@ -87,7 +87,7 @@ func (c *calendar) start(u unit, i int) int64 {
 	return c.starts[u][i]
 }
 
-// date spells period i as a key does. A week goes by any of its days.
+// date writes period i as a key does. A week goes by any of its days.
 func (c *calendar) date(u unit, i, dayOfWeek int) string {
 	start := time.UnixMilli(c.start(u, i)).In(c.zone)
 	if u == hour {

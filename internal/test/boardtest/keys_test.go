@@ -98,7 +98,7 @@ func TestWatchSeesChangesToAnyView(t *testing.T) {
 		{"a roll-over", 30 * time.Minute, "PING", true},
 		{"becoming final", 20 * time.Minute, "PING", true},
 	} {
-		for kind, start := range tending {
+		for kind, start := range serverKinds {
 			t.Run(c.name+"/"+kind, func(t *testing.T) {
 				s := start(t)
 				s.SetTime(instant("2027-03-10T23:30:00Z"))

@@ -12,7 +12,7 @@ import (
 // Every day brings new members, IDs, voters and titles, so whatever is not freed
 // adds up. The test is not parallel because it weighs the whole process.
 func TestMemoryLevelsOffOverAYear(t *testing.T) {
-	const newEachDay, settledBy = 150, 90
+	const newEachDay, steadyBy = 150, 90
 	empty := liveHeap()
 	s := startIn(t, "") // a snapshot under way would weigh as much as the board
 	advance := func(d time.Duration) {
@@ -23,7 +23,7 @@ func TestMemoryLevelsOffOverAYear(t *testing.T) {
 	client := resptest.Open(t, s.Addr(), resptest.RESP3)
 	client.Prepare("RANK.CREATE b PERIOD day KEEP 7 PERIOD week KEEP 3 ROLLING 14d ROLLING 24h TRENDING 6h DEDUP 3d LATE 1d")
 
-	var settled int64
+	var steady int64
 	for today := range 365 {
 		for shift := range 3 {
 			var traffic []resptest.Command
@@ -42,16 +42,16 @@ func TestMemoryLevelsOffOverAYear(t *testing.T) {
 			}
 			advance(8 * time.Hour)
 		}
-		if today == settledBy {
-			settled = liveHeap() - empty
+		if today == steadyBy {
+			steady = liveHeap() - empty
 		}
 	}
 
 	// An eighth allows for pages and tables that fill unevenly. It is less than
 	// five bytes for each member that has come and gone.
 	final := liveHeap() - empty
-	t.Logf("live heap: %d KiB after %d days, %d KiB after a year", settled>>10, settledBy, final>>10)
-	if final > settled+settled/8 {
+	t.Logf("live heap: %d KiB after %d days, %d KiB after a year", steady>>10, steadyBy, final>>10)
+	if final > steady+steady/8 {
 		t.Error("the heap has grown")
 	}
 

@@ -112,11 +112,11 @@ func newModel(d definition, now int64) *model {
 // see shows the board a reading of the clock.
 func (m *model) see(clock int64) {
 	m.now = max(m.now, clock)
-	m.settle()
+	m.dropLapsed()
 }
 
-// settle drops whatever the time and the definition no longer keep.
-func (m *model) settle() {
+// dropLapsed drops whatever the time and the definition no longer keep.
+func (m *model) dropLapsed() {
 	m.finalUpTo = max(m.finalUpTo, m.now-m.late)
 	maps.DeleteFunc(m.histories, func(b bucket, _ map[string][]event) bool { return !m.retains(b) })
 	maps.DeleteFunc(m.histories[trending], func(_ string, history []event) bool {

@@ -167,7 +167,7 @@ func (m *model) erase(buckets []bucket, members ...string) int {
 			}
 		}
 	}
-	m.settle()
+	m.dropLapsed()
 	return len(erased)
 }
 
@@ -210,7 +210,7 @@ func (m *model) alter(change func(*definition)) {
 			}
 		}
 	}
-	m.settle()
+	m.dropLapsed()
 }
 
 // sources returns the periods that a new bucket with these bounds is filled from.

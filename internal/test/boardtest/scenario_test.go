@@ -77,12 +77,12 @@ func TestModel(t *testing.T) {
 	for _, r := range everyRules() {
 		for _, l := range layouts {
 			turn++
-			c, kind := calendars()[turn%5], []string{"tended", "untended"}[turn%2]
+			c, kind := calendars()[turn%5], []string{"maintained", "overdue"}[turn%2]
 			random := rand.New(rand.NewPCG(*seed, turn))
 			t.Run(fmt.Sprintf("%s-%s-%s/%s", r.mode, r.order, r.ties, l.name), func(t *testing.T) {
 				t.Parallel()
 				marks, lead := c.landmarks(), 5*l.pace
-				s := newStream(t, tending[kind](t), random, l.define(r, c, marks[0], random), l, marks[0]-lead)
+				s := newStream(t, serverKinds[kind](t), random, l.define(r, c, marks[0], random), l, marks[0]-lead)
 				for _, mark := range marks {
 					s.setClock(max(s.now, mark-lead))
 					for range *rounds {
@@ -105,7 +105,7 @@ func TestModelWithThousandsOfMembers(t *testing.T) {
 			t.Parallel()
 			c, random := calendars()[i], rand.New(rand.NewPCG(*seed, uint64(i)))
 			now := c.landmarks()[1] - 2*aDay
-			s := newStream(t, startTended(t), random, l.define(r, c, now, random), l, now)
+			s := newStream(t, startMaintained(t), random, l.define(r, c, now, random), l, now)
 			for range max(1, *rounds/6) {
 				midnight := s.start(day, s.current(day)+1)
 				for _, short := range []int64{anHour, 20 * aSecond, aSecond, 0} {
@@ -135,7 +135,7 @@ func (s *stream) crowd(n int) {
 // Weights that doubled with each half-life would overflow after 1,024 of them.
 func TestModelOfTrendingOverManyHalfLives(t *testing.T) {
 	l := layout{"trending", "hour", map[unit]int{hour: 0}, nil, false, 8 * aMinute, 30}
-	for kind, start := range tending {
+	for kind, start := range serverKinds {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			c, random := calendars()[0], rand.New(rand.NewPCG(*seed, 0))

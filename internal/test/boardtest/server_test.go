@@ -20,37 +20,37 @@ type server interface {
 	Restart(downtime time.Duration)
 }
 
-// An untended server does no background work when its clock moves, so commands
-// find it overdue, as they may on a busy machine.
-type untended struct {
+// An overdue server does no background work when its clock moves, so commands
+// find that work undone, as they may on a busy machine.
+type overdue struct {
 	*rankd.Server
 	t   *testing.T
 	dir string
 	now atomic.Int64
 }
 
-// startIn starts an untended server, which keeps no files if dir is empty.
-func startIn(t *testing.T, dir string) *untended {
-	s := &untended{t: t, dir: dir}
+// startIn starts an overdue server, which keeps no files if dir is empty.
+func startIn(t *testing.T, dir string) *overdue {
+	s := &overdue{t: t, dir: dir}
 	s.start()
 	t.Cleanup(s.stop)
 	return s
 }
 
-func startUntended(t *testing.T) server { return startIn(t, t.TempDir()) }
-func startTended(t *testing.T) server   { return rankdtest.Start(t) }
+func startOverdue(t *testing.T) server    { return startIn(t, t.TempDir()) }
+func startMaintained(t *testing.T) server { return rankdtest.Start(t) }
 
-// tending lists both kinds of server, for tests to range over.
-var tending = map[string]func(*testing.T) server{"tended": startTended, "untended": startUntended}
+// serverKinds lists both kinds of server, for tests to range over.
+var serverKinds = map[string]func(*testing.T) server{"maintained": startMaintained, "overdue": startOverdue}
 
-func (s *untended) start() {
+func (s *overdue) start() {
 	var err error
-	if s.Server, err = rankd.Start(rankd.Options{Dir: s.dir, SyncEverySecond: true, Clock: s.Now}); err != nil {
+	if s.Server, err = rankd.Start(rankd.Options{Dir: s.dir, SyncEverySecond: true, Clock: s.Now, ExactClock: true}); err != nil {
 		s.t.Fatalf("starting rankd: %v", err)
 	}
 }
 
-func (s *untended) stop() {
+func (s *overdue) stop() {
 	if s.Server == nil {
 		return
 	}
@@ -59,10 +59,10 @@ func (s *untended) stop() {
 	}
 }
 
-func (s *untended) Now() time.Time        { return time.Unix(0, s.now.Load()) }
-func (s *untended) SetTime(now time.Time) { s.now.Store(now.UnixNano()) }
+func (s *overdue) Now() time.Time        { return time.Unix(0, s.now.Load()) }
+func (s *overdue) SetTime(now time.Time) { s.now.Store(now.UnixNano()) }
 
-func (s *untended) Restart(downtime time.Duration) {
+func (s *overdue) Restart(downtime time.Duration) {
 	s.stop()
 	s.now.Add(int64(downtime))
 	s.start()

@@ -156,7 +156,7 @@ func (s *stream) setClockBack() {
 	// A board sees the clock when something touches it, and a write makes that last
 	// through a restart.
 	s.run(s.banStep("clock", !s.banned["clock"]))
-	s.setClock(s.now - s.random.Int64N(s.pace)) // by less than a day, so it never rewinds
+	s.setClock(s.now - s.random.Int64N(s.pace))
 }
 
 func (s *stream) restart(downtime int64) {
@@ -188,7 +188,7 @@ func (s *stream) someMembers(n int) []string {
 	return members
 }
 
-// command spells its arguments, taking slices of strings apart.
+// command formats its arguments, taking slices of strings apart.
 func command(args ...any) resptest.Command {
 	var c resptest.Command
 	for _, arg := range args {

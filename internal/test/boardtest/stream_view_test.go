@@ -30,7 +30,7 @@ func (s *stream) viewOf(name string, buckets ...bucket) view {
 	return v
 }
 
-// periodName spells the period so many back, by offset or by date.
+// periodName names the period so many back, by offset or by date.
 func (s *stream) periodName(u unit, back int, byDate bool) string {
 	switch {
 	case byDate || back < 0:

@@ -53,7 +53,7 @@ func (s *stream) eventTime() int64 {
 	return s.now - s.random.Int64N(30*s.pace)
 }
 
-// draft draws what events and votes share, and spells the options.
+// draft draws what events and votes share, and formats the options.
 func (s *stream) draft(member string, at int64) (write, resptest.Command) {
 	w := write{member: member, at: at, tiebreak: noTiebreak}
 	var options resptest.Command

@@ -42,9 +42,10 @@ func newStage(t *testing.T) http.Handler {
 		var clock atomic.Pointer[time.Time]
 		clock.Store(&now)
 		server, err := rankd.Start(rankd.Options{
-			HTTP:     true,
-			Password: r.FormValue("password"),
-			Clock:    func() time.Time { return *clock.Load() },
+			HTTP:       true,
+			Password:   r.FormValue("password"),
+			ExactClock: true,
+			Clock:      func() time.Time { return *clock.Load() },
 		})
 		if err != nil {
 			return nil, err

@@ -30,7 +30,8 @@ func (c *cache) listen(key string, heard []resptest.Reply) {
 	for _, reply := range heard {
 		keys := invalidated(reply)
 		for _, stale := range keys {
-			if delete(c.entries, stale); stale == "*" {
+			delete(c.entries, stale)
+			if stale == "*" {
 				clear(c.entries)
 			}
 		}
@@ -52,7 +53,7 @@ func TestCachedViewsAreNeverStale(t *testing.T) {
 
 	for _, mode := range []string{"ON", "ON BCAST", "ON BCAST PREFIX hot@ PREFIX old"} {
 		t.Run(mode, func(t *testing.T) {
-			s, random := rankdtest.Start(t), rand.New(rand.NewPCG(3, 4))
+			s, random := rankdtest.Start(t), rand.New(rand.NewPCG(3, 4)) // fixed, for the count at the end
 			s.SetTime(time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC))
 			other := resptest.Open(t, s.Addr(), resptest.RESP3)
 			c := cache{resptest.Open(t, s.Addr(), resptest.RESP3), map[string]string{}}
@@ -72,7 +73,8 @@ func TestCachedViewsAreNeverStale(t *testing.T) {
 				}
 				c.listen("", hear(t, c.client))
 				for key, cached := range c.entries {
-					if checked++; other.Do(resptest.Words(ranking(key))...).String() != cached {
+					checked++
+					if other.Do(resptest.Words(ranking(key))...).String() != cached {
 						t.Fatalf("step %d, after %v: %s is stale: %s", step, event, key, cached)
 					}
 				}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rankd/rankd/internal/test/resptest"
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 // repeatDuring runs work once and, alongside it, each of the others over and
@@ -60,7 +61,7 @@ func TestBigMergesSeeWholeTransactions(t *testing.T) {
 		c.Pipeline(append(resptest.Command{"ZADD", key}, series(1, members, strconv.Itoa(points)+" m#")...))
 	}
 	transfer := func(stream uint64, from, to string) func() error {
-		conn, random := connect(t, srv).Conn, rand.New(rand.NewPCG(*seed, stream))
+		conn, random := connect(t, srv).Conn, rand.New(rand.NewPCG(seed.For(t), stream))
 		member := func() string { return "m" + strconv.Itoa(1+random.IntN(members)) }
 		return func() error {
 			amount := strconv.Itoa(1 + random.IntN(1000))

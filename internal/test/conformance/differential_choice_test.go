@@ -68,7 +68,7 @@ func (d *duel) scan(command resptest.Command) {
 	findings := func(c *resptest.Client) string {
 		found, failure := iterate(c, command, func() {})
 		if command.Name() == "ZSCAN" {
-			// Redis spells these scores by how it happens to store the set.
+			// Redis formats these scores by how it happens to store the set.
 			return fmt.Sprint(failure, scoresIn(found))
 		}
 		if command.Name() == "HSCAN" && !slices.Contains(command, "NOVALUES") {

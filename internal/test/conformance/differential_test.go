@@ -10,12 +10,10 @@ import (
 	"testing"
 
 	"github.com/rankd/rankd/internal/test/resptest"
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
-var (
-	seed   = flag.Uint64("seed", 1, "seed of the random tests")
-	rounds = flag.Int("rounds", 2, "rounds of the random tests; round n of seed s is round 0 of seed s+n")
-)
+var rounds = flag.Int("rounds", 2, "rounds of the random tests; round n of seed s is round 0 of seed s+n")
 
 const (
 	maxMismatches = 10 // distinct ones, over the whole test
@@ -39,7 +37,7 @@ func TestDifferential(t *testing.T) {
 	} {
 		t.Run(workload.profile.Name, func(t *testing.T) {
 			for round := range uint64(*rounds) {
-				d := newDuel(t, rankd, redis, *seed+round, workload.profile)
+				d := newDuel(t, rankd, redis, seed.For(t)+round, workload.profile)
 				d.reported = reported
 				d.run(workload.turns)
 			}
@@ -154,7 +152,7 @@ func (d *duel) compare(command resptest.Command, got, want resptest.Reply) {
 	d.require(command, show(unsignedZero(got)), show(unsignedZero(want)))
 }
 
-// unsignedZero spells -0 as 0. Whether Redis keeps the sign depends on how it
+// unsignedZero formats -0 as 0. Whether Redis keeps the sign depends on how it
 // happens to store the set.
 func unsignedZero(reply resptest.Reply) resptest.Reply {
 	if reply.Text == "-0" {

@@ -16,5 +16,5 @@
 // scans of changing collections, atomicity and linearizability.
 //
 //	go test ./internal/test/conformance -record    # fill in the transcripts' replies
-//	go test ./internal/test/conformance -run Differential -seed 7 -rounds 100
+//	RANKD_SEED=7 go test ./internal/test/conformance -run Differential -rounds 100
 package conformance

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rankd/rankd/internal/test/resptest"
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 // contendedCommands are what the clients draw from. A lower-case letter stands
@@ -79,7 +80,7 @@ func TestLinearizability(t *testing.T) {
 	const historiesPerRound = 3
 	for round := range uint64(*rounds) {
 		for n := range uint64(historiesPerRound) {
-			history := contend(t, rand.New(rand.NewPCG(*seed+round, n)))
+			history := contend(t, rand.New(rand.NewPCG(seed.For(t)+round, n)))
 			result, info := porcupine.CheckOperationsVerbose(sequentialServer, history, 0)
 			if result == porcupine.Ok {
 				continue
@@ -87,7 +88,7 @@ func TestLinearizability(t *testing.T) {
 			picture, err := os.CreateTemp("", "rankd-history-*.html")
 			must(t, err)
 			must(t, errors.Join(porcupine.Visualize(sequentialServer, info, picture), picture.Close()))
-			t.Fatalf("seed %d: the history is not linearizable; see %s", *seed+round, picture.Name())
+			t.Fatalf("seed %d: the history is not linearizable; see %s", seed.For(t)+round, picture.Name())
 		}
 	}
 }

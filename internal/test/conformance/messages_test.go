@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rankd/rankd/internal/test/resptest"
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 // hear sends lines, and returns all that the server says up to the next quiet moment.
@@ -96,7 +97,7 @@ func fill(random *rand.Rand, templates, names []string) []string {
 }
 
 func compareParties(t *testing.T, got, want party, speakers int, templates, names []string) {
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seed.Rand(t)
 	for step := range 1200 {
 		speaker, lines := random.IntN(speakers), fill(random, templates, names)
 		if diff := cmp.Diff(want.say(t, speaker, lines), got.say(t, speaker, lines)); diff != "" {

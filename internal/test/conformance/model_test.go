@@ -98,7 +98,8 @@ func (m model) remove(key, member string) int {
 }
 
 func (m model) store(key string, members map[string]int) {
-	if m[key] = members; len(members) == 0 {
+	m[key] = members
+	if len(members) == 0 {
 		delete(m, key)
 	}
 }

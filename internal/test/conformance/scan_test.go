@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rankd/rankd/internal/test/resptest"
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 // iterate follows a SCAN, SSCAN or ZSCAN from cursor 0 to its end, calling
@@ -24,7 +25,8 @@ func iterate(c *resptest.Client, command resptest.Command, between func()) (foun
 			return found, page.String()
 		}
 		found = append(found, page.Elems[1].Strings()...)
-		if *cursor = page.Elems[0].Text; *cursor == "0" {
+		*cursor = page.Elems[0].Text
+		if *cursor == "0" {
 			return found, ""
 		}
 		between()
@@ -63,15 +65,19 @@ func TestScanGuarantees(t *testing.T) {
 		for _, coll := range collections {
 			command := resptest.Words(coll.scan)
 			t.Run(churn.name+"/"+command.Name(), func(t *testing.T) {
+				if testing.Short() && churn.arriving > 0 {
+					t.Skip("thousands of writes")
+				}
 				srv := startRankd(t)
-				w := churner{collection: coll, client: connect(t, srv), random: rand.New(rand.NewPCG(*seed, 0))}
+				w := churner{collection: coll, client: connect(t, srv), random: seed.Rand(t)}
 				w.grow(churn.staying + churn.passing)
 				staying := w.take(churn.staying)
 				gone := w.shrink(churn.passing / 10)
 
 				pages := 0
 				found, failure := iterate(connect(t, srv), command, func() {
-					if pages++; pages <= 25 {
+					pages++
+					if pages <= 25 {
 						w.grow(churn.arriving)
 						w.shrink(churn.leaving)
 						w.apply(coll.add, staying[:len(staying)/2]) // Moves the members of a sorted set.

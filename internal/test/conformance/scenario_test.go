@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"strconv"
 	"testing"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rankd/rankd/internal/test/resptest"
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 // TestScenarios replays the transcripts of whole applications through go-redis.
@@ -119,7 +119,7 @@ func (l topList) testReplacement(t *testing.T) {
 func (l topList) testUpdates(t *testing.T) {
 	must(t, l.replace(0))
 	// A third of the updates name players who are not on the list.
-	random := rand.New(rand.NewPCG(*seed, 0))
+	random := seed.Rand(t)
 	want, updates := scoresOf(entrants(0)), make([]redis.Z, 4000)
 	for i := range updates {
 		name, score := player(random.IntN(topSize*3/2)), float64(random.IntN(2*topSize))

@@ -70,7 +70,8 @@ func readTranscript(path string) (*transcript, error) {
 			last.replies[protocol] += " " + line[len(continuation):]
 		default:
 			reply, differs := strings.CutPrefix(line[len(replyIndent):], resp3Mark)
-			if protocol = resptest.RESP2; differs {
+			protocol = resptest.RESP2
+			if differs {
 				protocol = resptest.RESP3
 			}
 			last.replies[protocol] = reply

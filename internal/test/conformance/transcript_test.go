@@ -93,14 +93,14 @@ func (tr *transcript) play(t *testing.T, srv server, dial dialer, observe func(*
 	}
 }
 
-// excerpts cuts two long texts down to where they first differ.
+// excerpts shortens two long texts to where they first differ.
 func excerpts(a, b string) (string, string) {
 	const before, length = 100, 400
 	same := 0
 	for same < min(len(a), len(b)) && a[same] == b[same] {
 		same++
 	}
-	cut := func(s string) string {
+	excerpt := func(s string) string {
 		if same > before {
 			s = "..." + s[same-before:]
 		}
@@ -109,5 +109,5 @@ func excerpts(a, b string) (string, string) {
 		}
 		return s
 	}
-	return cut(a), cut(b)
+	return excerpt(a), excerpt(b)
 }

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/rankd/rankd"
-	"github.com/rankd/rankd/persist"
+	"github.com/rankd/rankd/internal/base/persist"
 )
 
 const (
@@ -140,11 +140,14 @@ func TestZeroedFile(t *testing.T) {
 }
 
 func TestTruncatedFile(t *testing.T) {
+	if testing.Short() {
+		t.Skip("restarts a server hundreds of times")
+	}
 	eachFile(t, func(t *testing.T, p *specimen, name string) {
 		data := p.Files[name]
-		for cut := 1; cut < len(data); cut *= 2 {
-			for _, size := range []int{cut, len(data) - cut} {
-				p.expectWholeOrNamed(t, name, fmt.Sprint("cut to ", size), p.With(name, data[:size]))
+		for step := 1; step < len(data); step *= 2 {
+			for _, size := range []int{step, len(data) - step} {
+				p.expectWholeOrNamed(t, name, fmt.Sprint("truncated to ", size), p.With(name, data[:size]))
 			}
 		}
 	})
@@ -157,11 +160,11 @@ func TestLengthenedFile(t *testing.T) {
 }
 
 func TestFileFromAnotherFolder(t *testing.T) {
-	strangers := []*specimen{newSpecimen(t), stoppedSpecimen(t, "SADD a b", "SAVE"), stoppedSpecimen(t)}
+	others := []*specimen{newSpecimen(t), stoppedSpecimen(t, "SADD a b", "SAVE"), stoppedSpecimen(t)}
 	eachFile(t, func(t *testing.T, p *specimen, name string) {
-		for n, stranger := range strangers {
-			if data, has := stranger.Files[name]; has {
-				p.expectWholeOrNamed(t, name, fmt.Sprint("from stranger ", n), p.With(name, data))
+		for n, other := range others {
+			if data, has := other.Files[name]; has {
+				p.expectWholeOrNamed(t, name, fmt.Sprint("from folder ", n), p.With(name, data))
 			}
 		}
 	})
@@ -195,6 +198,9 @@ func TestFlippedByteInManifest(t *testing.T) {
 }
 
 func TestFlippedByteInLog(t *testing.T) {
+	if testing.Short() {
+		t.Skip("restarts a server hundreds of times")
+	}
 	t.Parallel()
 	const margin = 64
 	p := newSpecimen(t)
@@ -206,6 +212,9 @@ func TestFlippedByteInLog(t *testing.T) {
 }
 
 func TestFlippedByteInSnapshot(t *testing.T) {
+	if testing.Short() {
+		t.Skip("restarts a server hundreds of times")
+	}
 	t.Parallel()
 	const metaSize, footerSize = 80, 20
 	p := newSpecimen(t)
@@ -231,6 +240,9 @@ func TestDamageToTheLastWriteBeforeACleanStop(t *testing.T) {
 }
 
 func TestLogThatEndsBeforeWhatWasSynced(t *testing.T) {
+	if testing.Short() {
+		t.Skip("restarts a server hundreds of times")
+	}
 	old := stoppedSpecimen(t, "SADD a first", "SAVE")
 	s := start(t, rankd.Options{Dir: old.Write(t, old.dir)})
 	s.Prepare("SADD a second", "SADD a third")

@@ -6,5 +6,5 @@
 // contents of a data folder. Most tests compare the State that some Files open to
 // with one that was dumped earlier.
 //
-// The random tests take -seed and -rounds, for longer runs.
+// The random tests take $RANKD_SEED, and -rounds for longer runs.
 package durability

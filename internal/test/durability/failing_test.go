@@ -25,7 +25,8 @@ func TestEverySyncFailing(t *testing.T) {
 					t.Errorf("sync %d, of %s, was tried again", doomed, op.path)
 				}
 				if op.verb == syncing || op.verb == syncingDir {
-					if syncs++; syncs == doomed {
+					syncs++
+					if syncs == doomed {
 						failed = op
 						return syscall.EIO
 					}

@@ -14,8 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/rankd/rankd"
+	"github.com/rankd/rankd/internal/base/persist"
 	"github.com/rankd/rankd/internal/test/resptest"
-	"github.com/rankd/rankd/persist"
 )
 
 var newSample = flag.String("new-sample", "", "make a sample of the present format in this folder, from its commands.txt")

@@ -3,7 +3,7 @@ package durability
 import (
 	"math"
 
-	"github.com/rankd/rankd/persist"
+	"github.com/rankd/rankd/internal/base/persist"
 )
 
 // An operation is one call to the file system.

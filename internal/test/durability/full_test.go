@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/rankd/rankd"
+	"github.com/rankd/rankd/internal/base/persist"
 	"github.com/rankd/rankd/internal/test/resptest"
-	"github.com/rankd/rankd/persist"
 )
 
 // A fullDisk lets no file grow while it is full.
@@ -162,7 +162,7 @@ func TestFullDiskSpoilsOnlyTheNewSnapshot(t *testing.T) {
 	s.expectInfo("rdb_last_bgsave_status", "ok")
 }
 
-// A read that finds a key expired logs its removal, and cannot be refused for that.
+// Overdue keys are hidden until the log can take their removal.
 func TestFullDiskServesReadsOfExpiredKeys(t *testing.T) {
 	var disk fullDisk
 	options := rankd.Options{Dir: t.TempDir(), FS: hookedFS(disk.hook)}
@@ -181,6 +181,7 @@ func TestFullDiskServesReadsOfExpiredKeys(t *testing.T) {
 
 	disk.full.Store(false)
 	s.Prepare("SADD later member", "DEL later")
+	s.Tick()
 	s.stop()
 	want.Expect(t, start(t, options).Addr())
 }

@@ -167,7 +167,8 @@ func (h *history) play(t *testing.T, r *recorder, lazy bool, steps int) error {
 		if !succeeds(conn, h.steps[n]...) {
 			break
 		}
-		if n++; lazy {
+		n++
+		if lazy {
 			r.update(func(m *moment) { m.acknowledged = n })
 		} else {
 			r.promise(n)

@@ -88,7 +88,8 @@ func (m image) directory(survivor fate) map[string]int {
 		if survivor(2) == 0 {
 			continue
 		}
-		if delete(entries, e.from); e.to != "" {
+		delete(entries, e.from)
+		if e.to != "" {
 			entries[e.to] = e.inode
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/rankd/rankd"
-	"github.com/rankd/rankd/persist"
+	"github.com/rankd/rankd/internal/base/persist"
 )
 
 func newRecorder() *recorder {
@@ -44,6 +44,9 @@ func (h *history) crashAtEach(t *testing.T, r *rand.Rand, moments []moment) {
 }
 
 func TestPowerFailureAtEveryOperation(t *testing.T) {
+	if testing.Short() {
+		t.Skip("restarts a server hundreds of times")
+	}
 	eachSyncMode(t, func(t *testing.T, lazy bool) {
 		eachSeed(t, func(t *testing.T, r *rand.Rand) {
 			h := newHistory(t)
@@ -62,6 +65,9 @@ func TestPowerFailureAtEveryOperation(t *testing.T) {
 // that or the next writes. What the first failure dropped must stay dropped, and
 // what was only in the system's cache must be on the disk before it is served.
 func TestPowerFailureDuringRecovery(t *testing.T) {
+	if testing.Short() {
+		t.Skip("restarts a server hundreds of times")
+	}
 	eachSyncMode(t, func(t *testing.T, lazy bool) {
 		eachSeed(t, func(t *testing.T, r *rand.Rand) {
 			h := newHistory(t)
@@ -83,6 +89,9 @@ func TestPowerFailureDuringRecovery(t *testing.T) {
 // A crash can leave a manifest that is only in the system's cache, and the next
 // server must not write to its segments on the strength of that.
 func TestPowerFailureLongAfterACrash(t *testing.T) {
+	if testing.Short() {
+		t.Skip("restarts a server hundreds of times")
+	}
 	h := newHistory(t)
 	for _, crash := range h.record(t, newRecorder().now, false, historySteps) {
 		if slices.ContainsFunc(crash.edits, func(e edit) bool { return e.to == manifestName }) {
@@ -94,6 +103,9 @@ func TestPowerFailureLongAfterACrash(t *testing.T) {
 }
 
 func TestPowerFailureAfterRestoringABackup(t *testing.T) {
+	if testing.Short() {
+		t.Skip("restarts a server hundreds of times")
+	}
 	eachSeed(t, func(t *testing.T, r *rand.Rand) {
 		const saved = 11
 		h := newHistory(t)

@@ -76,7 +76,7 @@ func (w *writer) run(server *rankdtest.Server, n int) error {
 }
 
 func TestRandomCommandsSurviveRestarts(t *testing.T) {
-	// Big sets are past the size at which commands step aside, at a fraction of the
+	// Big sets are past the size at which commands narrow their locks, at a fraction of the
 	// cost of Large ones.
 	big := resptest.Profile{Name: "big", Members: 8000, Score: resptest.Large.Score}
 	for _, c := range []struct {
@@ -84,6 +84,9 @@ func TestRandomCommandsSurviveRestarts(t *testing.T) {
 		restarts, commands int
 	}{{resptest.Tiny, 30, 30}, {resptest.Medium, 15, 40}, {resptest.Tied, 6, 40}, {resptest.Fractional, 10, 40}, {big, 5, 30}} {
 		t.Run(c.profile.Name, func(t *testing.T) {
+			if testing.Short() && c.profile.Name != resptest.Tiny.Name {
+				t.Skip("large sets")
+			}
 			t.Parallel()
 			eachSeed(t, func(t *testing.T, r *rand.Rand) {
 				server := rankdtest.Start(t)

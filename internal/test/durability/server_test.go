@@ -15,19 +15,17 @@ import (
 
 	"github.com/rankd/rankd"
 	"github.com/rankd/rankd/internal/test/resptest"
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
-var (
-	seed   = flag.Uint64("seed", 1, "seed of the random tests")
-	rounds = flag.Int("rounds", 1, "rounds of the random tests; round n of seed s is round 0 of seed s+n")
-)
+var rounds = flag.Int("rounds", 1, "rounds of the random tests; round n of seed s is round 0 of seed s+n")
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // eachSeed runs a random test once for each round.
 func eachSeed(t *testing.T, test func(t *testing.T, r *rand.Rand)) {
 	for round := range uint64(*rounds) {
-		t.Run(fmt.Sprint("seed=", *seed+round), func(t *testing.T) { test(t, rand.New(rand.NewPCG(*seed+round, 0))) })
+		t.Run(fmt.Sprint("round=", round), func(t *testing.T) { test(t, rand.New(rand.NewPCG(seed.For(t)+round, 0))) })
 	}
 }
 
@@ -47,7 +45,8 @@ type server struct {
 func tryStart(t testing.TB, options rankd.Options) (s *server, err error) {
 	t.Helper()
 	s = &server{t: t}
-	if options.Clock = s.now; options.FS == nil {
+	options.Clock = s.now
+	if options.FS == nil {
 		options.FS = hookedFS(justDo)
 	}
 	if s.Server, err = rankd.Start(options); err != nil {

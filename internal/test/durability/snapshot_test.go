@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/rankd/rankd"
-	"github.com/rankd/rankd/persist"
+	"github.com/rankd/rankd/internal/base/persist"
 )
 
 func TestBackgroundSaveIsOfOneInstantAndHoldsNobodyUp(t *testing.T) {
@@ -52,8 +52,8 @@ func TestBackgroundSaveIsOfOneInstantAndHoldsNobodyUp(t *testing.T) {
 
 func TestEphemeralServerRefusesToSave(t *testing.T) {
 	s := start(t, rankd.Options{})
-	s.Check("SAVE", "-ERR no snapshot was written: this server keeps no files")
-	s.Check("BGSAVE", "-ERR no snapshot was written: this server keeps no files")
+	s.Check("SAVE", "-ERR the save failed: this server keeps no files")
+	s.Check("BGSAVE", "-ERR the save failed: this server keeps no files")
 	s.expectInfo("aof_enabled", "0")
 }
 
@@ -94,6 +94,9 @@ func folderSize(t *testing.T, dir string) (size int64) {
 }
 
 func TestDiskUseStaysBounded(t *testing.T) {
+	if testing.Short() {
+		t.Skip("writes a long log")
+	}
 	t.Parallel()
 	const mebibyte, written = 1 << 20, 200
 	dir, member := t.TempDir(), strings.Repeat("m", mebibyte)

@@ -76,7 +76,8 @@ func (g *Generator) fill(key string) []Command {
 		case slices.Contains(lexsetKeys, key):
 			add = append(add, "0")
 		}
-		if add = append(add, g.member()); add[0] == "HSET" {
+		add = append(add, g.member())
+		if add[0] == "HSET" {
 			add = append(add, g.value())
 		}
 	}

@@ -22,7 +22,7 @@ var (
 	Medium = Profile{"medium", 180, wholeScores(1000)}
 	// Tied sets have several hundred members, ordered mostly by name.
 	Tied = Profile{"tied", 900, wholeScores(3)}
-	// Fractional scores round when added, and take every spelling.
+	// Fractional scores round when added, and take every form.
 	Fractional = Profile{"fractional", 400, fractionalScore}
 	// Large sets have about 20,000 members.
 	Large = Profile{"large", 30_000, wholeScores(50_000)}

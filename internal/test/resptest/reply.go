@@ -32,7 +32,7 @@ const (
 type Reply struct {
 	Type  Type
 	Nil   bool    // RESP3's null, or a RESP2 string or array of length -1
-	Text  string  // a scalar's content, as it was spelt
+	Text  string  // a scalar's content, as it was formatted
 	Elems []Reply // an aggregate's content; a map alternates keys and values
 }
 

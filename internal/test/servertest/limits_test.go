@@ -78,7 +78,8 @@ func TestGuesserIsSlowedAndDelaysNobodyWhoIsIn(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if response.Body.Close(); response.StatusCode != want {
+		response.Body.Close()
+		if response.StatusCode != want {
 			t.Errorf("%s: got %s", given, response.Status)
 		}
 	}

@@ -70,7 +70,7 @@ func (s shell) writeApp(requirement []string) {
 func TestEmbedding(t *testing.T) {
 	origin := newOrigin(t)
 	fromClone := []string{"-require", module + "@v0.0.0", "-replace", module + "=" + clone(t, origin).dir}
-	// An application needs only some of rankd's modules, and so may settle on earlier versions
+	// An application needs only some of rankd's modules, and so may select earlier versions
 	// of the rest. This puts those in the machine's cache too.
 	shell{t, t.TempDir(), []string{"GOWORK=off"}}.writeApp(fromClone)
 

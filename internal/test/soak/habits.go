@@ -52,7 +52,7 @@ var habits = []habit{
 	{"stalled caches", 1, stalls(time.Minute, "HELLO 3", "CLIENT TRACKING ON BCAST")},
 	{"abandoned pops", 4, stalls(time.Second, "BZPOPMIN never 0")},
 	{"abandoned transactions", 2, stalls(time.Second, "WATCH count:1", "MULTI", "INCR count:1")},
-	{"strangers", 8, neverAuthenticates},
+	{"unauthenticated", 8, neverAuthenticates},
 	{"vanishers", 4, vanishesMidCommand},
 }
 

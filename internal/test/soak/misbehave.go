@@ -38,7 +38,7 @@ func (v visit) intrude(text string, stay time.Duration, linger func(context.Cont
 
 func readNothing(ctx context.Context, _ net.Conn) { <-ctx.Done() }
 
-// authenticated spells the lines as inline commands, after the password.
+// authenticated encodes the lines as inline commands, after the password.
 func (v visit) authenticated(lines ...string) string {
 	return "AUTH " + v.password + "\r\n" + strings.Join(lines, "\r\n") + "\r\n"
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/rankd/rankd/internal/test/durability"
 	"github.com/rankd/rankd/internal/test/peer"
 	"github.com/rankd/rankd/internal/test/resptest"
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 var peers = []peer.Kind{peer.Redis, peer.Valkey}
@@ -23,7 +24,7 @@ var peers = []peer.Kind{peer.Redis, peer.Valkey}
 // populate makes keys of every kind and size, with and without expiries.
 func (e *end) populate() {
 	const binary = "\x00\xff\r\n \"@*"
-	random := rand.New(rand.NewPCG(1, 2))
+	random := seed.Rand(e.t)
 	noise := make([]byte, 2*pieceBytes+5)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	edges := strings.Fields("inf a -inf b 5e-324 c 1.7976931348623157e308 d 0.1 e 9007199254740993 f 1e19 g 0 h")

@@ -93,7 +93,7 @@ func (d *description) replica() *board.Board {
 		def.Late = max(late, 0) // what is final stays so, though LATE has been raised since
 	}
 	b := board.New()
-	b.Define(def, now)
+	b.Define(def, new(board.Time), now)
 	return b
 }
 

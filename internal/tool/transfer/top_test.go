@@ -3,18 +3,19 @@ package transfer
 import (
 	"cmp"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 // With little to spare, most cases take several passes.
 func TestTopIsTheHeadOfAWholeImport(t *testing.T) {
-	for seed := range uint64(500) {
-		random := rand.New(rand.NewPCG(seed, 0))
-		s, n := selector{ascending: seed%2 == 0, spare: random.IntN(3)}, 1+random.IntN(8)
+	random := seed.Rand(t)
+	for round := range 500 {
+		s, n := selector{ascending: round%2 == 0, spare: random.IntN(3)}, 1+random.IntN(8)
 		b, last := new(batch), map[string]float64{}
 		for range random.IntN(200) {
 			member, score := strconv.Itoa(random.IntN(30)), float64(random.IntN(12))
@@ -29,7 +30,7 @@ func TestTopIsTheHeadOfAWholeImport(t *testing.T) {
 
 		got, err := s.best(t.Context(), func(yield func(*batch, error) bool) { yield(b, nil) }, n)
 		if err != nil || !slices.EqualFunc(got, want, func(r *row, member string) bool { return string(r.Member) == member && r.Score == last[member] }) {
-			t.Fatalf("seed %d: got %v, %v; want %v", seed, got, err, want)
+			t.Fatalf("round %d: got %v, %v; want %v", round, got, err, want)
 		}
 	}
 }

@@ -4,7 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
+	"github.com/rankd/rankd/period"
 )
 
 // To take a vote back, a board must know where it counts. Listing that for every
@@ -41,6 +42,7 @@ type exceptions struct {
 	// withdrawn are the votes that were taken back, but not from everywhere. Each
 	// voter's are oldest first.
 	withdrawn map[string][]ballot
+	former    []formerLife // oldest first
 }
 
 // noExceptions is what an extra without any has. Nothing may write to it.
@@ -60,8 +62,12 @@ func (x *extra) editExceptions() *exceptions {
 	return x.rare
 }
 
-func (e *exceptions) clone() *exceptions {
-	return &exceptions{slices.Clone(e.gaps), maps.Clone(e.standing), maps.Clone(e.withdrawn)}
+func (e *exceptions) cloneFor(o *owner) *exceptions {
+	c := &exceptions{slices.Clone(e.gaps), maps.Clone(e.standing), maps.Clone(e.withdrawn), slices.Clone(e.former)}
+	for i, l := range c.former {
+		c.former[i].extra = l.cloneFor(o)
+	}
+	return c
 }
 
 func (e *exceptions) setWithdrawn(voter string, ballots []ballot) {
@@ -85,7 +91,8 @@ func (e *exceptions) editBallots(edit func(ballot) ballot) {
 // editWithdrawn returns what edit makes of some ballots, without those that then count nowhere.
 func editWithdrawn(ballots []ballot, edit func(ballot) ballot) (edited []ballot) {
 	for _, v := range ballots {
-		if v = edit(v); len(v.in) > 0 {
+		v = edit(v)
+		if len(v.in) > 0 {
 			edited = append(edited, v)
 		}
 	}
@@ -99,14 +106,17 @@ func (v ballot) without(unwanted func(address) bool) ballot {
 	return v
 }
 
-// matters reports whether it can still make a difference that a vote counts somewhere.
-// A final span is never changed or merged, so there it cannot.
+// matters reports whether it can still make a difference that a vote counts somewhere,
+// hidden or not. A final span is never changed or merged, so there it cannot.
 func (b *Board) matters(a address, at int64) bool {
-	if a == trendingAddress {
-		return b.trending.takes(at, b.clock)
+	switch k := b.bucketAt(a); {
+	case a == trendingAddress:
+		return b.trending.takes(at, b.trusted)
+	case a.span == "":
+		return k != nil || b.hidden[a.unit].find(a.start) != nil
+	default:
+		return k != nil && k.end > b.trustedHorizons().finalBy
 	}
-	k := b.bucketAt(a)
-	return k != nil && (a.span == "" || k.end > b.finalHorizon())
 }
 
 // trimBallot leaves out what no longer matters.
@@ -121,11 +131,20 @@ func (b *Board) trimGaps(x *extra) []gap {
 
 // appendUsual lists where a member's usual vote of some time counts.
 func (b *Board) appendUsual(in []address, x *extra, at int64) []address {
+	counts := func(a address, k *bucket) bool {
+		return !slices.ContainsFunc(k.gaps, func(i interval) bool { return i.holds(at) }) &&
+			!slices.ContainsFunc(x.exceptions().gaps, func(g gap) bool { return g.address == a && g.holds(at) })
+	}
 	for a, k := range b.holders(at, dawn) {
-		lacks := slices.ContainsFunc(k.gaps, func(i interval) bool { return i.holds(at) }) ||
-			slices.ContainsFunc(x.exceptions().gaps, func(g gap) bool { return g.address == a && g.holds(at) })
-		if !lacks && (a.span == "" || b.matters(a, at)) {
+		if counts(a, k) && (a.span == "" || k.end > b.trustedHorizons().finalBy) {
 			in = append(in, a)
+		}
+	}
+	for unit, t := range b.hidden {
+		if i := t.index(at); i < len(t) && t[i].holds(at) {
+			if a := (address{unit: period.Unit(unit), start: t[i].start}); b.bucketAt(a) == nil && counts(a, &t[i]) {
+				in = append(in, a)
+			}
 		}
 	}
 	if b.matters(trendingAddress, at) && at >= b.trending.votesFrom {
@@ -190,7 +209,11 @@ func (b *Board) inheritVotes(l lineage) {
 	}
 	for id := range b.names.All {
 		if x := b.extraOf(id); x != nil && x.rare != nil {
-			l.applyTo(b.editExtra(id).rare)
+			for life := range b.editExtra(id).lives {
+				if life.rare != nil {
+					l.applyTo(life.rare)
+				}
+			}
 		}
 	}
 }

@@ -12,20 +12,31 @@
 //
 // # Time
 //
-// Instants are Unix milliseconds. A board has its own clock, which only rises,
-// unless a leap ahead proves to have been a mistake: see [Board.Rewind].
-// What the clock decides is decided when it is asked: whether a bucket is final,
-// an ID remembered, a member still trending. Freeing the memory comes later, in
-// [Board.Tend], and changes no answer. So it need not be logged.
+// Instants are Unix milliseconds. A stamp is an event's time in nanoseconds, which
+// leaves room for the events of one millisecond to have an order.
 //
-// A stamp is an event's time in nanoseconds, which leaves room for the events of
-// one millisecond to have an order.
+// A board reads no clock. It has three times, in rising order:
 //
-// # Changes
+//   - The trusted time is what the time is at least, even if the clock has jumped.
+//   - The recorded clock is the latest that a [Time] or a journal has given.
+//   - The clock is the present of one command. It is state only once it is journalled,
+//     and until then stays short of [Board.ChangesAt].
+//
+// Periods, IDs and trending scores lapse. What has lapsed by the clock is in no answer.
+// Until it has lapsed by the trusted time too it is hidden, and [Board.UndoJump] can
+// bring it back. After that it is garbage, which [Board.Maintain] frees. The rejected
+// alternative is to keep a copy of the board from before each jump, which would double
+// memory and work after every long restart.
+//
+// # State
+//
+// A board's state is a function of its journals and of the sequence of Times. It does
+// not depend on which of those Times the board has seen, on reads, or on Maintain.
+// [Board.Encode] writes that state and nothing else: no garbage, and no window.
 //
 // Each exported write checks everything first, and then makes its change out of
 // the operations in operations.go. Those note themselves in a journal, with every
-// time and bound resolved, so that [Board.Replay] needs no clock and no calendar.
+// time resolved, for [Board.Replay].
 //
 // A Board is not safe for concurrent use, even by readers. Clones are independent.
 package board
@@ -38,8 +49,8 @@ import (
 	"github.com/rankd/rankd/internal/base/dict"
 	"github.com/rankd/rankd/internal/base/paged"
 	"github.com/rankd/rankd/internal/value/set"
+	"github.com/rankd/rankd/internal/value/zset"
 	"github.com/rankd/rankd/period"
-	"github.com/rankd/rankd/zset"
 )
 
 // Instants beyond all others.
@@ -69,24 +80,30 @@ type Board struct {
 	// Votes that were taken back: member and voter, by arrival and by their own time.
 	offs, offTimes *zset.Set
 
+	hidden [units]track // the buckets that have left, which may have holes between them
+	// returned are the members that have former lives, by when the first of those lapses.
+	returned *zset.Set
 	// departed are rankings that have been dropped, whose members may now be in none.
 	departed []*zset.Set
-	rollAt   int64 // when a period next begins or becomes final
-	due      int64
-	leap     leap // the longest recent one
 
-	journal     codec.Encoder
-	loggedClock int64
+	time                     *Time // the last that it has caught up with
+	clock, recorded, trusted int64
+	rollAt                   int64 // when a period next begins or becomes final
+	freeAt                   int64 // a trusted time before which nothing more can be freed
+	maintainedAt             int64 // by the wall clock
+
+	journal codec.Encoder
 }
 
 // totals are what a board remembers of its past, besides the rankings.
 type totals struct {
-	clock    int64
-	stamp    uint64 // the latest of any event
-	earliest int64  // the time of the earliest event
-	// What ends by finalBy is final, and what arrived by forgottenBy is forgotten,
-	// whatever LATE and DEDUP have been changed to since.
-	finalBy, forgottenBy int64
+	stamp            uint64 // the latest of any event
+	earliest, latest int64  // the times of the first and the last event
+	// floor is the horizons at alteredAt, below which no change of LATE or DEDUP takes
+	// them. earlierFloor stands in for it until that time is trusted.
+	floor, earlierFloor horizons
+	alteredAt           int64
+	grownAt             int64 // when a track was last made longer
 	// No score can be further from 0 than magnitude, and unless fractional is set
 	// they are all whole. Most boards can thus skip a check, and add in any order.
 	magnitude  float64
@@ -97,20 +114,21 @@ type totals struct {
 func New() *Board {
 	return &Board{
 		def:      Definition{Late: NeverFinal},
-		earliest: forever, finalBy: dawn, forgottenBy: dawn,
+		earliest: forever, floor: horizons{dawn, dawn}, earlierFloor: horizons{dawn, dawn},
 		names:  zset.NewNames(),
 		extras: dict.MakeColumn[*extra](),
 		owner:  new(owner),
 		banned: new(set.Set),
 		ids:    new(zset.Set), offs: new(zset.Set), offTimes: new(zset.Set),
-		rollAt: forever,
+		rollAt: forever, freeAt: forever,
 	}
 }
 
 // Definition returns what the board is declared as. It must not be modified.
 func (b *Board) Definition() *Definition { return &b.def }
 
-// Len returns the number of names that are stored.
+// Len returns the number of names that are stored. That includes those of members that are
+// in no view, until they are freed, so unlike any other answer it is not state.
 func (b *Board) Len() int { return b.names.Len() }
 
 // Clone returns an independent board that shares its pages. It also shares sets
@@ -133,11 +151,15 @@ func (b *Board) Clone() *Board {
 		}
 	}
 	for unit := range c.tracks {
-		c.tracks[unit] = slices.Clone(b.tracks[unit])
+		c.tracks[unit], c.hidden[unit] = slices.Clone(b.tracks[unit]), slices.Clone(b.hidden[unit])
 	}
 	c.spans, c.windows = slices.Clone(b.spans), slices.Clone(b.windows)
-	for _, bucket := range c.buckets {
-		rebind(&bucket.set)
+	if b.trending != nil {
+		c.trending = new(*b.trending)
+		rebind(&c.trending.next)
+	}
+	for _, s := range c.storedSets() {
+		rebind(s.set)
 	}
 	for i := range c.windows {
 		for _, f := range c.windows[i].folds() {
@@ -145,13 +167,7 @@ func (b *Board) Clone() *Board {
 			rebindAll(&f.stale)
 		}
 	}
-	if b.trending != nil {
-		t := *b.trending
-		rebind(&t.scores)
-		rebind(&t.next)
-		rebind(&t.recency)
-		c.trending = &t
-	}
+	rebind(&c.returned)
 	rebindAll(&c.departed)
 	return &c
 }

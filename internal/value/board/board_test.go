@@ -9,13 +9,21 @@ import (
 	"time"
 
 	"github.com/rankd/rankd/internal/base/codec"
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // What users see is tested through the server, in internal/test/boardtest. These tests
 // are of what they cannot see, and of the parsers.
 
 var noon = time.Date(2027, time.January, 2, 12, 0, 0, 0, time.UTC).UnixMilli()
+
+const (
+	minuteLength = 60 * 1000
+	hourLength   = 60 * minuteLength
+	yearLength   = 365 * dayLength
+)
+
+func trustedTime(now int64) *Time { return &Time{Now: now, Trusted: now} }
 
 func newBoard(t testing.TB, definition string) *Board {
 	t.Helper()
@@ -24,7 +32,7 @@ func newBoard(t testing.TB, definition string) *Board {
 		t.Fatal(err)
 	}
 	b := New()
-	b.Define(def, noon)
+	b.Define(def, trustedTime(noon), noon)
 	return b
 }
 
@@ -43,19 +51,23 @@ func busyBoard(t testing.TB) *Board {
 		if err := b.Vote(&Vote{Member: []byte(member), Voter: []byte("zoe"), Choice: Choice(i)}); err != nil {
 			t.Fatal(err)
 		}
-		b.Advance(b.clock + 40*60*1000)
+		b.Advance(b.clock + 40*minuteLength)
 	}
 	b.Ban([]byte("bob"), true)
 	now := b.clock
 	b.Advance(now + 3*dayLength/2)
 	mustAdd(t, b, Event{Member: []byte("max"), Value: 1, ID: []byte("id")})
-	b.Advance(now) // which rewinds
+	if err := b.Rewind(now); err != nil {
+		t.Fatal(err)
+	}
 	return b
 }
 
-func tendFully(b *Board) {
-	for b.Due() <= b.clock {
-		b.Tend()
+func isDue(b *Board, now int64) bool { return b.FreeAt() <= b.trusted || b.PrepareAt() <= now }
+
+func maintainFully(b *Board, now int64) {
+	for isDue(b, now) {
+		b.Maintain(now)
 	}
 }
 
@@ -67,8 +79,7 @@ func TestWindowIsReadyAtItsBoundary(t *testing.T) {
 	}
 	midnight := noon + dayLength/2
 	unprepared := b.Clone()
-	b.Advance(midnight - 1000)
-	tendFully(b)
+	maintainFully(b, midnight-1000)
 	mustAdd(t, b, Event{Member: []byte("1"), Value: 5})
 
 	for _, c := range []struct {
@@ -83,14 +94,14 @@ func TestWindowIsReadyAtItsBoundary(t *testing.T) {
 	}
 }
 
-func TestTendFreesInBoundedSteps(t *testing.T) {
+func TestMaintainFreesInBoundedSteps(t *testing.T) {
 	b := newBoard(t, "PERIOD day KEEP 0 DEDUP 1h")
 	for i := range 5000 {
 		mustAdd(t, b, Event{Member: fmt.Append(nil, i), Value: 1, ID: []byte("id")})
 	}
-	b.Advance(noon + dayLength)
-	for stored := b.Len() + b.ids.Len(); b.Due() <= b.clock; {
-		b.Tend()
+	b.CatchUp(trustedTime(noon + dayLength))
+	for stored := b.Len() + b.ids.Len(); isDue(b, b.clock); {
+		b.Maintain(b.clock)
 		left := b.Len() + b.ids.Len()
 		if stored-left > 4*step {
 			t.Fatalf("one step freed %d", stored-left)
@@ -110,8 +121,7 @@ func encoded(b *Board) []byte {
 
 func TestReplayAndDecodeGiveTheSameBoard(t *testing.T) {
 	b, replayed := busyBoard(t), New()
-	b.NoteClock()
-	if err := replayed.Replay(b.TakeJournal()); err != nil {
+	if err := replayed.Replay(trustedTime(noon), b.TakeJournal()); err != nil {
 		t.Fatal(err)
 	}
 	decoded, err := Decode(codec.NewDecoder(encoded(b)))
@@ -165,12 +175,6 @@ func FuzzViewName(f *testing.F) {
 		if size := b.Read(&s).Len(); b.IsEmpty(&s) != (size == 0) {
 			t.Errorf("%q has %d members, and IsEmpty disagrees", name, size)
 		}
-		if undated := s.Undated(); undated != nil {
-			same, err := b.Select(undated)
-			if err != nil || b.Read(&same).Len() != b.Read(&s).Len() {
-				t.Errorf("%q differs from %q: %v", undated, name, err)
-			}
-		}
 	})
 }
 
@@ -200,7 +204,8 @@ func FuzzStoredBoard(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		b, _ := Decode(codec.NewDecoder(data))
 		if b == nil {
-			if b = New(); b.Replay(data) != nil {
+			b = New()
+			if err := b.Replay(trustedTime(noon), data); err != nil {
 				return
 			}
 		}
@@ -254,7 +259,7 @@ func TestSnapshotHoldsNothingThatIsGone(t *testing.T) {
 		vote(member, "gone-critic", Off)
 	}
 	mustAdd(t, b, Event{Member: []byte("stays"), Value: 1})
-	b.Advance(noon + 2*60*60*1000)
+	b.CatchUp(trustedTime(noon + 2*hourLength))
 	b.Erase([]byte("gone-erased"))
 	day := b.First()
 	if _, err := b.Remove(&day, [][]byte{[]byte("gone-removed")}); err != nil {

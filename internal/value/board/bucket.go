@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/rankd/rankd/internal/value/zset"
 	"github.com/rankd/rankd/period"
-	"github.com/rankd/rankd/zset"
 )
 
 // A bucket ranks the events from start up to end.
@@ -14,6 +14,7 @@ type bucket struct {
 	set        *zset.Set  // nil until it has an entry
 	incomplete bool       // whether it was made too late to have them all
 	gaps       []interval // the times whose usual votes it therefore lacks; never modified
+	expiry     int64      // of a hidden bucket: when it has lapsed
 }
 
 func (k *bucket) len() int {
@@ -58,6 +59,14 @@ type span struct {
 	bucket
 }
 
+// edit is setOf for an operation, which may give a period its first entry.
+func (b *Board) edit(a address, k *bucket) *zset.Set {
+	if k.len() == 0 && a.span == "" {
+		b.scheduleBucket(a.unit, k)
+	}
+	return b.setOf(k)
+}
+
 // A track has a bucket for every retained period, empty or not. So "three days
 // ago" is an index, and placing an event needs no calendar.
 type track []bucket
@@ -72,6 +81,14 @@ func (t track) index(at int64) int {
 
 // since returns the buckets from the one that holds an instant on.
 func (t track) since(at int64) track { return t[t.index(at):] }
+
+// find returns the bucket that starts at an instant, or nil.
+func (t track) find(start int64) *bucket {
+	if i := t.index(start); i < len(t) && t[i].start == start {
+		return &t[i]
+	}
+	return nil
+}
 
 func (t track) last(n int) track { return t[max(len(t)-n, 0):] }
 
@@ -125,20 +142,11 @@ func (b *Board) buckets(yield func(address, *bucket) bool) {
 
 // bucketAt returns nil if there is no such bucket.
 func (b *Board) bucketAt(a address) *bucket {
-	if a.span != "" {
-		if i := slices.IndexFunc(b.spans, func(s span) bool { return s.name == a.span }); i >= 0 {
-			return &b.spans[i].bucket
-		}
-	} else if t := b.tracks[a.unit].since(a.start); len(t) > 0 && t[0].start == a.start {
-		return &t[0]
+	if a.span == "" {
+		return b.tracks[a.unit].find(a.start)
+	}
+	if i := slices.IndexFunc(b.spans, func(s span) bool { return s.name == a.span }); i >= 0 {
+		return &b.spans[i].bucket
 	}
 	return nil
-}
-
-// finalHorizon returns the instant by which a bucket must end to be final.
-func (b *Board) finalHorizon() int64 {
-	if b.def.Late == NeverFinal {
-		return b.finalBy
-	}
-	return max(b.finalBy, b.clock-b.def.Late)
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // Set corrects the scores of members in one bucket, and returns how many were not
@@ -92,11 +92,15 @@ func (b *Board) Remove(s *Selection, members [][]byte) (n int, err error) {
 	return n, nil
 }
 
-// Erase takes a member out of every view, and reports whether it was in any.
+// Erase takes a member out of every view and of the hidden part, and reports whether it
+// was in any view.
 func (b *Board) Erase(member []byte) (found bool) {
-	if found = b.has(member); found {
-		b.erase(member)
+	id, isNamed := b.names.Find(member)
+	if !isNamed || !b.isKept(id) {
+		return false
 	}
+	found = b.isPresent(id)
+	b.erase(member)
 	return found
 }
 
@@ -106,7 +110,8 @@ func (b *Board) Ban(member []byte, on bool) (changed bool) {
 	if b.banned.Has(member) == on {
 		return false
 	}
-	if b.ban(member, on); on {
+	b.ban(member, on)
+	if on {
 		b.Erase(member)
 	}
 	return true

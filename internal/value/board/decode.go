@@ -6,8 +6,8 @@ import (
 
 	"github.com/rankd/rankd/internal/base/codec"
 	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/value/zset"
 	"github.com/rankd/rankd/period"
-	"github.com/rankd/rankd/zset"
 )
 
 // Decode reads what Encode wrote. If items are missing it returns the rest, along
@@ -22,7 +22,7 @@ func Decode(d *codec.Decoder) (*Board, error) {
 }
 
 // decodeItems reads all that follows a header. The kinds from firstEntry on are entries of sets.
-func (b *Board) decodeItems(d *codec.Decoder, firstEntry int, sets []**zset.Set) error {
+func (b *Board) decodeItems(d *codec.Decoder, firstEntry int, sets []storedSet) error {
 	entries := make([][]zset.Entry, len(sets))
 	// seen[id] is 1 more than the last set that the member was in. It keeps out
 	// repeats, which a bulk build would not notice.
@@ -53,38 +53,59 @@ func (b *Board) decodeItems(d *codec.Decoder, firstEntry int, sets []**zset.Set)
 
 	for i, s := range sets {
 		if len(entries[i]) > 0 {
-			ties := b.def.setTies()
-			if b.trending != nil && s == &b.trending.recency {
-				ties = zset.NoTies
-			}
-			b.drop(*s)
-			*s, entries[i] = b.names.NewSet(ties, entries[i]...), nil
+			b.drop(*s.set)
+			*s.set, entries[i] = b.names.NewSet(s.ties, entries[i]...), nil
 		}
 	}
-	for i := range b.windows {
-		b.rebuild(&b.windows[i])
-	}
-	b.inferLeap()
+	b.rebuildDerived()
 	switch {
 	case d.Err != nil:
-		return fmt.Errorf("the board is cut short after %d entries, votes and IDs", items)
+		return fmt.Errorf("the board ends early, after %d entries, votes and IDs", items)
 	case items != want:
 		return fmt.Errorf("%d of the board's %d entries, votes and IDs are lost", want-items, want)
 	}
 	return nil
 }
 
-func (b *Board) decodeHeader(d *codec.Decoder) {
-	def := decodeDefinition(d)
-	line := decodeTimeline(d, &def)
-	if b.clock = d.Int(); d.Err != nil {
-		return
+// rebuildDerived makes anew all that follows from the state, and that a snapshot leaves out.
+func (b *Board) rebuildDerived() {
+	for i := range b.windows {
+		b.rebuild(&b.windows[i])
 	}
-	b.reshape(def, line)
-	b.stamp, b.earliest, b.finalBy, b.forgottenBy = d.Uint(), d.Int(), d.Int(), d.Int()
-	b.magnitude, b.fractional, b.rollAt = d.Float(), d.Bool(), d.Int()
+	if b.trending != nil {
+		b.rebuildNext()
+	}
+	b.findRollAt()
+	b.estimateFreeAt()
+}
+
+// decodeViews reads the start of a header: the definition, the timeline and the clock.
+func (b *Board) decodeViews(d *codec.Decoder) {
+	def := decodeDefinition(d)
+	line, now := decodeTimeline(d, &def), decodeClock(d)
+	if d.Err == nil {
+		b.setClock(now)
+		b.reshape(def, line)
+	}
+}
+
+func (b *Board) decodeHeader(d *codec.Decoder) {
+	b.decodeViews(d)
+	for _, at := range b.storedTimes() {
+		*at = d.Int()
+	}
+	if b.trusted < 0 || b.trusted > b.clock {
+		d.Fail()
+	}
+	b.stamp, b.magnitude, b.fractional = d.Uint(), d.Float(), d.Bool()
 	for _, k := range b.storedBuckets() {
-		k.incomplete, k.gaps = d.Bool(), decodeList(d, decodeInterval)
+		k.decodeLacks(d)
+	}
+	for unit := range b.hidden {
+		b.hidden[unit] = decodeList(d, decodeHiddenBucket)
+		if len(b.hidden[unit]) > 0 && len(b.tracks[unit]) == 0 {
+			d.Fail()
+		}
 	}
 	if b.trending != nil {
 		b.trending.completeAt, b.trending.votesFrom = d.Int(), d.Int()
@@ -105,11 +126,27 @@ func (b *Board) decodeItem(d *codec.Decoder, kind int) {
 		b.offs.Add(name, d.Float())
 		b.offTimes.Add(name, d.Float())
 	default:
-		x := new(extra) // which is thrown away, if the member's entries were lost
-		if id, isMember := b.names.Find(name); isMember {
-			x = b.editExtra(id)
-		}
+		b.decodeExtraItem(d, kind, name)
+	}
+}
+
+func (b *Board) decodeExtraItem(d *codec.Decoder, kind int, member []byte) {
+	x := new(extra) // which is thrown away, if the member's entries were lost
+	id, isMember := b.names.Find(member)
+	if isMember {
+		x = b.editExtra(id)
+	}
+	if kind != itemFormer {
 		x.decodeItem(d, kind)
+		return
+	}
+	index, until, e := d.Uint(), d.Int(), x.editExceptions()
+	if index >= uint64(len(e.former)) {
+		e.former = append(e.former, formerLife{new(extra), until})
+	}
+	e.former[len(e.former)-1].decodeItem(d, d.Below(itemFormer))
+	if isMember {
+		b.trimFormer(id)
 	}
 }
 
@@ -144,7 +181,7 @@ func decodeDefinition(d *codec.Decoder) Definition {
 	for i := range words {
 		words[i] = string(d.Bytes())
 	}
-	def, err := Parse(words)
+	def, err := parse(words, true)
 	if err != nil {
 		d.Fail()
 	}
@@ -197,6 +234,27 @@ func (b *Board) decodePast(d *codec.Decoder) int64 {
 		d.Fail()
 	}
 	return at
+}
+
+func decodeClock(d *codec.Decoder) int64 {
+	now := d.Int()
+	if now < 0 || now > maxClock {
+		d.Fail()
+	}
+	return now
+}
+
+// maxClock is in the year 10000, which no real clock has passed, however wrong.
+const maxClock = 253_402_300_800_000
+
+func (k *bucket) decodeLacks(d *codec.Decoder) {
+	k.incomplete, k.gaps = d.Bool(), decodeList(d, decodeInterval)
+}
+
+func decodeHiddenBucket(d *codec.Decoder) bucket {
+	k := bucket{start: d.Int(), end: decodeClock(d), expiry: d.Int()}
+	k.decodeLacks(d)
+	return k
 }
 
 func decodeInterval(d *codec.Decoder) interval { return interval{d.Int(), d.Int()} }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/period"
-	"github.com/rankd/rankd/protocol"
 )
 
 // Limits on a definition, and on a range.
@@ -175,7 +175,8 @@ func (d *Definition) fixedOptions() []string {
 // are also how it is stored, and so leave nothing to a default.
 func (d *Definition) Words() (words []string) {
 	for _, v := range d.Views {
-		if words = append(words, v.clause()...); v.kind == periodView {
+		words = append(words, v.clause()...)
+		if v.kind == periodView {
 			words = append(words, "KEEP", strconv.Itoa(v.keep))
 		}
 	}

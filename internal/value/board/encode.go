@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/rankd/rankd/internal/base/codec"
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // In a snapshot, a board is a header and then items. Each item says what it is
@@ -23,6 +23,7 @@ const (
 	itemGap
 	itemStanding
 	itemWithdrawn
+	itemFormer // wraps one of the items of an extra
 	itemEntry
 )
 
@@ -41,18 +42,93 @@ func (b *Board) storedBuckets() (buckets []*bucket) {
 	return buckets
 }
 
-// storedSets returns the sets that are stored as entries, in the format's order.
-func (b *Board) storedSets() (sets []**zset.Set) {
+// A storedSet is a set whose entries are in a snapshot.
+type storedSet struct {
+	set  **zset.Set // to nil, if it has never had an entry
+	ties zset.Ties
+}
+
+// storedSets returns them in the format's order.
+func (b *Board) storedSets() (sets []storedSet) {
+	ties := b.def.setTies()
 	for _, k := range b.storedBuckets() {
-		sets = append(sets, &k.set)
+		sets = append(sets, storedSet{&k.set, ties})
+	}
+	for _, t := range b.hidden {
+		for i := range t {
+			sets = append(sets, storedSet{&t[i].set, ties})
+		}
 	}
 	if t := b.trending; t != nil {
-		sets = append(sets, &t.scores, &t.next, &t.recency)
+		sets = append(sets,
+			storedSet{&t.scores, ties}, storedSet{&t.recency, zset.NoTies},
+			storedSet{&t.faded.scores, ties}, storedSet{&t.faded.recency, zset.NoTies},
+			storedSet{&t.earlier.scores, ties}, storedSet{&t.earlier.recency, zset.NoTies})
 	}
 	return sets
 }
 
-// Encode writes the board to a snapshot. It only reads the board.
+// storedEntries yields what a set would hold if Maintain had nothing left to do.
+func (b *Board) storedEntries(s storedSet) iter.Seq[zset.Entry] {
+	return func(yield func(zset.Entry) bool) {
+		if *s.set != nil {
+			for e := range (*s.set).Entries {
+				if b.staysIn(s, e.ID) && !yield(e) {
+					return
+				}
+			}
+		}
+		t := b.trending
+		if t == nil || s.set != &t.faded.scores && s.set != &t.faded.recency {
+			return
+		}
+		for rank := t.lapsed(t.recency, b.trusted); rank < b.overdue(); rank++ {
+			e := t.recency.EntryAt(rank)
+			score, found := t.scoreOf(e.ID)
+			if s.set == &t.faded.scores {
+				e = score.Entry
+			}
+			if _, isMoved := t.faded.get(e.ID); found && !isMoved && !yield(e) {
+				return
+			}
+		}
+	}
+}
+
+// staysIn reports whether Maintain would leave a member in a set.
+func (b *Board) staysIn(s storedSet, id zset.ID) bool {
+	t := b.trending
+	if t == nil {
+		return true
+	}
+	isHiddenIn := func(f *fadedSet) bool {
+		score, found := f.get(id)
+		return found && t.takes(score.last, b.trusted)
+	}
+	switch s.set {
+	case &t.scores, &t.recency:
+		return t.has(id, b.clock)
+	case &t.faded.scores, &t.faded.recency:
+		return isHiddenIn(&t.faded)
+	case &t.earlier.scores, &t.earlier.recency:
+		return isHiddenIn(&t.earlier)
+	}
+	return true
+}
+
+// Digest gives add the facts that make up the board's state, in no fixed order. Each is
+// valid until add returns. Two boards that have caught up with the same Time have the same
+// facts if they have the same state, whatever their memory holds.
+func (b *Board) Digest(add func(fact []byte)) {
+	// The facts are the header and the items of a snapshot.
+	b.Encode(&codec.Encoder{Limit: 1, Spill: func(fact []byte) error {
+		add(fact)
+		return nil
+	}})
+}
+
+// Encode writes the board's state to a snapshot, hidden parts included. It only reads
+// the board, which need not have caught up.
 func (b *Board) Encode(e *codec.Encoder) {
 	b.encodeHeader(e)
 	items := uint64(0)
@@ -65,15 +141,8 @@ func (b *Board) Encode(e *codec.Encoder) {
 		e.Bytes(name)
 		return true
 	}
-	buckets := b.storedBuckets()
 	for i, s := range b.storedSets() {
-		if *s == nil {
-			continue
-		}
-		for entry := range (*s).Entries {
-			if i >= len(buckets) && !b.trending.has(entry.ID, b.clock) {
-				continue
-			}
+		for entry := range b.storedEntries(s) {
 			if !item(itemEntry+i, b.names.Name(entry.ID)) {
 				return
 			}
@@ -96,19 +165,39 @@ func (b *Board) Encode(e *codec.Encoder) {
 			e.Float(at)
 		}
 	}
+	e.Break()
 	e.Uint(itemEnd)
 	e.Uint(items)
 }
 
-// remembered yields the pairs of ids or offs that are not forgotten.
+// remembered yields the pairs of ids or offs that are remembered or hidden.
 func (b *Board) remembered(memory *zset.Set) iter.Seq2[[]byte, float64] {
-	return memory.Ascend(memory.CountThrough(float64(b.memoryHorizon())), memory.Len())
+	return memory.Ascend(countThrough(memory, b.trustedHorizons().forgottenBy), memory.Len())
 }
 
 func (b *Board) encodeExtras(e *codec.Encoder, item func(kind int, name []byte) bool) {
 	for id := range b.names.All {
-		if x := b.extraOf(id); x != nil && b.isPresent(id) {
-			b.encodeExtra(e, x, func(kind int) bool { return item(kind, b.names.Name(id)) })
+		x := b.extraOf(id)
+		if x == nil || !b.isKept(id) {
+			continue
+		}
+		b.encodeExtra(e, x, func(kind int) bool { return item(kind, b.names.Name(id)) })
+		written := uint64(0) // lives, of which an empty one is none
+		for _, l := range x.exceptions().former {
+			if l.until <= b.trusted {
+				continue
+			}
+			index := written
+			b.encodeExtra(e, l.extra, func(kind int) bool {
+				if !item(itemFormer, b.names.Name(id)) {
+					return false
+				}
+				written = index + 1
+				e.Uint(index)
+				e.Int(l.until)
+				e.Uint(uint64(kind))
+				return true
+			})
 		}
 	}
 }
@@ -140,7 +229,8 @@ func (b *Board) encodeExtra(e *codec.Encoder, x *extra, item func(kind int) bool
 		}
 	}
 	for voter, ballots := range x.exceptions().withdrawn {
-		if ballots = editWithdrawn(ballots, b.trimBallot); len(ballots) > 0 && item(itemWithdrawn) {
+		ballots = editWithdrawn(ballots, b.trimBallot)
+		if len(ballots) > 0 && item(itemWithdrawn) {
 			e.Bytes([]byte(voter))
 			encodeList(e, ballots, ballot.encode)
 		}
@@ -154,17 +244,18 @@ func (b *Board) encodeHeader(e *codec.Encoder) {
 		line[unit] = t.bounds()
 	}
 	line.encode(e)
-	e.Int(b.clock)
+	e.Int(b.recorded)
+	for _, at := range b.storedTimes() {
+		e.Int(*at)
+	}
 	e.Uint(b.stamp)
-	e.Int(b.earliest)
-	e.Int(b.finalBy)
-	e.Int(b.forgottenBy)
 	e.Float(b.magnitude)
 	e.Bool(b.fractional)
-	e.Int(b.rollAt)
 	for _, k := range b.storedBuckets() {
-		e.Bool(k.incomplete)
-		encodeList(e, k.gaps, interval.encode)
+		k.encodeLacks(e)
+	}
+	for _, t := range b.hidden {
+		encodeList(e, t, encodeHiddenBucket)
 	}
 	if b.trending != nil {
 		e.Int(b.trending.completeAt)
@@ -172,6 +263,26 @@ func (b *Board) encodeHeader(e *codec.Encoder) {
 	}
 	e.Bool(b.history.isUnknown)
 	encodeList(e, b.history.past, setting.encode)
+}
+
+// storedTimes returns the header's instants that follow the clock, in the format's order.
+func (b *Board) storedTimes() []*int64 {
+	return []*int64{
+		&b.trusted, &b.earliest, &b.latest, &b.alteredAt, &b.grownAt,
+		&b.floor.finalBy, &b.floor.forgottenBy, &b.earlierFloor.finalBy, &b.earlierFloor.forgottenBy,
+	}
+}
+
+// encodeLacks writes what the bucket may be missing.
+func (k *bucket) encodeLacks(e *codec.Encoder) {
+	e.Bool(k.incomplete)
+	encodeList(e, k.gaps, interval.encode)
+}
+
+func encodeHiddenBucket(k bucket, e *codec.Encoder) {
+	interval{k.start, k.end}.encode(e)
+	e.Int(k.expiry)
+	k.encodeLacks(e)
 }
 
 func (d *Definition) encode(e *codec.Encoder) {

@@ -3,7 +3,7 @@ package board
 import (
 	"math"
 
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // An entry's precedence is its stamp, or with TIES tiebreak its tiebreak as an

@@ -9,7 +9,7 @@ import (
 const (
 	opClock = iota + 1
 	opDefine
-	opRoll
+	opRewind
 	opCount
 	opCorrect
 	opRemove
@@ -26,17 +26,17 @@ const (
 // until the next change.
 func (b *Board) TakeJournal() []byte {
 	journal := b.journal.Buffer
-	if b.journal.Buffer = journal[:0]; cap(journal) > 1<<10 {
+	b.journal.Buffer = journal[:0]
+	if cap(journal) > 1<<10 {
 		b.journal.Buffer = nil
 	}
 	return journal
 }
 
-// NoteClock puts the board's time in the journal, if it has moved. Operations do
-// that themselves; it is for a read whose result is stored elsewhere.
-func (b *Board) NoteClock() {
-	if b.loggedClock != b.clock {
-		b.loggedClock = b.clock
+// noteClock makes the present of the command the recorded clock.
+func (b *Board) noteClock() {
+	if b.recorded != b.clock {
+		b.recorded = b.clock
 		b.journal.Uint(opClock)
 		b.journal.Int(b.clock)
 	}
@@ -44,7 +44,7 @@ func (b *Board) NoteClock() {
 
 // note starts an operation in the journal, with the fields that are strings.
 func (b *Board) note(op uint64, texts ...[]byte) *codec.Encoder {
-	b.NoteClock()
+	b.noteClock()
 	b.journal.Uint(op)
 	for _, text := range texts {
 		b.journal.Bytes(text)
@@ -52,8 +52,12 @@ func (b *Board) note(op uint64, texts ...[]byte) *codec.Encoder {
 	return &b.journal
 }
 
-// Replay repeats the operations of a journal.
-func (b *Board) Replay(journal []byte) error { return b.replay(journal, b.decodeOperation) }
+// Replay catches up with t, and then repeats the operations of a journal that was made
+// under it. The board may be one from [New].
+func (b *Board) Replay(t *Time, journal []byte) error {
+	b.CatchUp(t)
+	return b.replay(journal, b.decodeOperation)
+}
 
 // An operationDecoder reads the fields of an operation, and returns what applies it.
 type operationDecoder func(d *codec.Decoder, op uint64) (apply func())
@@ -81,22 +85,14 @@ func (b *Board) replay(journal []byte, decode operationDecoder) error {
 func (b *Board) decodeOperation(d *codec.Decoder, op uint64) (apply func()) {
 	switch op {
 	case opClock:
-		now := d.Int()
-		if now < b.clock {
-			if d.Uint() != opRoll {
-				d.Fail()
-			}
-			line := decodeTimeline(d, &b.def)
-			return func() { b.turnBack(now, func() timeline { return line }) }
-		}
-		return func() { b.setClock(now) }
+		now := decodeClock(d)
+		return func() { b.moveClock(now) }
 	case opDefine:
 		def := decodeDefinition(d)
-		line := decodeTimeline(d, &def)
-		return func() { b.define(def, line) }
-	case opRoll:
-		line := decodeTimeline(d, &b.def)
-		return func() { b.roll(line) }
+		return func() { b.define(def) }
+	case opRewind:
+		now := b.decodePast(d)
+		return func() { b.rewind(now) }
 	case opCount:
 		member, value, at, precedence := d.Bytes(), decodeScore(d), b.decodePast(d), d.Uint()
 		return func() { b.count(member, value, at, precedence+stampAt(at)) }

@@ -3,8 +3,10 @@ package board
 import (
 	"errors"
 	"math"
+	"slices"
+	"time"
 
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // No sum is ever rounded for its size. A bucket's scores stay within MaxScore. In a
@@ -59,7 +61,7 @@ func (b *Board) checkEvent(member []byte, value float64, at int64) error {
 		}
 	}
 	if t := b.trending; t.takes(at, b.clock) && t.has(id, b.clock) {
-		if old, _ := t.scores.Get(id); math.Abs(old.Score+value*t.weight(at))/t.weight(b.clock) > MaxScore {
+		if old, _ := t.scores.Get(id); math.Abs(multiplyAdd(value, t.weight(at), old.Score))/t.weight(b.clock) > MaxScore {
 			return errOverflow
 		}
 	}
@@ -135,13 +137,13 @@ func (b *Board) CheckRange(s *Selection) error {
 
 // checkReshape returns an error if a bucket or a window that reshape would fill
 // could pass the limit.
-func (b *Board) checkReshape(def Definition, line timeline) error {
+func (b *Board) checkReshape(def Definition) error {
 	if !b.mayOverflow(0) {
 		return nil
 	}
 	trial := b.Clone()
 	defer trial.Release()
-	trial.reshape(def, line)
+	trial.reshape(def, b.timelineFor(&def))
 	for a, k := range trial.buckets {
 		if old := b.bucketAt(a); old == nil || old.start != k.start || old.end != k.end {
 			_, source, _ := b.sourceFor(k.start, k.end)
@@ -152,6 +154,25 @@ func (b *Board) checkReshape(def Definition, line timeline) error {
 	}
 	for _, w := range trial.windows {
 		if err := trial.checkMerge(trial.tracks[w.unit].last(w.length)); err != nil && !b.def.has(w.shape) {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkTurnBack returns an error if a period or a window could pass the limit once the
+// clock has gone back to now.
+func (b *Board) checkTurnBack(now int64) error {
+	calendar := b.calendar(&b.def)
+	for unit := range units {
+		merged := 1
+		for _, w := range b.windows {
+			if w.unit == unit {
+				merged = max(merged, w.length)
+			}
+		}
+		from := calendar.Add(calendar.At(unit, time.UnixMilli(now)), 1-merged).Start.UnixMilli()
+		if err := b.checkMerge(slices.Concat(b.hidden[unit].since(from), b.tracks[unit].since(from))); err != nil {
 			return err
 		}
 	}

@@ -2,9 +2,9 @@ package board
 
 import (
 	"bytes"
-	"encoding/binary"
+	"cmp"
 
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // An extra is what a member has besides its entries. It lasts for as long as the
@@ -42,13 +42,19 @@ func (x *extra) cloneFor(o *owner) *extra {
 	if x == nil {
 		return c
 	}
-	if c.meta = x.meta; x.voters != nil {
+	c.meta = x.meta
+	if x.voters != nil {
 		c.voters = x.voters.Clone()
 	}
 	if x.rare != nil {
-		c.rare = x.rare.clone()
+		c.rare = x.rare.cloneFor(o)
 	}
 	return c
+}
+
+func (x *extra) isEmpty() bool {
+	e := x.exceptions()
+	return x.meta == nil && (x.voters == nil || x.voters.Len() == 0) && len(e.gaps)+len(e.withdrawn) == 0
 }
 
 // voteTime returns when a voter chose On, if that stands.
@@ -83,12 +89,6 @@ func (b *Board) isPresent(id zset.ID) bool {
 	return b.trending.has(id, b.clock)
 }
 
-// has reports whether a member is in some view.
-func (b *Board) has(member []byte) bool {
-	id, found := b.names.Find(member)
-	return found && b.isPresent(id)
-}
-
 // noExtra is what a member without one has. Nothing may write to it.
 var noExtra extra
 
@@ -109,11 +109,9 @@ func (b *Board) SetMeta(member, meta []byte) bool {
 	if !found || !b.isPresent(id) {
 		return false
 	}
-	var old []byte
-	if x := b.extraOf(id); x != nil {
-		old = x.meta
-	}
-	if !bytes.Equal(meta, old) { // clients tend to send it with every event
+	x := cmp.Or(b.extraOf(id), &noExtra)
+	mayClearFormer := len(meta) == 0 && len(x.exceptions().former) > 0
+	if !bytes.Equal(meta, x.meta) || mayClearFormer { // many clients send it with every event
 		b.setMeta(member, meta)
 	}
 	return true
@@ -124,7 +122,7 @@ func (b *Board) SetMeta(member, meta []byte) bool {
 func (b *Board) enter(member []byte) zset.ID {
 	id, _ := b.names.Add(member)
 	if b.extraOf(id) != nil && !b.isPresent(id) {
-		b.setExtra(id, nil)
+		b.startAfresh(id)
 	}
 	return id
 }
@@ -140,29 +138,9 @@ func (b *Board) forget(id zset.ID) {
 // freeUnused frees what a member no longer needs now that it has left a view, which may
 // be everything.
 func (b *Board) freeUnused(id zset.ID) {
-	if b.isPresent(id) {
+	if b.isKept(id) {
 		b.trimExceptions(id)
 	} else {
 		b.forget(id)
 	}
-}
-
-// appendPair spells a member together with an event's ID or a voter.
-func appendPair(buffer, member, other []byte) []byte {
-	return append(append(binary.AppendUvarint(buffer, uint64(len(member))), member...), other...)
-}
-
-// memoryHorizon returns the instant by which an ID or an OFF must have arrived to
-// be forgotten.
-func (b *Board) memoryHorizon() int64 { return max(b.forgottenBy, b.clock-b.def.Dedup) }
-
-// remembers reports whether ids or offs has a pair that is not yet forgotten.
-func (b *Board) remembers(memory *zset.Set, member, other []byte) bool {
-	arrival, found := memory.Score(appendPair(make([]byte, 0, 128), member, other))
-	return found && int64(arrival) > b.memoryHorizon()
-}
-
-func (b *Board) memorize(memory *zset.Set, pair []byte) {
-	memory.Add(pair, float64(b.clock))
-	b.due = min(b.due, b.clock+b.def.Dedup+grace)
 }

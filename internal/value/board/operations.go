@@ -1,36 +1,32 @@
 package board
 
 import (
+	"bytes"
 	"iter"
 	"math"
 
+	"github.com/rankd/rankd/internal/value/zset"
 	"github.com/rankd/rankd/period"
-	"github.com/rankd/rankd/zset"
 )
 
 // Each operation notes itself in the journal and then makes its change. None checks
 // anything, so replay does just what was done the first time: it runs the same code,
 // and throws away what that notes.
 
-func (b *Board) define(def Definition, line timeline) {
-	e := b.note(opDefine)
-	def.encode(e)
-	line.encode(e)
-	if b.def.Views != nil {
-		b.history = b.history.after(&b.def, &def)
-	}
-	b.reshape(def, line)
-	b.reschedule()
+func (b *Board) define(def Definition) {
+	def.encode(b.note(opDefine))
+	b.reshape(def, b.timelineFor(&def))
 }
 
-func (b *Board) roll(line timeline) {
-	line.encode(b.note(opRoll))
-	b.retime(line, emptyBucket)
-	b.reschedule()
+func (b *Board) rewind(now int64) {
+	b.note(opRewind).Int(now)
+	b.turnBack(now, nil)
 }
 
 // takers yields the buckets that take an event of this time.
-func (b *Board) takers(at int64) iter.Seq2[address, *bucket] { return b.holders(at, b.finalHorizon()) }
+func (b *Board) takers(at int64) iter.Seq2[address, *bucket] {
+	return b.holders(at, b.horizons().finalBy)
+}
 
 // holders yields the buckets that hold a time, except those that end by final.
 func (b *Board) holders(at, final int64) iter.Seq2[address, *bucket] {
@@ -51,7 +47,7 @@ func (b *Board) holders(at, final int64) iter.Seq2[address, *bucket] {
 
 // account keeps the totals true for a value that is about to be stored.
 func (b *Board) account(value float64, at int64) {
-	b.earliest = min(b.earliest, at)
+	b.earliest, b.latest = min(b.earliest, at), max(b.latest, at)
 	b.magnitude += math.Abs(value)
 	b.fractional = b.fractional || value != math.Trunc(value)
 }
@@ -92,7 +88,7 @@ func (b *Board) newEntry(id zset.ID, value float64, at int64, precedence uint64)
 
 // countIn counts an event in one bucket, and in the windows over it.
 func (b *Board) countIn(a address, k *bucket, e zset.Entry) {
-	b.setOf(k).Merge(e, b.def.combine)
+	b.edit(a, k).Merge(e, b.def.combine)
 	for w, f := range b.over(a).folds {
 		if b.addsInAnyOrder() {
 			f.set.Merge(e, b.def.combine)
@@ -116,7 +112,7 @@ func (b *Board) correct(op uint64, member []byte, a address, score float64, prec
 		b.advanceStamp(precedence)
 	}
 	e := zset.Entry{ID: b.enter(member), Score: score, Tie: b.def.tie(precedence)}
-	b.setOf(k).Merge(e, func(old, e zset.Entry) zset.Entry {
+	b.edit(a, k).Merge(e, func(old, e zset.Entry) zset.Entry {
 		if op == opCorrect {
 			e.Tie = old.Tie
 		}
@@ -148,10 +144,14 @@ func (b *Board) erase(member []byte) {
 	if id, found := b.names.Find(member); found {
 		b.forget(id)
 	}
+	if b.trending != nil {
+		b.trending.isFadesAtExact = false
+	}
 }
 
 func (b *Board) ban(member []byte, on bool) {
-	if b.note(opBan, member).Bool(on); on {
+	b.note(opBan, member).Bool(on)
+	if on {
 		b.banned.Add(member)
 	} else {
 		b.banned.Remove(member)
@@ -160,8 +160,15 @@ func (b *Board) ban(member []byte, on bool) {
 
 func (b *Board) setMeta(member, meta []byte) {
 	b.note(opMeta, member, meta)
-	if id, found := b.names.Find(member); found {
-		b.editExtra(id).meta = append([]byte(nil), meta...) // nil if empty
+	id, found := b.names.Find(member)
+	switch {
+	case !found:
+	case len(meta) > 0:
+		b.editExtra(id).meta = bytes.Clone(meta)
+	default:
+		for life := range b.editExtra(id).lives {
+			life.meta = nil
+		}
 	}
 }
 
@@ -170,32 +177,23 @@ func (b *Board) remember(member, id []byte) {
 	b.memorize(b.ids, appendPair(nil, member, id))
 }
 
-// vote takes back the voter's vote if one stands, and then restores one that is held
-// or else counts a new one.
 func (b *Board) vote(member, voter []byte, at int64, stamp uint64) {
 	journal := b.note(opVote, member, voter)
 	journal.Int(at)
 	journal.Uint(stamp - stampAt(at))
 
 	id := b.enter(member)
-	b.withdraw(id, voter)
-	x := b.editExtra(id)
-	countedAt, precedence, in := at, stamp, make([]address, 0, usualViews)
-	held, isHeld := b.reclaim(x, voter)
-	if isHeld {
-		countedAt, precedence, in = held.at, stampAt(held.at), append(in, held.in...)
-	}
-	in = b.countBallot(id, countedAt, precedence, in)
-	voters := x.editVoters()
-	voters.Add(voter, voterScore(voters, at, stamp))
-	b.setStanding(x, voter, at, countedAt, in)
+	b.cast(id, voter, voterScore(b.editExtra(id).editVoters(), at, stamp), stamp)
 	b.forgetOff(member, voter)
 }
 
 func (b *Board) unvote(member, voter []byte, at int64) {
 	b.note(opUnvote, member, voter).Int(at)
-	if id, found := b.names.Find(member); found && b.isPresent(id) {
-		b.withdraw(id, voter)
+	if id, found := b.names.Find(member); found {
+		if b.isPresent(id) {
+			b.withdraw(id, voter)
+		}
+		b.withdrawHidden(id, voter, at)
 	}
 	b.rememberOff(member, voter, at)
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/rankd/rankd/internal/base/codec"
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // A correction is no event, so it has no time or tiebreak of its own. This file

@@ -19,14 +19,17 @@ type parser struct {
 	Definition
 	words    []string
 	altering bool
+	isStored bool // so that its zone is taken on trust
 	dropped  []shape
 	seen     map[string]bool // options, and views with "@" before their names
 }
 
 // Parse reads the arguments of RANK.CREATE that follow the board's name.
-func Parse(words []string) (Definition, error) {
+func Parse(words []string) (Definition, error) { return parse(words, false) }
+
+func parse(words []string, isStored bool) (Definition, error) {
 	p := parser{
-		words:      words,
+		words: words, isStored: isStored,
 		Calendar:   period.Calendar{Zone: time.UTC, WeekStart: time.Monday},
 		VoteWeight: 1, Late: NeverFinal, Dedup: 7 * dayLength,
 	}
@@ -47,7 +50,8 @@ func (p *parser) run() (Definition, error) {
 			return Definition{}, err
 		}
 	}
-	if p.namesViews = len(p.Views) > 0; !p.namesViews {
+	p.namesViews = len(p.Views) > 0
+	if !p.namesViews {
 		p.Views = []View{allView, newPeriodView(period.Day), newPeriodView(period.Week), newPeriodView(period.Month)}
 	}
 	for i, v := range p.Views {
@@ -81,6 +85,9 @@ var options = []option{
 	{name: "DROP", takes: "the name of a view", values: 1, alter: true, repeats: true, parse: (*parser).drop},
 	{name: "TZ", takes: "an IANA zone", values: 1, create: true, parse: func(p *parser, v []string) (err error) {
 		p.Calendar.Zone, err = period.LoadZone(v[0])
+		if err != nil && p.isStored { // the rules then come from a Time
+			p.Calendar.Zone, err = time.FixedZone(v[0], 0), nil
+		}
 		return err
 	}},
 	choice("WEEKSTART", weekdayWords, func(p *parser, i int) { p.Calendar.WeekStart = time.Weekday(i) }),
@@ -96,14 +103,16 @@ var options = []option{
 	choice("ORDER", orderWords, func(p *parser, i int) { p.Ascending = i == 1 }),
 	choice("TIES", tieWords, func(p *parser, i int) { p.Ties = TieRule(i) }),
 	{name: "LATE", takes: "a duration or never", values: 1, create: true, alter: true, parse: func(p *parser, v []string) (err error) {
-		if p.Late = NeverFinal; !strings.EqualFold(v[0], "never") {
+		p.Late = NeverFinal
+		if !strings.EqualFold(v[0], "never") {
 			p.Late, err = parseDuration(v[0])
 		}
 		p.given = append(p.given, p.lateSetting())
 		return err
 	}},
 	{name: "DEDUP", takes: "a duration above 0", values: 1, create: true, alter: true, parse: func(p *parser, v []string) (err error) {
-		if p.Dedup, err = parseDuration(v[0]); err == nil && p.Dedup == 0 {
+		p.Dedup, err = parseDuration(v[0])
+		if err == nil && p.Dedup == 0 {
 			return errValue
 		}
 		p.given = append(p.given, p.dedupSetting())

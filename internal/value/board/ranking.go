@@ -3,10 +3,9 @@ package board
 import (
 	"encoding/base64"
 	"errors"
-	"math"
 
 	"github.com/rankd/rankd/internal/base/codec"
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // A Ranking is a sorted set with a winning end. A position counts from that end,
@@ -77,7 +76,7 @@ func (r Ranking) After(cursor []byte) (int, error) {
 	if err != nil || d.Err != nil || d.More() {
 		return 0, errors.New("AFTER takes a cursor as RANK.TOP gave it in next")
 	}
-	score = math.Ldexp(score, int(min(max(epoch-r.epoch, -4), 4))*epochLength)
+	score = rescale(score, epoch, r.epoch)
 	if r.Ascending {
 		member = append(member, 0) // the next name after it
 	}

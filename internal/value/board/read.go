@@ -4,7 +4,7 @@ import (
 	"iter"
 	"math"
 
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // nobody is the ranking of an empty view. Nothing may write to it.
@@ -18,13 +18,11 @@ func (b *Board) Work(s *Selection) (members int) {
 	case s.isRange:
 		return b.bucketsOf(s).entries()
 	case s.view.kind == trendingView:
-		return b.trending.faded(b.clock)
+		return b.overdue()
 	case s.view.kind == rollingView:
-		for _, stale := range b.window(s.view.name).now.stale {
-			members += stale.Len()
-		}
+		return b.window(s.view.name).now.backlog()
 	}
-	return members
+	return 0
 }
 
 // IsEmpty is like asking Read, but merges no range.
@@ -53,7 +51,7 @@ func (b *Board) Read(s *Selection) Ranking {
 		b.refresh(w, &w.now, math.MaxInt)
 		r.stored = w.now.set
 	case s.view.kind == trendingView:
-		b.catchUpTrending()
+		b.moveAllFaded()
 		r.stored, r.epoch, lens = b.trending.scores, b.trending.epoch, b.trending.lens(b.clock)
 	case s.isRange:
 		r.stored = b.names.NewView(b.def.setTies(), b.def.foldAll(b.bucketsOf(s))...)
@@ -65,7 +63,8 @@ func (b *Board) Read(s *Selection) Ranking {
 	if r.stored == nil {
 		r.stored = nobody
 	}
-	if r.Set = r.stored; lens != nil {
+	r.Set = r.stored
+	if lens != nil {
 		r.Set = r.stored.Through(lens)
 	}
 	return r
@@ -73,7 +72,7 @@ func (b *Board) Read(s *Selection) Ranking {
 
 // Counts returns how many members are banned, and how many IDs are remembered.
 func (b *Board) Counts() (banned, ids int) {
-	return b.banned.Len(), b.ids.Len() - b.ids.CountThrough(float64(b.memoryHorizon()))
+	return b.banned.Len(), b.ids.Len() - countThrough(b.ids, b.horizons().forgottenBy)
 }
 
 // Banned yields the banned members. They are valid until the next change.

@@ -8,19 +8,19 @@ import (
 )
 
 // Define gives a new board its definition.
-func (b *Board) Define(def Definition, now int64) {
-	b.setClock(now)
-	b.define(def, b.timelineFor(&def))
+func (b *Board) Define(def Definition, t *Time, now int64) {
+	b.CatchUp(t)
+	b.Advance(now)
+	b.define(def)
 }
 
 // Alter gives the board a definition that came from [Definition.Altered]. It may
 // cost as much as [Board.Entries].
 func (b *Board) Alter(def Definition) error {
-	line := b.timelineFor(&def)
-	if err := b.checkReshape(def, line); err != nil {
+	if err := b.checkReshape(def); err != nil {
 		return err
 	}
-	b.define(def, line)
+	b.define(def)
 	return nil
 }
 
@@ -34,10 +34,10 @@ func (b *Board) Entries() (n int) {
 
 // reshape makes the views those of a definition.
 func (b *Board) reshape(def Definition, line timeline) {
-	if b.def.Views != nil {
-		b.finalBy, b.forgottenBy = b.finalHorizon(), b.memoryHorizon()
-	}
 	old := b.def
+	if old.Views != nil {
+		b.closeDefinition(&def)
+	}
 	b.def = def
 	l := lineage{map[address]bool{}, map[address][]address{}}
 	fill := func(a address, start, end int64) bucket { return b.fill(l, a, start, end) }
@@ -51,7 +51,9 @@ func (b *Board) reshape(def Definition, line timeline) {
 			b.spans = append(b.spans, span{v.name, fill(address{span: v.name}, v.from, v.to)})
 		}
 	}
-	b.retime(line, fill)
+	tracks := b.layOut(line, fill)
+	b.slideWindows(&tracks)
+	b.setTracks(&tracks, b.discard)
 	for _, v := range def.Views {
 		switch {
 		case old.has(v.shape):
@@ -62,9 +64,24 @@ func (b *Board) reshape(def Definition, line timeline) {
 		}
 	}
 	b.inheritVotes(l)
+	b.discardPairs(b.floor.forgottenBy)
+	b.trimHidden()
+	b.findRollAt()
+	b.estimateFreeAt()
 }
 
-// dropView leaves periods to retime, since a window may still need them.
+// closeDefinition keeps what must be known of the present definition under the next.
+func (b *Board) closeDefinition(next *Definition) {
+	b.history = b.history.after(&b.def, next)
+	b.floor, b.earlierFloor, b.alteredAt = b.horizons(), b.trustedHorizons(), b.clock
+	for unit := range units {
+		if next.retained(unit) > b.def.retained(unit) {
+			b.grownAt = b.clock
+		}
+	}
+}
+
+// dropView leaves periods to the timeline, since a window may still need them.
 func (b *Board) dropView(v View) {
 	switch v.kind {
 	case spanView:
@@ -76,8 +93,9 @@ func (b *Board) dropView(v View) {
 		}
 		b.windows = slices.DeleteFunc(b.windows, func(w window) bool { return w.name == v.name })
 	case trendingView:
-		b.drop(b.trending.scores, b.trending.next)
-		b.depart(b.trending.recency)
+		t := b.trending
+		b.drop(t.scores, t.next, t.faded.scores, t.earlier.scores)
+		b.depart(t.recency, t.faded.recency, t.earlier.recency)
 		b.trending = nil
 	}
 }

@@ -2,127 +2,90 @@ package board
 
 import (
 	"slices"
+	"sort"
 
-	"github.com/rankd/rankd/period"
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
-// A clock that reads earlier than a board's is either wrong now or was wrong before.
-// If it is wrong now, following it would ruin the periods in between, so as a rule
-// the board waits. But if the board saw the clock leap ahead, and now sees it back
-// in the stretch that was skipped, the leap was the mistake. Then the board rewinds,
-// and whatever it has dated later than the present counts as of the present.
+// A board whose clock has been ahead can go back. Whatever is live at the true time
+// then returns from the hidden part, and whatever is dated later counts as of that time.
 
-// patience is how far back a clock may go for a board to simply wait for it.
-const patience = dayLength
-
-// A leap is a stretch of time that a board's clock has skipped.
-type leap struct{ from, to int64 }
-
-// probation is the longest that a leap stays in doubt. A rewind merges every period
-// since the leap for good, whereas one that is missed can be asked for later.
-const probation = 7 * dayLength
-
-// isRecent reports whether less time has passed since the leap than in it, and less
-// than probation. After that it is taken for real.
-func (l leap) isRecent(clock int64) bool { return clock-l.to < min(l.to-l.from, probation) }
-
-// noteLeap is told that the clock is about to skip to now.
-func (b *Board) noteLeap(now int64) {
-	if b.clock > 0 && (!b.leap.isRecent(now) || now-b.clock > b.leap.to-b.leap.from) {
-		b.leap = leap{b.clock, now}
+// UndoJump takes the board back to now, after a jump has proved false. It is not
+// journalled. It leaves a board alone that trusts a later time, or that [Board.Rewind]
+// would refuse. It may cost as much as the board is large.
+func (b *Board) UndoJump(now int64) {
+	b.clock = b.recorded
+	if b.trusted <= now && now < b.clock && b.checkTurnBack(now) == nil {
+		b.turnBack(now, nil)
 	}
 }
 
-// inferLeap stands in for the leap that a snapshot does not store, with the stretch
-// up to the clock in which the board has no event and no period with an entry.
-func (b *Board) inferLeap() {
-	if b.stamp == 0 {
-		return
-	}
-	b.leap = leap{int64(b.stamp / stampsPerMs), b.clock}
-	for a, k := range b.buckets {
-		if a.span == "" && k.len() > 0 {
-			b.leap.from = max(b.leap.from, k.start)
-		}
-	}
-}
-
-// undoesLeap reports whether a reading of the clock shows a leap to have been a mistake.
-func (b *Board) undoesLeap(now int64) bool {
-	return now < b.clock-patience && b.leap.from <= now && now < b.leap.to && b.leap.isRecent(b.clock)
-}
-
-// Rewind takes the board back to now, if it is ahead, and merges the periods that
-// have then not begun into the current ones. It may cost as much as [Board.Entries].
+// Rewind is UndoJump as an operation, even to before the trusted time. now must not be
+// before [Time.Now].
 func (b *Board) Rewind(now int64) error {
-	if now >= b.clock {
+	if now >= b.recorded {
 		return nil
 	}
-	b.leap = leap{}
-	for _, t := range b.tracks {
-		if err := b.checkMerge(t); err != nil {
-			return err
-		}
+	if err := b.checkTurnBack(now); err != nil {
+		return err
 	}
-	b.NoteClock() // so that replay sees the clock fall
-	b.turnBack(now, func() timeline { return b.timelineFor(&b.def) })
+	b.rewind(now)
 	return nil
 }
 
-// turnBack sets the clock back, with all that is dated later, and then lays out the
-// tracks by a timeline.
-func (b *Board) turnBack(now int64, timelineThen func() timeline) {
+// turnBack sets the clock back. The tracks follow a timeline, or the calendar if that is nil.
+func (b *Board) turnBack(now int64, line *timeline) {
+	b.freeAll() // or garbage would come back too, if Maintain had not got to it
 	for id := range b.names.All {
-		if x := b.extraOf(id); x != nil && x.voters != nil {
-			b.listBallots(b.editExtra(id), now)
+		if b.extraOf(id) != nil {
+			b.reviveLives(id, now)
 		}
-	}
-	// What has lapsed must stay so, however far Tend had got.
-	for more := true; more; {
-		more = b.evict(b.ids, nil) || b.evict(b.offs, b.offTimes)
-	}
-	if b.trending != nil {
-		b.catchUpTrending()
 	}
 
-	b.clock, b.leap = now, leap{}
-	b.finalBy, b.forgottenBy = min(b.finalBy, now), min(b.forgottenBy, now-1)
-	if b.earliest != forever {
-		b.earliest = min(b.earliest, now)
+	wasTrusted := b.trusted
+	b.redateTotals(now)
+	for unit := range units {
+		b.unhide(unit)
 	}
-	for i := range b.spans {
-		if s := &b.spans[i]; s.holds(now) && s.end != forever && b.earliest != forever {
-			s.incomplete = true
-		}
-	}
-	if b.trending != nil {
+	if t := b.trending; t != nil {
 		b.redateTrending()
+		if now < wasTrusted && b.earliest != forever {
+			t.completeAt = now + t.lifetime()
+		}
 	}
 	b.restamp()
-	for i, w := range b.windows {
-		if !b.isAhead(b.tracks[w.unit]) { // the others are left to retract
-			b.rebuild(&b.windows[i])
-		}
-	}
 	for _, times := range []*zset.Set{b.ids, b.offs, b.offTimes} {
 		redate(times, now)
 	}
-	line := timelineThen()
-	for unit := range units {
-		if b.isAhead(b.tracks[unit]) {
-			b.retract(unit, line[unit])
-		}
+	if line == nil {
+		line = new(b.timelineFor(&b.def))
 	}
-	b.roll(line)
-	for _, k := range b.buckets {
-		k.gaps = gapsBefore(k.gaps, now)
-	}
+	b.retract(*line, wasTrusted)
+	b.grownAt = min(b.grownAt, now)
+	b.rebuildDerived()
 	for id := range b.names.All {
-		if x := b.extraOf(id); x != nil && x.voters != nil {
-			b.redateVotes(x)
+		if b.extraOf(id) != nil {
+			b.recountVotes(id)
 		}
 	}
+}
+
+// redateTotals sets the clock back, along with the other times that the board keeps.
+func (b *Board) redateTotals(now int64) {
+	for i := range b.spans {
+		s := &b.spans[i]
+		mayHaveMissed := b.latest >= s.end || now < b.trusted && b.earliest != forever
+		s.incomplete = s.incomplete || s.holds(now) && s.end != forever && mayHaveMissed
+	}
+	if now < b.alteredAt {
+		floor := b.trustedFloor()
+		b.floor = horizons{min(floor.finalBy, now), min(floor.forgottenBy, now-1)}
+		b.earlierFloor, b.alteredAt = b.floor, now
+	}
+	if b.earliest != forever {
+		b.earliest = min(b.earliest, now)
+	}
+	b.clock, b.recorded, b.trusted, b.latest = now, now, min(b.trusted, now), min(b.latest, now)
 }
 
 // redate moves the members of a set that is scored by time into the present
@@ -142,9 +105,6 @@ func (b *Board) restamp() {
 		return
 	}
 	b.stamp = stampAt(b.clock)
-	if b.def.setTies() == zset.NoTies {
-		return
-	}
 	type placed struct {
 		zset.Entry
 		set *zset.Set
@@ -152,12 +112,12 @@ func (b *Board) restamp() {
 	var entries []placed
 	var stamps []uint64
 	for _, s := range b.storedSets() {
-		if *s == nil || b.trending != nil && *s == b.trending.recency {
+		if *s.set == nil || s.ties == zset.NoTies {
 			continue
 		}
-		for e := range (*s).Entries {
+		for e := range (*s.set).Entries {
 			if stamp := b.def.tie(e.Tie); stamp > b.stamp {
-				entries, stamps = append(entries, placed{e, *s}), append(stamps, stamp)
+				entries, stamps = append(entries, placed{e, *s.set}), append(stamps, stamp)
 			}
 		}
 	}
@@ -171,39 +131,28 @@ func (b *Board) restamp() {
 	b.stamp += uint64(len(stamps))
 }
 
-// redateTrending counts each member anew, with its score as of its last event.
-func (b *Board) redateTrending() {
-	old := b.trending
-	b.trending = b.newTrending(old.halfLife)
-	b.trending.votesFrom = min(old.votesFrom, b.clock)
-	for e := range old.scores.Entries {
-		last, _ := old.recency.Get(e.ID)
-		e.Score /= old.weight(int64(last.Score))
-		b.countTrending(e, min(int64(last.Score), b.clock))
+// retract lays the tracks out anew, and merges the periods that have not begun into the
+// current ones. Periods that the board no longer has come back empty.
+func (b *Board) retract(line timeline, wasTrusted int64) {
+	var future [units]track
+	for unit, t := range b.tracks {
+		begun := sort.Search(len(t), func(i int) bool { return t[i].start > b.clock })
+		b.tracks[unit], future[unit] = t[:begun], t[begun:]
 	}
-	b.drop(old.scores, old.next, old.recency)
-}
-
-// isAhead reports whether a track has a period that has not begun.
-func (b *Board) isAhead(t track) bool { return len(t) > 0 && t[len(t)-1].start > b.clock }
-
-// retract lays a track that is ahead out anew, with its windows. Periods that had
-// expired come back empty.
-func (b *Board) retract(unit period.Unit, bounds []int64) {
-	merged := b.tracks[unit].since(b.clock)
-	current := b.names.NewSet(b.def.setTies(), b.def.foldAll(merged)...)
-	for i := range merged {
-		b.drop(merged[i].set)
-		merged[i].set = nil
-	}
-	t := b.layOut(unit, bounds, func(_ address, start, end int64) bucket {
-		return bucket{start: start, end: end, incomplete: b.earliest < end, gaps: []interval{{start, end}}}
+	tracks := b.layOut(line, func(a address, start, end int64) bucket {
+		mayBeLost := b.expiry(a.unit, end) <= wasTrusted || b.clock < b.grownAt
+		return bucket{start: start, end: end, incomplete: mayBeLost && b.earliest < end, gaps: []interval{{start, end}}}
 	})
-	t[len(t)-1].set = current
-	b.tracks[unit] = t
-	for i := range b.windows {
-		if b.windows[i].unit == unit {
-			b.rebuild(&b.windows[i])
+	b.setTracks(&tracks, b.hide)
+	for unit, t := range future {
+		for e := range t.all {
+			b.setOf(&b.tracks[unit].last(1)[0]).Merge(e, b.def.combine)
 		}
+		for _, k := range t {
+			b.drop(k.set)
+		}
+	}
+	for _, k := range b.buckets {
+		k.gaps = gapsBefore(k.gaps, b.clock)
 	}
 }

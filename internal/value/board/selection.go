@@ -5,11 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
 	"time"
 
+	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/period"
-	"github.com/rankd/rankd/protocol"
 )
 
 // A Selection is what the name of a view means at present. It is valid until the
@@ -43,7 +42,8 @@ func (b *Board) Select(name []byte) (s Selection, err error) {
 		return Selection{votersOf: member}, nil
 	}
 	from, to, isRange := bytes.Cut(name, []byte(".."))
-	if s, err = b.selectPeriod(from); err != nil || !isRange {
+	s, err = b.selectPeriod(from)
+	if err != nil || !isRange {
 		return s, err
 	}
 	last, err := b.selectPeriod(to)
@@ -72,8 +72,9 @@ func (b *Board) selectView(v *View) Selection {
 		return b.selectBack(v, 0)
 	case spanView:
 		k := b.bucketAt(address{span: v.name})
-		if s.Incomplete = k.incomplete; k.end != forever {
-			s.Start, s.End, s.Final = k.start, k.end, k.end <= b.finalHorizon()
+		s.Incomplete = k.incomplete
+		if k.end != forever {
+			s.Start, s.End, s.Final = k.start, k.end, k.end <= b.horizons().finalBy
 		}
 	case rollingView:
 		t := b.tracks[v.unit].last(v.length)
@@ -92,7 +93,7 @@ func (b *Board) selectBack(v *View, n int) Selection {
 		return s
 	}
 	k := t[len(t)-1-n]
-	s.Start, s.End, s.Final, s.Incomplete = k.start, k.end, k.end <= b.finalHorizon(), k.incomplete
+	s.Start, s.End, s.Final, s.Incomplete = k.start, k.end, k.end <= b.horizons().finalBy, k.incomplete
 	return s
 }
 
@@ -118,7 +119,7 @@ func (b *Board) selectPeriod(name []byte) (s Selection, err error) {
 		return b.selectBack(v, int(min(n, MaxKeep+1))), nil
 	}
 
-	p, err := b.def.Calendar.Parse(v.unit, string(name[end+1:]))
+	p, err := b.calendar(&b.def).Parse(v.unit, string(name[end+1:]))
 	if err != nil {
 		return s, err
 	}
@@ -151,21 +152,6 @@ func (s *Selection) IsRange() bool { return s.isRange }
 // IsVoters reports whether it is the voters of a member, not a ranking of members.
 func (s *Selection) IsVoters() bool { return s.view == nil }
 
-// Undated returns a name that selects the same members with no calendar, or nil if
-// the one given does.
-func (s *Selection) Undated() []byte {
-	back := func(n int) string { return s.view.name + "-" + strconv.Itoa(n) }
-	switch {
-	case !s.dated:
-		return nil
-	case s.oldest < 0: // empty, like one past KEEP
-		return []byte(back(MaxKeep + 1))
-	case s.isRange:
-		return []byte(back(s.oldest) + ".." + back(max(s.newest, 0)))
-	}
-	return []byte(back(s.oldest))
-}
-
 // address returns the one bucket that a correction is for.
 func (s *Selection) address() (address, error) {
 	switch {
@@ -182,7 +168,7 @@ func (s *Selection) address() (address, error) {
 }
 
 func (b *Board) periodOf(s *Selection) period.Period {
-	return b.def.Calendar.At(s.view.unit, time.UnixMilli(s.Start))
+	return b.calendar(&b.def).At(s.view.unit, time.UnixMilli(s.Start))
 }
 
 // Expiry returns when a period, or the first of a range, passes KEEP. For other
@@ -191,7 +177,7 @@ func (b *Board) Expiry(s *Selection) int64 {
 	if s.IsVoters() || s.view.kind != periodView || s.Gone != nil {
 		return 0
 	}
-	return b.def.Calendar.Expiry(b.periodOf(s), s.view.keep).UnixMilli()
+	return b.calendar(&b.def).Expiry(b.periodOf(s), s.view.keep).UnixMilli()
 }
 
 // Views yields every retained period, newest first, and every other view.
@@ -203,7 +189,7 @@ func (b *Board) Views(yield func(name string, s *Selection) bool) {
 			return
 		}
 		for ; v.kind == periodView && s.Gone == nil; s = b.selectBack(v, s.oldest+1) {
-			if !yield(v.name+":"+b.def.Calendar.Name(b.periodOf(&s)), &s) {
+			if !yield(v.name+":"+b.calendar(&b.def).Name(b.periodOf(&s)), &s) {
 				return
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/rankd/rankd/internal/value/set"
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 type sized interface{ Size() int }
@@ -75,7 +75,8 @@ func TestSizeIsWhatTheHeapGrowsBy(t *testing.T) {
 		value := build()
 		grown := liveHeap() - before
 		size := value.Size()
-		if t.Logf("%s: Size is %d, and the heap grew by %d", title, size, grown); size < grown*9/10 || size > grown*11/10 {
+		t.Logf("%s: Size is %d, and the heap grew by %d", title, size, grown)
+		if size < grown*9/10 || size > grown*11/10 {
 			t.Errorf("%s: Size is off by more than a tenth", title)
 		}
 	}

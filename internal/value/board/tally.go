@@ -3,7 +3,7 @@ package board
 import (
 	"slices"
 
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // This file puts votes into rankings and takes them out again.
@@ -14,7 +14,7 @@ func (b *Board) isOpen(a address, at int64) bool {
 		return b.trending.takes(at, b.clock)
 	}
 	k := b.bucketAt(a)
-	return k != nil && k.end > b.finalHorizon()
+	return k != nil && k.end > b.horizons().finalBy
 }
 
 // countBallot counts a vote wherever its time is taken and it does not count yet, and
@@ -58,14 +58,48 @@ func (b *Board) withdraw(id zset.ID, voter []byte) {
 	}
 }
 
+// withdrawHidden ends a voter's votes up to a time in the hidden lives of a member.
+// They are taken back if those return.
+func (b *Board) withdrawHidden(id zset.ID, voter []byte, at int64) {
+	x := b.extraOf(id)
+	if x == nil || len(x.exceptions().former) == 0 && b.isPresent(id) {
+		return
+	}
+	for life := range b.editExtra(id).lives {
+		if votedAt, stands := life.voteTime(voter); stands && votedAt <= at {
+			v, _ := b.standingBallot(life, voter)
+			life.removeVoter(voter, v)
+		}
+	}
+}
+
+// cast has a voter's vote stand. It takes back one that does, and then restores one that
+// is held or else counts a new one. score is for the set of voters.
+func (b *Board) cast(id zset.ID, voter []byte, score float64, stamp uint64) {
+	b.withdraw(id, voter)
+	x := b.editExtra(id)
+	at, in := int64(score), make([]address, 0, usualViews)
+	held, isHeld := b.reclaim(x, voter)
+	if isHeld {
+		at, stamp, in = held.at, stampAt(held.at), append(in, held.in...)
+	}
+	in = b.countBallot(id, at, stamp, in)
+	x.editVoters().Add(voter, score)
+	b.setStanding(x, voter, int64(score), at, in)
+}
+
 // removeVoter ends a vote, of which something may be left.
 func (x *extra) removeVoter(voter []byte, left ballot) {
 	x.voters.Remove(voter)
 	delete(x.exceptions().standing, string(voter))
 	if len(left.in) > 0 {
-		e := x.editExceptions()
-		e.withdrawn[string(voter)] = append(slices.Clip(e.withdrawn[string(voter)]), left)
+		x.addWithdrawn(string(voter), left)
 	}
+}
+
+func (x *extra) addWithdrawn(voter string, ballots ...ballot) {
+	e := x.editExceptions()
+	e.withdrawn[voter] = slices.Concat(e.withdrawn[voter], ballots)
 }
 
 // isHeld reports whether a withdrawn vote still counts where a new one could be added

@@ -12,112 +12,91 @@ import (
 type timeline [units][]int64
 
 // timelineFor works out the buckets that a definition needs now. Those that exist
-// keep their bounds, even if the zone's rules have changed since.
+// keep their bounds, even if the zone's rules have changed since. The result does not
+// depend on how often the board has rolled over on the way.
 func (b *Board) timelineFor(def *Definition) (line timeline) {
+	calendar := b.calendar(def)
 	for unit := range units {
-		n := def.retained(unit)
-		if n == 0 {
-			continue
-		}
-		around := func(ms int64) period.Period { return def.Calendar.At(unit, time.UnixMilli(ms)) }
-		current, bounds := around(b.clock), b.tracks[unit].bounds()
-		for len(bounds) > 1 && bounds[len(bounds)-2] > b.clock { // after a rewind
-			bounds = bounds[:len(bounds)-1]
-		}
-		if len(bounds) < 2 || bounds[len(bounds)-1] < def.Calendar.Add(current, -n).Start.UnixMilli() {
-			bounds = []int64{current.Start.UnixMilli()}
-		}
-		for last := bounds[len(bounds)-1]; last <= b.clock; last = bounds[len(bounds)-1] {
-			bounds = append(bounds, around(last).End.UnixMilli())
+		var bounds []int64
+		for n, at := def.retained(unit), b.clock; n > 0 && at >= 0; n-- {
+			around := b.tracks[unit].around(calendar, unit, at)
+			if bounds == nil {
+				bounds = append(bounds, around.to)
+			}
+			bounds, at = append(bounds, around.from), around.from-1
 		}
 		slices.Reverse(bounds)
-		for first := bounds[len(bounds)-1]; len(bounds) <= n && first > 0; first = bounds[len(bounds)-1] {
-			bounds = append(bounds, around(first-1).Start.UnixMilli())
-		}
-		line[unit] = bounds[:min(len(bounds), n+1)]
-		slices.Reverse(line[unit])
+		line[unit] = bounds
 	}
 	return line
 }
 
-func (t track) bounds() (bounds []int64) {
-	for i := range t {
-		if bounds = append(bounds, t[i].start); i == len(t)-1 {
-			bounds = append(bounds, t[i].end)
-		}
+// around returns the bounds of the bucket that holds an instant or, if the track has
+// none, of one that would.
+func (t track) around(calendar period.Calendar, unit period.Unit, at int64) interval {
+	i := t.index(at)
+	if i < len(t) && t[i].holds(at) {
+		return interval{t[i].start, t[i].end}
+	}
+	p := calendar.At(unit, time.UnixMilli(at))
+	bounds := interval{p.Start.UnixMilli(), p.End.UnixMilli()}
+	if i > 0 {
+		bounds.from = max(bounds.from, t[i-1].end)
 	}
 	return bounds
 }
 
-// Advance brings the board's clock to now, and reports whether a period has begun
-// or become final, or the board has rewound. It must precede every other use.
-func (b *Board) Advance(now int64) (changed bool) {
-	if b.undoesLeap(now) {
-		return b.Rewind(now) == nil
+func (t track) bounds() (bounds []int64) {
+	for i := range t {
+		bounds = append(bounds, t[i].start)
 	}
-	if b.setClock(now); b.clock < b.rollAt {
-		return false
+	if len(t) > 0 {
+		bounds = append(bounds, t[len(t)-1].end)
 	}
-	b.roll(b.timelineFor(&b.def))
-	return true
+	return bounds
 }
 
-// setClock moves the clock, if that is forward.
-func (b *Board) setClock(now int64) {
-	if now <= b.clock {
-		return
-	}
-	if now-b.clock > patience {
-		b.noteLeap(now)
-	}
-	if b.clock = now; b.trending != nil {
-		b.turnEpoch()
-	}
+// roll begins the periods of a timeline that are new, and hides those that have left.
+func (b *Board) roll(line timeline) {
+	tracks := b.layOut(line, func(_ address, start, end int64) bucket { return bucket{start: start, end: end} })
+	b.slideWindows(&tracks)
+	b.setTracks(&tracks, b.hide)
+	b.findRollAt()
 }
 
-// A bucketMaker makes a bucket that a board did not have.
-type bucketMaker func(a address, start, end int64) bucket
-
-func emptyBucket(_ address, start, end int64) bucket { return bucket{start: start, end: end} }
-
-// layOut returns a track with these bounds. fresh makes the buckets that there were not.
-func (b *Board) layOut(unit period.Unit, bounds []int64, fresh bucketMaker) (t track) {
-	for i := 1; i < len(bounds); i++ {
-		a := address{unit: unit, start: bounds[i-1]}
-		if k := b.bucketAt(a); k != nil {
-			t = append(t, *k)
-		} else {
-			t = append(t, fresh(a, bounds[i-1], bounds[i]))
-		}
-	}
-	return t
-}
-
-// retime lays all the tracks out anew, and has the windows follow.
-func (b *Board) retime(line timeline, fresh bucketMaker) {
-	var tracks [units]track
+// layOut returns the tracks of a timeline. fresh makes the buckets that there were not.
+func (b *Board) layOut(line timeline, fresh func(a address, start, end int64) bucket) (tracks [units]track) {
 	for unit, bounds := range line {
-		tracks[unit] = b.layOut(period.Unit(unit), bounds, fresh)
-	}
-	for i := range b.windows {
-		w := &b.windows[i]
-		b.slide(w, tracks[w.unit].last(w.length)[0].start)
-	}
-	for unit, old := range b.tracks {
-		for _, k := range old {
-			if len(tracks[unit]) == 0 || k.start < tracks[unit][0].start {
-				b.depart(k.set)
+		for i := 1; i < len(bounds); i++ {
+			a := address{unit: period.Unit(unit), start: bounds[i-1]}
+			if k := b.bucketAt(a); k != nil {
+				tracks[unit] = append(tracks[unit], *k)
+			} else {
+				tracks[unit] = append(tracks[unit], fresh(a, bounds[i-1], bounds[i]))
 			}
 		}
 	}
-	b.tracks = tracks
+	return tracks
 }
 
-// reschedule works out when the clock next changes anything.
-func (b *Board) reschedule() {
-	b.rollAt, b.due = forever, 0
+// setTracks replaces the tracks, and hands over the buckets that they no longer have.
+func (b *Board) setTracks(tracks *[units]track, leave func(period.Unit, bucket)) {
+	for unit, old := range b.tracks {
+		for _, k := range old {
+			if tracks[unit].find(k.start) == nil {
+				leave(period.Unit(unit), k)
+			}
+		}
+	}
+	b.tracks = *tracks
+}
+
+// findRollAt works out when a period next begins or becomes final.
+func (b *Board) findRollAt() {
+	b.rollAt = forever
+	finalBy := b.horizons().finalBy
 	for _, k := range b.buckets {
-		if b.def.Late != NeverFinal && k.end != forever && k.end > b.finalHorizon() {
+		if b.def.Late != NeverFinal && k.end != forever && k.end > finalBy {
 			b.rollAt = min(b.rollAt, k.end+b.def.Late)
 		}
 	}

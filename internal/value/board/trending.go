@@ -3,7 +3,7 @@ package board
 import (
 	"math"
 
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // Decay changes no order, so nothing stored ever decays. Instead a value is stored
@@ -19,6 +19,11 @@ type trending struct {
 	epoch        int64
 	scores, next *zset.Set // next is nil until the epoch nears its end
 	recency      *zset.Set // by the time of each member's last event
+	// Hidden scores: of members that have faded, and from before a member returned.
+	faded, earlier fadedSet
+	// No member fades before fadesAt.
+	fadesAt        int64
+	isFadesAtExact bool
 	// completeAt is when the events from before the view was added stop mattering.
 	completeAt int64
 	votesFrom  int64 // usual votes before it were cast before the view was added
@@ -32,7 +37,8 @@ const (
 
 func (b *Board) newTrending(halfLife int64) *trending {
 	t := &trending{halfLife: halfLife, scores: b.names.NewSet(b.def.setTies()), recency: b.names.NewSet(zset.NoTies)}
-	if t.epoch = t.epochAt(b.clock); b.earliest != forever {
+	t.epoch = t.epochAt(b.clock)
+	if b.earliest != forever {
 		t.completeAt, t.votesFrom = b.clock+t.lifetime(), b.clock+1
 	}
 	return t
@@ -41,11 +47,19 @@ func (b *Board) newTrending(halfLife int64) *trending {
 func (t *trending) lifetime() int64        { return lifetime * t.halfLife }
 func (t *trending) epochAt(at int64) int64 { return at / (epochLength * t.halfLife) }
 
-// weight takes whole half-lives apart, so that they double it exactly. Events that
+func (t *trending) weight(at int64) float64 { return t.weightIn(t.epoch, at) }
+
+// weightIn takes whole half-lives apart, so that they double it exactly. Events that
 // are worth the same then tie, in whichever epoch they arrive.
-func (t *trending) weight(at int64) float64 {
-	whole, part := at/t.halfLife-t.epoch*epochLength, at%t.halfLife
-	return math.Ldexp(math.Exp2(float64(part)/float64(t.halfLife)), int(whole))
+func (t *trending) weightIn(epoch, at int64) float64 {
+	whole, part := at/t.halfLife-epoch*epochLength, at%t.halfLife
+	return math.Ldexp(exp2(float64(part)/float64(t.halfLife)), int(whole))
+}
+
+// rescale turns a score of one epoch into that of another.
+func rescale(score float64, from, to int64) float64 {
+	const beyondAnyExponent = 8
+	return math.Ldexp(score, int(min(max(from-to, -beyondAnyExponent), beyondAnyExponent))*epochLength)
 }
 
 // lens turns stored scores into what they are worth at an instant.
@@ -58,19 +72,39 @@ func (t *trending) lens(now int64) func(float64) float64 {
 	}
 }
 
-// turnEpoch brings the epoch up to the clock.
-func (b *Board) turnEpoch() {
+// changesAt returns an instant before which time alone changes nothing in the view.
+func (t *trending) changesAt(now int64) int64 {
+	at := min(t.fadesAt, (t.epoch+1)*epochLength*t.halfLife)
+	if now < t.completeAt {
+		return min(at, t.completeAt)
+	}
+	return at
+}
+
+func (t *trending) findFadesAt(now int64) {
+	t.fadesAt, t.isFadesAtExact = forever, true
+	if n := t.lapsed(t.recency, now); n < t.recency.Len() {
+		t.fadesAt = int64(t.recency.EntryAt(n).Score) + t.lifetime()
+	}
+}
+
+// ageTrending brings the view up to the clock.
+func (b *Board) ageTrending() {
 	t := b.trending
-	epoch := t.epochAt(b.clock)
-	if epoch == t.epoch {
-		return
+	if epoch := t.epochAt(b.clock); epoch != t.epoch {
+		b.moveAllFaded() // so that whoever stays is in next
+		b.drop(t.scores)
+		t.scores, t.next, t.epoch = t.next, nil, epoch
+		if t.scores == nil {
+			t.scores = b.names.NewSet(b.def.setTies())
+		}
 	}
-	b.drop(t.scores)
-	if t.scores = t.next; epoch != t.epoch+1 || t.next == nil {
-		b.drop(t.next)
-		t.scores = b.names.NewSet(b.def.setTies())
+	if b.clock >= t.fadesAt {
+		t.findFadesAt(b.clock)
+		if b.overdue() > unnoticed { // which is work for Maintain, even if they stay hidden
+			b.freeAt = 0
+		}
 	}
-	t.epoch, t.next = epoch, nil
 }
 
 // takes reports whether an event is recent enough to count.
@@ -95,51 +129,50 @@ func (t *trending) remove(id zset.ID) {
 func (b *Board) countTrending(e zset.Entry, at int64) {
 	t := b.trending
 	if !t.has(e.ID, b.clock) {
-		t.remove(e.ID)
-		b.due = min(b.due, at+t.lifetime()+grace)
+		b.restartTrending(e.ID)
+		t.fadesAt, b.freeAt = min(t.fadesAt, at+t.lifetime()), min(b.freeAt, at+t.lifetime())
 	}
+	e.Score = float64(e.Score * t.weight(at)) // rounded here, and not as part of the sum
+	b.addWeighted(e, at)
+}
+
+// addWeighted adds a value that has been multiplied by its weight.
+func (b *Board) addWeighted(e zset.Entry, at int64) {
+	t, last := b.trending, at
 	t.recency.Merge(zset.Entry{ID: e.ID, Score: float64(at)}, func(old, e zset.Entry) zset.Entry {
+		if int64(old.Score)+t.lifetime() == t.fadesAt {
+			t.isFadesAtExact = false
+		}
 		e.Score = max(e.Score, old.Score)
+		last = int64(e.Score)
 		return e
 	})
-	e.Score *= t.weight(at)
 	t.scores.Merge(e, b.def.combine)
+	if t.fadeEpoch(last) > t.epoch {
+		b.carryOver(e.ID)
+	}
+}
 
-	if t.epochAt(b.clock+t.lifetime()) > t.epoch {
-		if t.next == nil {
-			t.next = b.names.NewSet(b.def.setTies())
-		}
-		e, _ = t.scores.Get(e.ID)
-		e.Score = math.Ldexp(e.Score, -epochLength)
+// carryOver writes a member into the next epoch's set.
+func (b *Board) carryOver(id zset.ID) {
+	t := b.trending
+	if t.next == nil {
+		t.next = b.names.NewSet(b.def.setTies())
+	}
+	if e, found := t.scores.Get(id); found {
+		e.Score = rescale(e.Score, t.epoch, t.epoch+1)
 		t.next.Put(e)
 	}
 }
 
-// faded returns how many members are due to leave.
-func (t *trending) faded(now int64) int { return t.recency.CountThrough(float64(now - t.lifetime())) }
-
-// Fades reports whether advancing to now will take a member out of the trending view.
-func (b *Board) Fades(now int64) bool {
-	return b.trending != nil && now > b.clock && b.trending.faded(now) > b.trending.faded(b.clock)
-}
-
-// removeFaded removes up to limit of them and visits each, and reports whether there
-// were any.
-func (b *Board) removeFaded(limit int, visit func(zset.ID)) bool {
-	n := min(b.trending.faded(b.clock), limit)
-	for range n {
-		id := b.trending.recency.EntryAt(0).ID
-		b.trending.remove(id)
-		visit(id)
-	}
-	return n > 0
-}
-
-// catchUpTrending removes them all. It leaves their names to Tend, because freeing
-// a name changes an ID, which a range that has just been read may hold.
-func (b *Board) catchUpTrending() {
-	var gone []zset.Entry
-	if b.removeFaded(math.MaxInt, func(id zset.ID) { gone = append(gone, zset.Entry{ID: id}) }) {
-		b.depart(b.names.NewSet(zset.NoTies, gone...))
+// rebuildNext makes the next epoch's set, which is not stored.
+func (b *Board) rebuildNext() {
+	t := b.trending
+	b.drop(t.next)
+	t.next = nil
+	for e := range t.recency.Entries {
+		if t.fadeEpoch(int64(e.Score)) > t.epoch {
+			b.carryOver(e.ID)
+		}
 	}
 }

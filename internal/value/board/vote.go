@@ -1,10 +1,11 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // A Choice is what a voter does.
@@ -93,27 +94,15 @@ func (b *Board) changeVote(v *Vote, on bool, at int64, stamp uint64) error {
 	var err error
 	if heldAt, isHeld := b.heldTime(x, v.Voter); isHeld {
 		err = b.checkEvent(v.Member, weight, heldAt)
-	} else if err = b.admits(v.Member, weight, at); err == nil && stands && b.takes(old.at) {
-		err = b.checkMovedVote(v.Member, at)
+	} else if stands && b.takes(old.at) {
+		err = cmp.Or(b.admits(v.Member, weight, at), b.checkMovedVote(v.Member, at))
+	} else {
+		err = b.admits(v.Member, weight, at)
 	}
 	if err == nil {
 		b.vote(v.Member, v.Voter, at, stamp)
 	}
 	return err
-}
-
-func (b *Board) rememberOff(member, voter []byte, at int64) {
-	pair := appendPair(nil, member, voter)
-	b.memorize(b.offs, pair)
-	b.offTimes.Add(pair, float64(at))
-}
-
-func (b *Board) forgetOff(member, voter []byte) {
-	if b.offs.Len() > 0 {
-		pair := appendPair(nil, member, voter)
-		b.offs.Remove(pair)
-		b.offTimes.Remove(pair)
-	}
 }
 
 // voterScore returns a vote's time. If the server assigned that, it adds a tiny

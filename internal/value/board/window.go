@@ -3,7 +3,7 @@ package board
 import (
 	"slices"
 
-	"github.com/rankd/rankd/zset"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // A window is kept up to date event by event. When it moves, only the members of
@@ -52,6 +52,14 @@ func (b *Board) dropFold(f *fold) {
 	*f = fold{}
 }
 
+// slideWindows has the windows follow the tracks that are about to be set.
+func (b *Board) slideWindows(tracks *[units]track) {
+	for i := range b.windows {
+		w := &b.windows[i]
+		b.slide(w, tracks[w.unit].last(w.length)[0].start)
+	}
+}
+
 // slide has a window begin at an instant. Its track must still be as it was.
 func (b *Board) slide(w *window, from int64) {
 	if from == w.now.from {
@@ -80,32 +88,55 @@ func (b *Board) leaveOut(w *window, f *fold, before int64) {
 	f.from = before
 }
 
+// backlog returns how many members have yet to be folded anew.
+func (f *fold) backlog() (members int) {
+	for _, stale := range f.stale {
+		members += stale.Len()
+	}
+	return members
+}
+
+// PrepareAt returns the wall time from which [Board.Maintain] has work to do on windows,
+// or math.MaxInt64. It leaves out what the first read can do unnoticed.
+func (b *Board) PrepareAt() int64 {
+	at := int64(forever)
+	for i := range b.windows {
+		w := &b.windows[i]
+		if len(w.next.stale) > 0 || w.now.backlog() > unnoticed {
+			return 0
+		}
+		at = min(at, b.prepareAt(w))
+	}
+	return at
+}
+
 // prepareAt returns when to start on a window's next position.
 func (b *Board) prepareAt(w *window) int64 {
 	// Ten million members take some seconds. Until the boundary, each event costs
 	// twice, and the pages that change are held twice.
-	const lead = 30_000
-	if w.length == 1 || w.next.set != nil {
+	const lead, retry = 30_000, 1000
+	current := &b.tracks[w.unit].last(1)[0]
+	switch {
+	case w.length == 1 || w.now.set.Len() <= unnoticed:
 		return forever
+	case w.next.set == nil:
+		return current.end - lead
 	}
-	return b.tracks[w.unit].last(1)[0].end - lead
+	// The position after that has to wait for the roll-over, which may lag behind the wall clock.
+	return max(current.end+(current.end-current.start)-lead, b.maintainedAt+retry)
 }
 
-// tendWindow does a step of a window's work, and reports whether it found any.
-func (b *Board) tendWindow(w *window) bool {
-	if b.refresh(w, &w.now, step) {
-		return true
-	}
-	if buckets := b.tracks[w.unit].last(w.length - 1); b.clock >= b.prepareAt(w) {
+// prepare starts on a window's next position, if it is time to.
+func (b *Board) prepare(w *window, now int64) {
+	if at := b.prepareAt(w); w.next.set == nil && len(w.now.stale) == 0 && at != forever && now >= at {
 		w.next = fold{set: b.names.Copy(w.now.set), from: w.now.from}
-		b.leaveOut(w, &w.next, buckets[0].start)
+		b.leaveOut(w, &w.next, b.tracks[w.unit].last(w.length - 1)[0].start)
 	}
-	return b.refresh(w, &w.next, step)
 }
 
-// refresh folds up to limit stale members anew, and reports whether there were any.
-func (b *Board) refresh(w *window, f *fold, limit int) bool {
-	return b.drain(&f.stale, limit, func(id zset.ID) { b.refold(w, f, id) })
+// refresh folds up to limit stale members anew.
+func (b *Board) refresh(w *window, f *fold, limit int) {
+	b.drain(&f.stale, limit, func(id zset.ID) { b.refold(w, f, id) })
 }
 
 func (b *Board) refold(w *window, f *fold, id zset.ID) {

@@ -77,12 +77,12 @@ func (h *Hash) SetAll(pairs [][]byte) (added int) {
 		pairs = h.small.appendNew(pairs)
 	}
 	for batch := range slices.Chunk(pairs, 2*cpucache.Batch) {
-		if areMany && h.Len() >= dict.WarmFrom {
+		if areMany && h.Len() >= dict.PrefetchFrom {
 			var fields [cpucache.Batch][]byte
 			for i := range len(batch) / 2 {
 				fields[i] = batch[2*i]
 			}
-			h.Warm(fields[:len(batch)/2])
+			h.Prefetch(fields[:len(batch)/2])
 		}
 		for pair := range slices.Chunk(batch, 2) {
 			h.Set(pair[0], pair[1])
@@ -129,7 +129,8 @@ func (h *Hash) From(i int) iter.Seq2[[]byte, []byte] {
 		}
 		for offset := h.small.offsetOf(i); offset < len(h.small); {
 			var field, value []byte
-			if field, value, offset = h.small.entry(offset); !yield(field, value) {
+			field, value, offset = h.small.entry(offset)
+			if !yield(field, value) {
 				return
 			}
 		}
@@ -148,15 +149,15 @@ func (h *Hash) Scan(cursor uint32, count int, visit func(field, value []byte)) u
 	return 0
 }
 
-// Warm loads into the processor's cache what looking up some fields will touch.
+// Prefetch loads into the processor's cache what looking up some fields will touch.
 // It takes up to [cpucache.Batch] of them.
-func (h *Hash) Warm(fields [][]byte) {
+func (h *Hash) Prefetch(fields [][]byte) {
 	if h.large != nil {
-		h.large.warm(fields)
+		h.large.prefetch(fields)
 	}
 }
 
-// Dict returns the fields of a large hash, or nil, so that the holder of many can warm them together.
+// Dict returns the fields of a large hash, or nil, so that the holder of many can prefetch them together.
 func (h *Hash) Dict() *dict.Dict {
 	if h.large == nil {
 		return nil
@@ -181,5 +182,5 @@ func (h *Hash) Release() {
 }
 
 // Packed returns the one allocation of the compact form, or nil, so that the holder
-// of many can warm them together. Its bytes mean nothing to the caller.
+// of many can prefetch them together. Its bytes mean nothing to the caller.
 func (h *Hash) Packed() []byte { return h.small }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 // A pair is a hash and the map that it should equal.
@@ -25,7 +26,8 @@ func (p *pair) set(t *testing.T, field, value string) {
 	if added := p.hash.Set([]byte(field), []byte(value)); added == had {
 		t.Fatalf("setting %q: added is %v", field, added)
 	}
-	if p.model[field] = value; !had && p.hash.IsSmall() {
+	p.model[field] = value
+	if !had && p.hash.IsSmall() {
 		p.order = append(p.order, field)
 	}
 }
@@ -43,7 +45,7 @@ func (p *pair) check(t *testing.T) {
 	var order []string
 	listed, scanned := map[string]string{}, map[string]string{}
 	for field, value := range p.hash.From(0) {
-		p.hash.Warm([][]byte{field, []byte("absent")})
+		p.hash.Prefetch([][]byte{field, []byte("absent")})
 		atField, _ := p.hash.At(len(order))
 		if got, found := p.hash.Get(field); !found || string(got) != string(value) || string(atField) != string(field) {
 			t.Fatalf("Get, At and From disagree on %q", field)
@@ -65,7 +67,10 @@ func (p *pair) check(t *testing.T) {
 func TestHashAndItsClonesFollowAModel(t *testing.T) {
 	for _, c := range []struct{ fields, longest int }{{6, 64}, {500, 64}, {700, 10}, {8, 300}, {4000, 20}, {4000, 400}} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
-			r := rand.New(rand.NewPCG(1, uint64(c.fields)))
+			if testing.Short() && c.fields > 1000 {
+				t.Skip("a large hash")
+			}
+			r := rand.New(rand.NewPCG(seed.For(t), uint64(c.fields)))
 			family := []*pair{{model: map[string]string{}}}
 			for round := range 12 {
 				p, removals := family[r.IntN(len(family))], []int{1, 1, 4, 9}[round%4]
@@ -89,7 +94,7 @@ func TestHashAndItsClonesFollowAModel(t *testing.T) {
 }
 
 func TestSetAllIsSetInALoop(t *testing.T) {
-	r := rand.New(rand.NewPCG(2, 3))
+	r := seed.Rand(t)
 	for _, c := range []struct{ fields, longest int }{{20, 64}, {500, 64}, {100_000, 10}, {5000, 65}, {100_000, 300}} {
 		var all, each Hash
 		for range 40 {
@@ -97,7 +102,8 @@ func TestSetAllIsSetInALoop(t *testing.T) {
 			want := 0
 			for range r.IntN(1 + c.fields/50 + 20) {
 				field, value := fmt.Append(nil, r.IntN(c.fields)), make([]byte, r.IntN(c.longest+1))
-				if pairs = append(pairs, field, value); each.Set(field, value) {
+				pairs = append(pairs, field, value)
+				if each.Set(field, value) {
 					want++
 				}
 			}
@@ -132,7 +138,7 @@ func TestMemoryFollowsTheContents(t *testing.T) {
 	}
 }
 
-// BenchmarkGet looks up a batch of random fields, with and without warming it.
+// BenchmarkGet looks up a batch of random fields, with and without prefetching it.
 func BenchmarkGet(b *testing.B) {
 	const fields = 2_000_000
 	var h Hash
@@ -141,14 +147,14 @@ func BenchmarkGet(b *testing.B) {
 		batch[0] = strconv.AppendInt(batch[0][:0], i, 10)
 		h.Set(batch[0], batch[0])
 	}
-	for _, warmed := range []bool{false, true} {
-		b.Run(fmt.Sprint("warmed=", warmed), func(b *testing.B) {
+	for _, prefetched := range []bool{false, true} {
+		b.Run(fmt.Sprint("prefetched=", prefetched), func(b *testing.B) {
 			for b.Loop() {
 				for i := range batch {
 					batch[i] = strconv.AppendInt(batch[i][:0], rand.Int64N(fields), 10)
 				}
-				if warmed {
-					h.Warm(batch)
+				if prefetched {
+					h.Prefetch(batch)
 				}
 				for _, field := range batch {
 					if value, _ := h.Get(field); string(value) != string(field) {

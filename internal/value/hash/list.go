@@ -47,7 +47,7 @@ func (l list) offsetOf(i int) int {
 
 // find returns the value of a field, and the offset of its entry.
 func (l list) find(field []byte) (value []byte, offset int, found bool) {
-	packed.WarmScan(l)
+	packed.PrefetchScan(l)
 	last := len(field) - 1
 	for offset = firstEntry; offset < len(l); {
 		name, value, next := l.entry(offset)

@@ -89,7 +89,8 @@ func (t *table) set(field, value []byte) (added bool) {
 		t.dropValue(id)
 		p.cell = t.newCell(p)
 	}
-	if *t.places.Extend(id) = p; p.len == longValue {
+	*t.places.Extend(id) = p
+	if p.len == longValue {
 		*t.long.Extend(id) = bytes.Clone(value)
 		t.longBytes += len(value)
 	} else {
@@ -126,7 +127,7 @@ func (t *table) dropValue(id dict.ID) {
 	copy(cell, t.cell(last))
 	t.places.Edit(binary.LittleEndian.Uint32(cell)).cell = p.cell
 	page, start, _ := last.bounds()
-	c.cells.Cut(page, start)
+	c.cells.Truncate(page, start)
 }
 
 func (t *table) remove(field []byte) bool {
@@ -144,12 +145,12 @@ func (t *table) remove(field []byte) bool {
 	default:
 		binary.LittleEndian.PutUint32(t.editCell(p), id)
 	}
-	t.long.Cut(last)
+	t.long.Truncate(last)
 	dict.Follow(&t.places, id, last)
 	return true
 }
 
-func (t *table) warm(fields [][]byte) {
+func (t *table) prefetch(fields [][]byte) {
 	var guessed dict.Batch
 	t.fields.Guess(&guessed, fields)
 	ids := slices.DeleteFunc(guessed.Values[:len(fields)], func(id dict.ID) bool { return id == dict.None })

@@ -129,7 +129,8 @@ func (v sieve) appendAll(members [][]byte, s *Set) [][]byte {
 // appendBatch appends up to a batch of members, from a number on.
 func (s *Set) appendBatch(batch [][]byte, from int) [][]byte {
 	for member := range s.From(from) {
-		if batch = append(batch, member); len(batch) == cpucache.Batch {
+		batch = append(batch, member)
+		if len(batch) == cpucache.Batch {
 			break
 		}
 	}

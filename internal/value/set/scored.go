@@ -27,7 +27,8 @@ func (s Scored) Unordered(yield func(members [][]byte, scores []float64) bool) {
 // Scores sets scores[i] to 1 if members[i] is in the set, and to NaN if not.
 func (s Scored) Scores(members [][]byte, scores []float64) {
 	for i, found := range s.HasEach(members) {
-		if scores[i] = 1; !found {
+		scores[i] = 1
+		if !found {
 			scores[i] = math.NaN()
 		}
 	}

@@ -74,7 +74,7 @@ func (s *Set) Add(members ...[]byte) (added int) {
 	default:
 		var guessed dict.Batch
 		for batch, rest := cpucache.Split(members); len(batch) > 0; batch, rest = cpucache.Split(rest) {
-			s.large.Warm(&guessed, batch)
+			s.large.Prefetch(&guessed, batch)
 			for i, member := range batch {
 				s.large.AddGuessed(&guessed, i, member)
 			}
@@ -159,7 +159,8 @@ func (s *Set) From(i int) iter.Seq[[]byte] {
 		}
 		for offset := s.small.Skip(packed.First, i); offset < s.small.End(); {
 			var member []byte
-			if member, offset = s.small.Entry(offset); !yield(member) {
+			member, offset = s.small.Entry(offset)
+			if !yield(member) {
 				return
 			}
 		}
@@ -177,18 +178,18 @@ func (s *Set) Scan(cursor uint32, count int, visit func(member []byte)) uint32 {
 	return 0
 }
 
-// Warm loads into the processor's cache what looking up members will touch.
-func (s *Set) Warm(members [][]byte) {
+// Prefetch loads into the processor's cache what looking up members will touch.
+func (s *Set) Prefetch(members [][]byte) {
 	if s.large == nil {
 		return
 	}
 	var guessed dict.Batch
 	for batch, rest := cpucache.Split(members); len(batch) > 0; batch, rest = cpucache.Split(rest) {
-		s.large.Warm(&guessed, batch)
+		s.large.Prefetch(&guessed, batch)
 	}
 }
 
-// Dict returns the members of a large set, or nil, so that the holder of many can warm them together.
+// Dict returns the members of a large set, or nil, so that the holder of many can prefetch them together.
 func (s *Set) Dict() *dict.Dict { return s.large }
 
 // Clone returns an independent copy. That of a large set shares its pages.
@@ -234,5 +235,5 @@ func (s *Set) repack() {
 }
 
 // Packed returns the one allocation of the compact form, or nil, so that the holder
-// of many can warm them together. Its bytes mean nothing to the caller.
+// of many can prefetch them together. Its bytes mean nothing to the caller.
 func (s *Set) Packed() []byte { return s.small }

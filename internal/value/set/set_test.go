@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 type model map[string]bool
@@ -35,7 +37,10 @@ func randomMember(r *rand.Rand, among int) []byte {
 
 func TestSetMatchesMap(t *testing.T) {
 	for _, among := range []int{20, 300, 20_000} {
-		r := rand.New(rand.NewPCG(1, uint64(among)))
+		if testing.Short() {
+			among = min(among, 3000)
+		}
+		r := rand.New(rand.NewPCG(seed.For(t), uint64(among)))
 		s, m := new(Set), model{}
 		for phase := range 6 {
 			view, viewModel := s.Clone(), maps.Clone(m)
@@ -43,11 +48,15 @@ func TestSetMatchesMap(t *testing.T) {
 				member := randomMember(r, among)
 				had := m[string(member)]
 				if phase%2 == 0 {
-					if m[string(member)] = true; (s.Add(member, member) == 0) != had {
+					m[string(member)] = true
+					if (s.Add(member, member) == 0) != had {
 						t.Fatalf("Add(%q) is wrong about whether it is new", member)
 					}
-				} else if delete(m, string(member)); s.Remove(member) != had {
-					t.Fatalf("Remove(%q) is wrong about whether it was there", member)
+				} else {
+					delete(m, string(member))
+					if s.Remove(member) != had {
+						t.Fatalf("Remove(%q) is wrong about whether it was there", member)
+					}
 				}
 			}
 			expect(t, s, m)
@@ -58,8 +67,12 @@ func TestSetMatchesMap(t *testing.T) {
 }
 
 func TestMergesMatchMaps(t *testing.T) {
-	r := rand.New(rand.NewPCG(2, 2))
-	for round := range 60 {
+	r := seed.Rand(t)
+	rounds := 60
+	if testing.Short() {
+		rounds = 12
+	}
+	for round := range rounds {
 		among := []int{20, 300, 3000}[round%3]
 		sets, counts := make([]*Set, 1+r.IntN(6)), map[string]int{}
 		for i := range sets {
@@ -71,7 +84,8 @@ func TestMergesMatchMaps(t *testing.T) {
 		}
 		all, common, only := model{}, model{}, model{}
 		for member, n := range counts {
-			if all[member] = true; n == len(sets) {
+			all[member] = true
+			if n == len(sets) {
 				common[member] = true
 			}
 			if n == 1 && sets[0].Has([]byte(member)) {

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/base/rowfile"
-	"github.com/rankd/rankd/protocol"
 )
 
 // A Refusal is a server's error in place of a listing.
@@ -68,7 +68,8 @@ func (t *Transcriber) open(reply []byte) (rest []byte, err error) {
 	if t.total, rest, err = cutLength(reply, '*'); err != nil {
 		return reply, err
 	}
-	if t.isOpen = true; t.Scored {
+	t.isOpen = true
+	if t.Scored {
 		t.total /= 2
 	}
 	if t.Begin != nil {

@@ -95,7 +95,7 @@ export function date(time, style, timeZone) {
 }
 
 /**
- * Spells out the characters that would break a line or reorder the text around them, and all
+ * Escapes the characters that would break a line or reorder the text around them, and all
  * those of a text that would look blank.
  * @param {string} text
  */

@@ -29,9 +29,12 @@ func Pinned(t testing.TB, kind peer.Kind, name string) (path string) {
 
 // Require takes the error from a search for something that a test needs and Go does
 // not supply. If there is one it skips the test, or fails it when $CI is set: there
-// a skip would hide lost coverage.
+// a skip would hide lost coverage. A short run skips the test in any case.
 func Require(t testing.TB, err error) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("needs an outside program")
+	}
 	if err == nil {
 		return
 	}

@@ -1,0 +1,85 @@
+package protocol
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"sync"
+	"time"
+)
+
+// lingerTime is how long a client has to hang up after its last reply.
+const lingerTime = 5 * time.Second
+
+// serve runs the connection from start to end.
+func (c *Conn) serve(open func(*Conn) Handler, slots lingerSlots) {
+	c.turn.Lock()
+	c.handler = open(c)
+	hasSlot := c.quitting && slots.acquire()
+	isTurnedAway, isTLS := c.quitting, c.stream != c.socket
+	if isTurnedAway && !hasSlot && isTLS { // a handshake would wait for the client
+		c.drop()
+	}
+	c.shakeHands()
+	c.flush()
+	c.turn.Unlock()
+	for !c.quitting && (c.unframed || !c.eof) {
+		if c.unframed {
+			c.runBatch()
+		} else {
+			c.input.recycle()
+			if !c.read() {
+				c.drop()
+			}
+		}
+	}
+	c.mailbox.close()
+	c.handler.Close()
+	isWelcome := !isTurnedAway && !c.framer.untrusted
+	hasSlot = hasSlot || !isWelcome && slots.acquire()
+	if hasSlot {
+		defer slots.release()
+	}
+	c.hangUp(isWelcome || hasSlot)
+	c.SetTrusted(true) // which stops the timer
+}
+
+func (c *Conn) shakeHands() {
+	secure, isTLS := c.stream.(*tls.Conn)
+	if !isTLS {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), c.limits.UntrustedTime)
+	defer cancel()
+	if err := secure.HandshakeContext(ctx); err != nil {
+		if !errors.Is(err, io.EOF) { // as after a check that the port is open
+			c.socket.abort(err)
+		}
+		c.drop()
+	}
+}
+
+// hangUp closes the connection without losing replies. Closing a socket that
+// has input waiting resets it, which destroys whatever the client has yet to
+// read. So hangUp ends only the output, and discards input until the client
+// closes too, if it may linger.
+func (c *Conn) hangUp(mayLinger bool) {
+	if secure, isTLS := c.stream.(*tls.Conn); isTLS {
+		_ = secure.CloseWrite() // a courtesy, queued behind the replies
+	}
+	var closer sync.WaitGroup
+	closer.Go(func() {
+		if sent := c.socket.backlog(0); sent != nil {
+			<-sent
+		}
+		deadline := time.Now()
+		if half, ok := c.socket.Conn.(interface{ CloseWrite() error }); ok && half.CloseWrite() == nil && mayLinger {
+			deadline = deadline.Add(lingerTime)
+		}
+		c.endReadsAt(deadline)
+	})
+	_, _ = io.Copy(io.Discard, c.socket) // any error is the end of the input
+	closer.Wait()
+	c.socket.Close()
+}

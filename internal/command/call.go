@@ -1,0 +1,146 @@
+package command
+
+import (
+	"errors"
+	"io/fs"
+	"time"
+
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/protocol"
+	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/state"
+	"github.com/rankd/rankd/internal/value/board"
+)
+
+// A Call is what a handler sees besides its arguments. One serves command after command.
+type Call struct {
+	Tx     *state.Tx
+	Reply  *protocol.Writer
+	Caller Caller
+	// WasAccepted says that an earlier release has run the commands, so that no newer limit refuses them.
+	WasAccepted bool
+
+	// Of the running command, or of the whole transaction inside EXEC:
+	Keys          [][]byte // that are locked
+	Work          int      // how many members it has been expected to handle
+	InTransaction bool
+	// IsOutOfMemory is found out before locking, and only for commands that MayGrow.
+	IsOutOfMemory bool
+
+	// Of the running command alone:
+	Spec        *Spec
+	frozenBoard *board.Board // a clone that it reads, to release after it
+
+	// Kept from one command to the next only to spare work:
+	keyRoom   [10][]byte
+	scoreRoom [cpucache.Batch]float64
+}
+
+// A Caller is whoever runs commands, as far as a handler on keys needs it.
+type Caller interface {
+	// Block queues on keys, which must be locked, and waits with no lock held. Once taker has
+	// been served, its reply is written. A timeout of 0 is none.
+	Block(keys [][]byte, timeout time.Duration, taker Taker) (timedOut bool)
+	// Stream is [protocol.Writer.Stream] for a command that does its real work in the stream.
+	Stream(args [][]byte, produce func(w *protocol.Writer, flush func() bool))
+}
+
+// A Taker is what a blocking command wants from a key. Its methods run on the
+// goroutine and in the transaction of whichever client fills the key.
+type Taker interface {
+	// CanTake reports whether a key's value, which may be nil, has what it wants.
+	CanTake(keyspace.Value) bool
+	// Take takes it, and writes the command's reply.
+	Take(tx *state.Tx, key []byte, reply *protocol.Writer)
+}
+
+// Window is how many commands are prefetched together, and run before locks are let go.
+const Window = cpucache.Batch
+
+// Lock begins a command or a transaction: it locks keys, or everything.
+func (c *Call) Lock(keys [][]byte, hint keyspace.Hint, everything bool) {
+	c.Keys, c.Work = keys, 0
+	c.Tx.EndCommand()
+	if everything {
+		c.Tx.LockAll()
+	} else {
+		c.Tx.LockHinted(keys, hint)
+	}
+}
+
+// Unlock lets go of the locks, and of all that points into the commands that have run.
+func (c *Call) Unlock() {
+	c.Tx.Unlock()
+	c.Keys = nil
+	clear(c.keyRoom[:])
+}
+
+// Run runs a command whose keys are locked. It either writes one reply or returns an error.
+func (c *Call) Run(s *Spec, args [][]byte) error {
+	c.Spec = s
+	err := guardBoards(c, s, args)
+	if err == nil {
+		err = s.Run(c, args)
+	}
+	if c.frozenBoard != nil {
+		c.frozenBoard.Release()
+		c.frozenBoard = nil
+	}
+	return err
+}
+
+// LongWork is the number of members from which a command counts as long. That
+// many take about a millisecond.
+const LongWork = 4096
+
+// ExpectWork says that the command is about to handle so many members. If they
+// add up to many, over a whole transaction, it narrows its locks for the sake of
+// the clients of other keys.
+func (c *Call) ExpectWork(members int) {
+	c.Work += members
+	if c.Work >= LongWork {
+		c.Tx.Narrow(c.Keys)
+	}
+}
+
+// RecordSize returns how much log a command needs, unless its handler reserves more.
+func (s *Spec) RecordSize(args [][]byte) int {
+	if s.Flags&Writes == 0 {
+		return 0
+	}
+	return state.RecordSize(args...)
+}
+
+// Reserve refuses a write, before it changes anything, if the log would not take it.
+func (c *Call) Reserve(size int) error {
+	if size == 0 {
+		return nil
+	}
+	return logError(c.Tx.Reserve(size))
+}
+
+// ErrReadOnly is Redis's error for a write to a replica.
+const ErrReadOnly Error = "READONLY You can't write against a read only replica."
+
+func logError(err error) error {
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, state.ErrReadOnly) {
+		return ErrReadOnly
+	}
+	if cause, hasPath := errors.AsType[*fs.PathError](err); hasPath {
+		err = cause.Err
+	}
+	return Errorf("MISCONF Writes are refused while the log cannot grow: %v", err)
+}
+
+// reserveMore is Reserve for a handler whose record may outgrow its arguments. A
+// transaction that has begun is not broken up over what the log's slack can take.
+func (c *Call) reserveMore(size int) error {
+	const little = 1 << 10
+	if err := c.Reserve(size); !c.InTransaction || size > little {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,129 @@
+package command
+
+import (
+	"bytes"
+	"math/bits"
+
+	"github.com/rankd/rankd/internal/base/protocol"
+	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/state"
+	"github.com/rankd/rankd/internal/value/zset"
+)
+
+// A commandSet has a bit for each command of a window.
+type commandSet uint64
+
+func (s commandSet) len() int         { return bits.OnesCount64(uint64(s)) }
+func (s commandSet) first() int       { return bits.TrailingZeros64(uint64(s)) }
+func (s commandSet) rest() commandSet { return s & (s - 1) }
+
+// fewToPrefetch is the number of commands, or of keys, below which prefetching gains nothing.
+const fewToPrefetch = 3
+
+// Prefetch loads into the processor's cache what a window of commands will touch. It is only
+// a hint, so it need not predict what the commands do to each other, nor keep its locks
+// until they run.
+func (c *Call) Prefetch(batch []protocol.Command, specs []*Spec, hints *[Window]keyspace.Hint, isHeapLarge bool) {
+	var keyed, probed commandSet
+	for i, s := range specs {
+		if s != nil && (s.Keys.first > 0 || s.Keys.countAt > 0) {
+			keyed |= 1 << i
+			probed |= commandSet(One(s.Probe != nil)) << i
+		}
+	}
+	switch done := prefetchGroups(c, batch, specs, probed); {
+	case c.Tx.IsLarge():
+		prefetchLookups(c, batch, specs, keyed&^done, hints)
+	case isHeapLarge:
+		prefetchLookups(c, batch, specs, probed&^done, hints)
+	}
+}
+
+// prefetchGroups prefetches the commands that share a large value with several others. It returns
+// those that need no more prefetching, which are all if they name few other keys.
+func prefetchGroups(c *Call, batch []protocol.Command, specs []*Spec, all commandSet) (done commandSet) {
+	for todo, others := all, 0; todo != 0; {
+		first := batch[todo.first()]
+		var sameKey commandSet
+		for rest := todo; rest != 0; rest = rest.rest() {
+			if bytes.Equal(batch[rest.first()][1], first[1]) {
+				sameKey |= 1 << rest.first()
+			}
+		}
+		if todo &^= sameKey; sameKey.len() >= fewToPrefetch && prefetchKey(c, batch, specs, sameKey) {
+			done |= sameKey
+		} else if others++; others > fewToPrefetch {
+			return done
+		}
+	}
+	return all
+}
+
+// prefetchKey prefetches some commands of one key, and reports whether its value is large enough for that.
+func prefetchKey(c *Call, batch []protocol.Command, specs []*Spec, which commandSet) bool {
+	first := batch[which.first()]
+	c.Tx.Lock(first[1:2])
+	key := first[1]
+	value := c.Tx.Get(key)
+	switch value.(type) {
+	case nil:
+		value = viewToPrefetch(c, key)
+	case *state.Board:
+		value = c.Tx.Board(key)
+	}
+	if value == nil || value.Len() < LongWork {
+		return false
+	}
+	var probes [Window]zset.Probe
+	n := 0
+	for ; which != 0; which, n = which.rest(), n+1 {
+		specs[which.first()].Probe.fill(&probes[n], batch[which.first()])
+	}
+	switch value := value.(type) {
+	case *state.SortedSet:
+		value.Prefetch(probes[:n])
+	case *state.Board:
+		value.Prefetch(probes[:n])
+	case *state.Set:
+		value.Prefetch(membersOf(probes[:n], new([Window][]byte)))
+	case *state.Hash:
+		value.Prefetch(membersOf(probes[:n], new([Window][]byte)))
+	}
+	return true
+}
+
+func membersOf(probes []zset.Probe, room *[Window][]byte) [][]byte {
+	for i := range probes {
+		room[i] = probes[i].Member
+	}
+	return room[:len(probes)]
+}
+
+// viewToPrefetch returns the view that a key names, if it can be read with no work.
+func viewToPrefetch(c *Call, key []byte) keyspace.Value {
+	if v, err := viewAt(c, key); err == nil && v.board != nil && !v.IsRange() && v.board.Work(&v.Selection) == 0 {
+		return &state.SortedSet{Set: *v.board.Read(&v.Selection).Set}
+	}
+	return nil
+}
+
+// A prober gives the fields of a [zset.Probe] for a command.
+type prober func(args [][]byte) (member []byte, score float64, intent zset.Intent)
+
+func (probe prober) fill(p *zset.Probe, args [][]byte) { p.Member, p.Score, p.Intent = probe(args) }
+
+func probeLookup(args [][]byte) ([]byte, float64, zset.Intent) { return args[2], 0, zset.ToScore }
+func probeRank(args [][]byte) ([]byte, float64, zset.Intent)   { return args[2], 0, zset.ToRank }
+
+// probeWrite looks at the last score and member, whatever options precede them.
+func probeWrite(intent zset.Intent) prober {
+	return func(args [][]byte) ([]byte, float64, zset.Intent) {
+		score, _ := protocol.ParseDouble(args[len(args)-2])
+		return args[len(args)-1], score, intent
+	}
+}
+
+func probeEvent(args [][]byte) ([]byte, float64, zset.Intent) {
+	value, _ := protocol.ParseDouble(args[3])
+	return args[2], value, zset.ToIncrement
+}

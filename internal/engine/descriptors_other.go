@@ -1,9 +1,0 @@
-//go:build !unix
-
-package engine
-
-import "math"
-
-// ClientCapacity returns how many clients the process has handles for, which this
-// system does not limit.
-func ClientCapacity() int64 { return math.MaxUint32 }

@@ -1,0 +1,94 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/rankd/rankd/internal/command"
+	"github.com/rankd/rankd/internal/server/auth"
+	"github.com/rankd/rankd/internal/server/quota"
+)
+
+const (
+	errNoAuth    command.Error = "NOAUTH Authentication required."
+	errWrongPass command.Error = "WRONGPASS invalid username-password pair or user is disabled."
+)
+
+const errQuota command.Error = "ERR a read-only client holds at most 4 MiB of queued commands, watched keys, subscriptions and prefixes"
+
+// admit returns why the client may not run a command just now, or nil.
+func admit(c *Client, s *command.Spec) error {
+	switch {
+	case c.Role == auth.Unauthenticated && s.Flags&command.BeforeAuth == 0:
+		return errNoAuth
+	case c.Role == auth.Reader && s.Flags&(command.Writes|command.Admin|command.Publishes) != 0:
+		return command.Errorf("NOPERM the read-only password gives no permissions to run the '%s' command", s.Name)
+	case c.Role != auth.Admin && s.Flags&command.Dangerous != 0:
+		return command.Errorf("NOPERM User %s has no permissions to run the '%s' command", auth.User, s.Name)
+	case s.Flags&command.Grows != 0 && c.isOverMaxMemory():
+		return command.ErrOutOfMemory
+	case onlyListens(c) && s.Flags&command.WhileSubscribed == 0:
+		return command.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", s.Name)
+	}
+	return nil
+}
+
+func authCommand(c *Client, args [][]byte) error {
+	user, password := []byte(auth.User), args[len(args)-1]
+	switch {
+	case len(args) > 3:
+		return command.ErrSyntax
+	case len(args) == 3:
+		user = args[1]
+	case !c.server.Guard.HasPassword():
+		return command.Error("ERR AUTH <password> called without any password configured for the default user. Are you sure your configuration is correct?")
+	}
+	if err := authenticate(c, user, password); err != nil {
+		return err
+	}
+	return c.OK()
+}
+
+// authenticate gives the client the role of a password. After an error, nothing has changed.
+// Outside a transaction it may wait for its turn, and lets go of its locks to do so.
+func authenticate(c *Client, user, password []byte) error {
+	var patience time.Duration
+	if !c.InTransaction && c.Conn != nil {
+		patience = auth.Patience
+	}
+	role, wait, err := c.server.Guard.CheckPassword(&c.auth, user, password, patience)
+	if wait > 0 {
+		c.Tx.Unlock()
+		c.meter.Stop()
+		defer c.meter.Start() // a wait for its turn is not the command's time
+		turn, cancel := context.WithTimeout(context.Background(), wait)
+		defer cancel()
+		isConnected := c.Conn.Await(turn.Done())
+		if !isConnected {
+			c.leave()
+			return command.Error("ERR the connection is closing")
+		}
+	}
+	switch {
+	case errors.Is(err, auth.ErrWrongPassword):
+		return errWrongPass
+	case err != nil:
+		return command.Errorf("ERR %v", err)
+	}
+	setRole(c, role)
+	return nil
+}
+
+func setRole(c *Client, role auth.Role) {
+	c.Role = role
+	if c.Conn == nil {
+		return
+	}
+	c.Conn.SetTrusted(role != auth.Unauthenticated)
+	if role == auth.Reader {
+		c.Conn.SetAllowance(quota.Held)
+	} else {
+		c.Conn.SetAllowance(0)
+	}
+}

@@ -1,0 +1,103 @@
+package server
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rankd/rankd/internal/base/protocol"
+	"github.com/rankd/rankd/internal/server/auth"
+)
+
+// A clientList is the clients that have connections. It is safe for concurrent use.
+type clientList struct {
+	mu     sync.Mutex
+	lastID int64
+	open   []*Client // oldest first
+	past   Totals    // of those that have closed
+}
+
+// accept returns the handler for a new connection, which it may turn away.
+func (s *Server) accept(conn *protocol.Conn) protocol.Handler {
+	l := &s.clients
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if int64(len(l.open)) >= s.Tunables.MaxClients.Load() {
+		l.past.Rejected++
+		conn.Writer().Error("ERR max number of clients reached")
+		conn.Quit()
+		return turnedAway{}
+	}
+	l.lastID++
+	l.past.Connections++
+	c := s.newClient(conn.Writer())
+	c.identity = identity{
+		ID: l.lastID, Conn: conn, Addr: conn.RemoteAddr().String(), LocalAddr: conn.LocalAddr().String(),
+		IsUnix: conn.LocalAddr().Network() == "unix", OpenedAt: time.Since(s.Started),
+	}
+	if c.IsUnix { // whose clients have no name
+		c.LocalAddr += ":0"
+		c.Addr = c.LocalAddr
+	}
+	c.outbox.ClientID, c.outbox.Conn = c.ID, conn
+	c.meter.ActiveAt, c.auth = c.OpenedAt, auth.NewState(conn.RemoteAddr())
+	setRole(c, s.Guard.FirstRole())
+	c.updateStatus(false)
+	l.open = append(l.open, c)
+	return c
+}
+
+// turnedAway handles a connection that will run nothing.
+type turnedAway struct{}
+
+func (turnedAway) Handle(batch []protocol.Command) int { return len(batch) }
+func (turnedAway) Settle() error                       { return nil }
+func (turnedAway) Close()                              {}
+
+func (l *clientList) remove(c *Client) {
+	if c.Conn == nil {
+		return
+	}
+	cause := c.Conn.CutOffCause()
+	l.mu.Lock()
+	i, wasListed := l.search(c.ID)
+	if wasListed {
+		l.open = slices.Delete(l.open, i, i+1)
+		l.past.add(c.Conn.Usage())
+		if cause != nil {
+			l.past.CutOff++
+		}
+	}
+	l.mu.Unlock()
+	if wasListed && cause != nil {
+		c.server.Logger.Warn("cut off a client", "id", c.ID, "addr", c.Addr, "because", cause)
+	}
+}
+
+// kill ends a client's connection from any goroutine. It is unlisted at once.
+func (l *clientList) kill(c *Client) {
+	c.Conn.Kill(nil)
+	l.remove(c)
+}
+
+func (l *clientList) search(id int64) (i int, found bool) {
+	return slices.BinarySearchFunc(l.open, id, func(c *Client, id int64) int { return cmp.Compare(c.ID, id) })
+}
+
+// find returns the client with an ID, or nil.
+func (l *clientList) find(id int64) *Client {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if i, found := l.search(id); found {
+		return l.open[i]
+	}
+	return nil
+}
+
+// all returns them oldest first.
+func (l *clientList) all() []*Client {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Clone(l.open)
+}

@@ -1,0 +1,135 @@
+package server
+
+import (
+	"github.com/rankd/rankd/internal/base/protocol"
+	"github.com/rankd/rankd/internal/command"
+	"github.com/rankd/rankd/internal/keyspace"
+)
+
+// Handle runs the first commands of a batch, and returns how many.
+func (c *Client) Handle(batch []protocol.Command) int {
+	if c.server.options.Clock != nil { // whose owner expects a step to count before the next tick
+		c.server.Timekeeper.NoticeJump()
+	}
+	c.meter.Start()
+	ran := c.runWindow(batch[:min(len(batch), command.Window)])
+	c.meter.Stop()
+	shedTracked(c)
+	c.updateStatus(false)
+	writePushed(c)
+	return ran
+}
+
+// Settle waits, with no lock held, until all that the replies and messages so far tell of
+// is committed.
+func (c *Client) Settle() error {
+	return c.server.State.WaitCommitted(max(c.Tx.Observed(), c.outbox.Dependencies.Position()))
+}
+
+func (c *Client) runWindow(batch []protocol.Command) (ran int) {
+	var specs [command.Window]*command.Spec
+	for i, args := range batch {
+		if s, err := c.server.table.Resolve(args); err == nil {
+			specs[i] = s
+		}
+	}
+	var hints [command.Window]keyspace.Hint
+	c.prefetch(batch, specs[:len(batch)], &hints)
+	for i, args := range batch {
+		writePushed(c)
+		c.dispatch(specs[i], args, hints[i])
+		if c.isMarked {
+			spendMark(c, specs[i])
+		}
+		ran++
+		if c.Reply.Full() || c.hasLeft {
+			break
+		}
+	}
+	c.Unlock()
+	return ran
+}
+
+func (c *Client) prefetch(batch []protocol.Command, specs []*command.Spec, hints *[command.Window]keyspace.Hint) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.server.logPanic("prefetching", cause)
+			c.Tx.Unlock()
+		}
+	}()
+	c.Prefetch(batch, specs, hints, c.server.isHeapLarge.Load())
+}
+
+// dispatch refuses, queues or executes a command. s is nil if it has no row that accepts it.
+func (c *Client) dispatch(s *command.Spec, args [][]byte, hint keyspace.Hint) {
+	var err error
+	if s == nil {
+		s, err = c.server.table.Resolve(args) // for the reason, which a window does not keep
+	} else {
+		err = admit(c, s)
+	}
+	switch {
+	case err != nil:
+	case c.transaction.isOpen && s.Flags&command.Unqueued == 0:
+		err = queue(c, s, args)
+	default:
+		err = c.execute(s, args, hint)
+	}
+	if err != nil {
+		c.refuse(s, err)
+	}
+}
+
+// execute locks and runs a command. An error means that it has not run.
+func (c *Client) execute(s *command.Spec, args [][]byte, hint keyspace.Hint) error {
+	c.IsOutOfMemory = s.Flags&command.MayGrow != 0 && c.isOverMaxMemory()
+	c.Lock(c.KeysOf(s, args), hint, s.Flags&command.AllKeys != 0)
+	if err := c.Reserve(s.RecordSize(args)); err != nil {
+		return err
+	}
+	c.run(s, args)
+	c.Tx.ServeWaiters()
+	if c.Tx.IsNarrowed() {
+		c.Tx.Unlock()
+	}
+	return nil
+}
+
+// run writes the reply of a command whose keys are locked, and counts it.
+func (c *Client) run(s *command.Spec, args [][]byte) {
+	c.meter.Before(s)
+	start, writes := c.Reply.Mark(), c.Tx.Writes
+	if err := c.runIsolated(s, args, start); err != nil {
+		c.Reply.Error(err.Error())
+		if c.meter.Stats != nil {
+			c.meter.Stats.NoteFailed(s)
+		}
+	}
+	if c.Tx.Writes != writes && s.Flags&command.Grows == 0 {
+		c.server.memory.NoteFreed()
+	}
+	c.Command = s.Name
+	c.Commands++
+	c.meter.After(s, args, c.Reply.Len()-start.Len, c.Work, c.Tx.HasWaited())
+}
+
+// refuse answers a command that is not run. s is nil if it has no row.
+func (c *Client) refuse(s *command.Spec, err error) {
+	if s != nil && c.meter.Stats != nil {
+		c.meter.Stats.NoteRejected(s)
+	}
+	switch {
+	case s != nil && s.Name == "exec":
+		c.transaction.end()
+		c.watched.clear(c.Tx)
+		err = execAborted(err)
+	case c.transaction.isOpen:
+		c.transaction.fail()
+	}
+	c.Reply.Error(err.Error())
+}
+
+// Stream is as in [command.Caller].
+func (c *Client) Stream(args [][]byte, produce func(w *protocol.Writer, flush func() bool)) {
+	c.Reply.Stream(c.meter.Stream(c.Spec, args, produce))
+}

@@ -1,0 +1,93 @@
+package server
+
+import (
+	"bytes"
+	"io"
+	"slices"
+
+	"github.com/rankd/rankd/internal/base/protocol"
+	"github.com/rankd/rankd/internal/command"
+	"github.com/rankd/rankd/internal/server/auth"
+	"github.com/rankd/rankd/internal/state"
+	"github.com/rankd/rankd/internal/value/board"
+)
+
+// A Local runs commands with no connection. Its blocking commands do not wait.
+type Local struct{ client *Client }
+
+// NewLocal returns a client for use by one goroutine. Close must follow.
+func (s *Server) NewLocal() *Local { return &Local{s.newClient(new(protocol.Writer))} }
+
+// NewObserver is NewLocal for a client that can only read, and whose commands show in no
+// statistics and no slow log.
+func (s *Server) NewObserver() *Local {
+	l := s.NewLocal()
+	l.client.Role, l.client.meter.Stats = auth.Reader, nil
+	return l
+}
+
+// Do runs commands and returns their replies, which are valid until the next call.
+// If their writes cannot be made durable it returns nil.
+func (l *Local) Do(batch []protocol.Command) []byte {
+	if err := l.run(batch); err != nil {
+		return nil
+	}
+	return l.client.Reply.Bytes()
+}
+
+// Stream is Do for a reply of any size, which is produced as fast as out takes it.
+// No lock is held meanwhile, so out may use another Local.
+func (l *Local) Stream(command protocol.Command, out io.Writer) error {
+	if err := l.run([]protocol.Command{command}); err != nil {
+		return err
+	}
+	_, err := l.client.Reply.WriteTo(out)
+	return err
+}
+
+func (l *Local) run(batch []protocol.Command) error {
+	l.client.Reply.Reset()
+	for len(batch) > 0 {
+		batch = batch[l.client.Handle(batch):]
+	}
+	return l.client.Settle()
+}
+
+// Definition returns the first field of RANK.INFO without the cost of the rest, which
+// reads every view. It returns nil if the key is not a board.
+func (l *Local) Definition(key []byte) (def *board.Definition) {
+	l.inspect(key, func(b *state.Board) {
+		def = new(*b.Definition())
+		def.Views = slices.Clone(def.Views)
+	})
+	return def
+}
+
+// Meta returns what RANK.META reads for each member, or nil, with no reply to parse.
+func (l *Local) Meta(key []byte, members ...[]byte) ([][]byte, error) {
+	metas := make([][]byte, len(members))
+	for first := 0; first < len(members); first += command.Window {
+		l.inspect(key, func(b *state.Board) {
+			for i := first; i < min(first+command.Window, len(members)); i++ {
+				metas[i] = bytes.Clone(b.Meta(members[i]))
+			}
+		})
+	}
+	return metas, l.client.Settle()
+}
+
+// inspect calls read under the key's lock, if the key is a board.
+func (l *Local) inspect(key []byte, read func(*state.Board)) {
+	tx := l.client.Tx
+	tx.Lock([][]byte{key})
+	defer tx.Unlock()
+	if b := tx.Board(key); b != nil {
+		read(b)
+	}
+}
+
+// Close ends the client.
+func (l *Local) Close() {
+	l.client.Reply.Reset() // which releases what an unsent reply holds
+	l.client.Close()
+}

@@ -1,0 +1,92 @@
+package state
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/paged"
+	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/value/hash"
+	"github.com/rankd/rankd/internal/value/set"
+	"github.com/rankd/rankd/internal/value/zset"
+)
+
+// An Object is a value as MEMORY and OBJECT see it. Every type of value is one.
+type Object interface {
+	keyspace.Value
+	// Size returns the bytes of heap that the value takes, itself included.
+	Size() int
+	// Encoding returns Redis's name for the nearest of its own forms.
+	Encoding() string
+}
+
+// KindOf is a value's TYPE, except that it tells a board from a sorted set.
+func KindOf(value keyspace.Value) string {
+	if _, isBoard := value.(*Board); isBoard {
+		return "board"
+	}
+	return value.Type()
+}
+
+func encodingOf(isCompact bool, otherwise string) string {
+	if isCompact {
+		return "listpack"
+	}
+	return otherwise
+}
+
+// A SortedSet is an [Object] and a [Collection].
+type SortedSet struct{ zset.Set }
+
+func (*SortedSet) Type() string            { return "zset" }
+func (z *SortedSet) Clone() keyspace.Value { return &SortedSet{*z.Set.Clone()} }
+func (z *SortedSet) Size() int             { return paged.SizeOf(z) + z.Set.Size() }
+func (z *SortedSet) Encoding() string      { return encodingOf(z.IsCompact(), "skiplist") }
+
+func (z *SortedSet) Digest(add func([]byte)) {
+	var fact []byte
+	for member, score := range z.All() {
+		fact = append(binary.LittleEndian.AppendUint64(fact[:0], math.Float64bits(score)), member...)
+		add(fact)
+	}
+}
+
+func (z *SortedSet) prefetchMembers(members [][]byte) {
+	if z.WorthPrefetching() {
+		var scores [cpucache.Batch]float64
+		z.Scores(members, scores[:])
+	}
+}
+
+// A Set is an [Object] and a [Collection].
+type Set struct{ set.Set }
+
+func (*Set) Type() string                       { return "set" }
+func (s *Set) Clone() keyspace.Value            { return &Set{*s.Set.Clone()} }
+func (s *Set) Size() int                        { return paged.SizeOf(s) + s.Set.Size() }
+func (s *Set) Encoding() string                 { return encodingOf(s.IsCompact(), "hashtable") }
+func (s *Set) prefetchMembers(members [][]byte) { s.Prefetch(members) }
+
+func (s *Set) Digest(add func([]byte)) {
+	for member := range s.From(0) {
+		add(member)
+	}
+}
+
+// A Hash is an [Object] and a [Collection].
+type Hash struct{ hash.Hash }
+
+func (*Hash) Type() string                      { return "hash" }
+func (h *Hash) Clone() keyspace.Value           { return &Hash{h.Hash.Clone()} }
+func (h *Hash) Size() int                       { return paged.SizeOf(h) + h.Hash.Size() }
+func (h *Hash) Encoding() string                { return encodingOf(h.IsSmall(), "hashtable") }
+func (h *Hash) prefetchMembers(fields [][]byte) { h.Prefetch(fields) }
+
+func (h *Hash) Digest(add func([]byte)) {
+	var fact []byte
+	for field, value := range h.From(0) {
+		fact = append(append(binary.AppendUvarint(fact[:0], uint64(len(field))), field...), value...)
+		add(fact)
+	}
+}
