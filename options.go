@@ -1,6 +1,7 @@
 package rankd
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"io"
@@ -73,6 +74,14 @@ type Options struct {
 	// FS stands in for the disk beneath Dir, in tests.
 	FS persist.FS
 
+	// Peers, if there are any, make the server a node of a replica set. They are the
+	// hosts and ports of its first members. It needs Dir and Advertise.
+	Peers []string
+	// Advertise is the host and port at which other nodes and clients reach this one.
+	Advertise string
+	// DialPeer stands in for the network between nodes, in tests.
+	DialPeer func(ctx context.Context, addr string) (net.Conn, error)
+
 	// Logger is told of loading, snapshots and trouble. The default is silent.
 	Logger *slog.Logger
 	// LogLevel is the level of Logger's handler, for CONFIG to read and change as
@@ -112,6 +121,7 @@ func (o *Options) forServer() server.Options {
 		},
 		MaxClients: o.MaxClients, MaxMemory: o.MaxMemory,
 		Dir: o.Dir, SyncEverySecond: o.SyncEverySecond, FS: o.FS,
+		Peers: o.Peers, Advertise: o.Advertise, DialPeer: o.DialPeer,
 		Logger: o.Logger, LogLevel: o.LogLevel,
 		Clock: o.Clock, ExactClock: o.ExactClock, OwnsProcess: o.OwnsProcess,
 	}

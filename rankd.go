@@ -4,7 +4,11 @@
 // For tests, package rankdtest adds a clock that the test moves.
 package rankd
 
-import "github.com/rankd/rankd/internal/server"
+import (
+	"errors"
+
+	"github.com/rankd/rankd/internal/server"
+)
 
 // A Server is a running rankd.
 type Server struct{ server *server.Server }
@@ -38,11 +42,23 @@ func (s *Server) Tick() { s.server.Tick() }
 // nothing changes.
 func (s *Server) Reload() error { return s.server.Reload() }
 
+// InitReplicas makes a replica set of this node and [Options.Peers], with this node's
+// data. It is needed once, and returns when they all vote.
+func (s *Server) InitReplicas() error {
+	if s.server.Replica() == nil {
+		return errors.New("this server is not a node of a replica set: set Options.Peers")
+	}
+	return s.server.Replica().Init()
+}
+
+// IsLeader reports whether the server takes writes, as a single one always does.
+func (s *Server) IsLeader() bool { return s.server.IsLeader() }
+
 // Done is closed once the server has stopped: by Close, by a client's SHUTDOWN, or
 // because its disk has failed or a write has met a bug. Close then tells which.
 func (s *Server) Done() <-chan struct{} { return s.server.Done() }
 
-// Close disconnects the clients, syncs the files and stops the server, leaving
+// Close hands over the lead of a replica set, disconnects the clients, syncs the files and stops the server, leaving
 // none of its goroutines. It returns the failure that had stopped it, if any.
 // It can be called more than once.
 func (s *Server) Close() error { return s.server.Close() }

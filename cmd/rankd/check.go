@@ -24,7 +24,7 @@ type check struct {
 
 // Run fails if the folder is damaged and stays so.
 func (c *check) Run() error {
-	found, err := server.Inspect(c.Dir, slog.Default())
+	found, isMember, err := server.Inspect(c.Dir, slog.Default())
 	if err != nil {
 		return err
 	}
@@ -38,6 +38,9 @@ func (c *check) Run() error {
 	}
 
 	describeDamage(found)
+	if isMember {
+		return errors.New("the folder is damaged, and is that of a replica set's member: empty it, and the node will join afresh")
+	}
 	if !c.Repair {
 		return errors.New("the folder is damaged: restore a backup, or add --repair to keep the keys listed above")
 	}

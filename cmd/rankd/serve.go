@@ -22,6 +22,9 @@ type serve struct {
 	Appendfsync string `group:"Data" env:"RANKD_APPENDFSYNC" default:"always" enum:"always,everysec" help:"When writes reach the disk: always, before they are acknowledged; or everysec, so that a power failure can lose a second of them."`
 	Ephemeral   bool   `group:"Data" env:"RANKD_EPHEMERAL" help:"Keep no files: the data goes when the server stops."`
 
+	Peers     []string `group:"Replica set" env:"RANKD_PEERS" placeholder:"HOST:PORT" help:"The nodes of a replica set, with commas between them. By default the server stands alone."`
+	Advertise string   `group:"Replica set" env:"RANKD_ADVERTISE" placeholder:"HOST:PORT" help:"The address at which other nodes and clients reach this one."`
+
 	Security securityFlags `group:"Security" embed:""`
 
 	Maxclients int   `group:"Limits" env:"RANKD_MAXCLIENTS" default:"10000" help:"Most clients that may be connected at once."`
@@ -73,6 +76,8 @@ func (s *serve) options() (o rankd.Options, err error) {
 		MaxClients:      s.Maxclients,
 		Dir:             s.Dir,
 		SyncEverySecond: s.Appendfsync == "everysec",
+		Peers:           s.Peers,
+		Advertise:       s.Advertise,
 		OwnsProcess:     true,
 	}
 	switch {

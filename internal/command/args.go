@@ -47,7 +47,8 @@ func ParseAtLeast(arg []byte, least int64, complaint Error) (int, error) {
 	return int(min(n, math.MaxInt)), nil
 }
 
-func parseBetween(arg []byte, least, most int64) (int64, error) {
+// ParseBetween takes an integer within bounds.
+func ParseBetween(arg []byte, least, most int64) (int64, error) {
 	n, err := ParseInt(arg)
 	if err == nil && (n < least || n > most) {
 		err = Errorf("ERR value is out of range, value must between %d and %d", least, most)
@@ -57,7 +58,7 @@ func parseBetween(arg []byte, least, most int64) (int64, error) {
 
 // ParseDatabase takes the number of a database.
 func ParseDatabase(arg []byte) (int, error) {
-	db, err := parseBetween(arg, math.MinInt32, math.MaxInt32)
+	db, err := ParseBetween(arg, math.MinInt32, math.MaxInt32)
 	if err == nil && (db < 0 || db >= keyspace.Databases) {
 		err = Error("ERR DB index is out of range")
 	}

@@ -129,6 +129,9 @@ func logError(err error) error {
 	if errors.Is(err, state.ErrReadOnly) {
 		return ErrReadOnly
 	}
+	if errors.Is(err, state.ErrTooLarge) {
+		return Errorf("ERR %v: a command or transaction may store at most 1 GiB", err)
+	}
 	if cause, hasPath := errors.AsType[*fs.PathError](err); hasPath {
 		err = cause.Err
 	}

@@ -86,7 +86,7 @@ func answerSample(c *Call, from collection, count int64, shape shape) error {
 	return nil
 }
 
-func parseSampleSize(arg []byte) (int64, error) { return parseBetween(arg, -math.MaxInt, math.MaxInt) }
+func parseSampleSize(arg []byte) (int64, error) { return ParseBetween(arg, -math.MaxInt, math.MaxInt) }
 
 // parseSample parses what follows the key: a count, and a word that asks for pairs.
 func parseSample(args [][]byte, word string) (count int64, pairs bool, err error) {

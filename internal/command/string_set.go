@@ -116,7 +116,7 @@ func msetnx(c *Call, args [][]byte) error {
 }
 
 func msetex(c *Call, args [][]byte) error {
-	n, err := parseBetween(args[1], 1, math.MaxInt32)
+	n, err := ParseBetween(args[1], 1, math.MaxInt32)
 	switch {
 	case err != nil:
 		return Error("ERR invalid numkeys value")

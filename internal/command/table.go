@@ -61,6 +61,7 @@ const (
 	Dangerous                         // harms every client, so needs the admin password if there is one
 	Secret                            // has arguments that may hold a password, which the slow log must not show
 	WhileSubscribed                   // is allowed on a RESP2 connection that has subscribed
+	NeedsView                         // tells of the node's role, so waits out a change of that
 	Publishes                         // reaches other clients, so is not for read-only ones
 )
 

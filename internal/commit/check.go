@@ -19,7 +19,7 @@ type Inspection struct {
 // Inspect loads all that is sound in a folder, and changes nothing.
 func Inspect(folder Folder) (*Inspection, error) {
 	s := state.New()
-	loader, endSnapshot := folder.newLoader(s)
+	loader, endSnapshot := folder.NewLoader(s)
 	found, err := persist.Inspect(folder.Dir, folder.Options, loader)
 	if err != nil {
 		return nil, err

@@ -1,7 +1,7 @@
 // Package commit makes records last. A record is committed once no failure that the server
 // promises to survive can undo it, and only then may anything that depends on it leave.
 //
-// [Local] commits by syncing a file.
+// [Local] commits by syncing a file, and package replica by having a majority of nodes sync one.
 package commit
 
 import "github.com/rankd/rankd/internal/state"
@@ -13,8 +13,12 @@ type Log interface {
 	Lost() <-chan struct{}
 	// Snapshots returns what keeps the log short.
 	Snapshots() *Snapshots
+	// Sync makes every record so far durable on this node.
+	Sync() error
 	// Maintain syncs what nobody has waited for. Call it about once a second.
 	Maintain()
-	// Close waits for a snapshot that is being written to be abandoned, and syncs the log.
+	// Halt lets go of whoever waits for a snapshot, or for other nodes. It comes before the clients are closed.
+	Halt()
+	// Close syncs the log.
 	Close() error
 }

@@ -1,7 +1,6 @@
 package commit
 
 import (
-	"log/slog"
 	"time"
 
 	"github.com/rankd/rankd/internal/base/persist"
@@ -14,40 +13,64 @@ type Folder struct {
 	persist.Options
 	// Clock dates the snapshots, and says when one is due.
 	Clock func() time.Time
-	// Upgrade, if set, wraps the loader so that it takes earlier formats too.
-	Upgrade func(*state.State, *state.Loader) persist.Loader
+	// Wrap, if set, wraps a state's loader so that it takes more, such as earlier formats.
+	Wrap func(*state.State, persist.Loader) persist.Loader
 	// WhileSaving, if set, is called as a snapshot starts, and its result as it ends.
 	WhileSaving func() (done func())
 }
 
-func (f *Folder) newLoader(s *state.State) (_ persist.Loader, endSnapshot func() int) {
+// NewLoader returns what fills an empty state. endSnapshot is [state.Loader.EndSnapshot].
+func (f Folder) NewLoader(s *state.State) (_ persist.Loader, endSnapshot func() int) {
 	l := s.NewLoader()
-	if f.Upgrade == nil {
+	if f.Wrap == nil {
 		return l, l.EndSnapshot
 	}
-	return f.Upgrade(s, l), l.EndSnapshot
+	return f.Wrap(s, l), l.EndSnapshot
+}
+
+// LogLoaded logs what loading has found.
+func (f Folder) LogLoaded(s *state.State, store *persist.Store, began time.Time) {
+	f.Logger.Info("loaded", "dir", f.Dir, "keys", s.Census().Total(), "records", store.Recovered.Records, "took", time.Since(began).Round(time.Millisecond))
 }
 
 // Local is the [Log] of a single server.
 type Local struct {
 	*persist.Log
+	state     *state.State
 	store     *persist.Store
 	snapshots *Snapshots
 }
 
-// OpenLocal loads a folder into an empty state. A folder of an earlier format is rewritten.
+// OpenLocal loads a folder into an empty state.
 func OpenLocal(s *state.State, folder Folder) (*Local, error) {
 	began := time.Now()
-	loader, endSnapshot := folder.newLoader(s)
+	loader, endSnapshot := folder.NewLoader(s)
 	store, err := persist.Open(folder.Dir, folder.Options, loader)
 	if err != nil {
 		return nil, err
 	}
 	endSnapshot()
-	folder.Logger.Info("loaded", slog.String("dir", folder.Dir), slog.Int("keys", s.Census().Total()),
-		slog.Int64("records", store.Recovered.Records), slog.Duration("took", time.Since(began).Round(time.Millisecond)))
-	return &Local{store.Log, store, newSnapshots(s, store, folder)}, nil
+	folder.LogLoaded(s, store, began)
+	l := &Local{Log: store.Log, state: s, store: store}
+	l.snapshots = NewSnapshots(s, store, folder, l.save)
+	return l, nil
 }
+
+func (l *Local) save() error {
+	var position int64
+	checkpoint, err := l.state.Checkpoint(func() { position = l.Cut() })
+	if err != nil {
+		return err
+	}
+	err = l.snapshots.Write(position, checkpoint.Len(), func(write func([]byte, bool) error) error {
+		return checkpoint.Encode(persist.ChunkSize, write)
+	})
+	checkpoint.Release(err == nil)
+	return err
+}
+
+// Halt is as in [Log].
+func (l *Local) Halt() { l.snapshots.Abort() }
 
 // Lost is closed when the disk fails.
 func (l *Local) Lost() <-chan struct{} { return l.store.Failed() }

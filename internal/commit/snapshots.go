@@ -32,6 +32,7 @@ type Snapshots struct {
 	state  *state.State
 	store  *persist.Store
 	folder Folder
+	take   func() error
 
 	writing    sync.Mutex // held for the length of a snapshot
 	isStopping atomic.Bool
@@ -54,8 +55,9 @@ type Status struct {
 	LastError    error
 }
 
-func newSnapshots(of *state.State, store *persist.Store, folder Folder) *Snapshots {
-	s := &Snapshots{state: of, store: store, folder: folder, attempted: folder.Clock()}
+// NewSnapshots is given what takes a checkpoint, and passes it to [Snapshots.Write].
+func NewSnapshots(of *state.State, store *persist.Store, folder Folder, take func() error) *Snapshots {
+	s := &Snapshots{state: of, store: store, folder: folder, take: take, attempted: folder.Clock()}
 	s.status.SavedAt = s.attempted
 	if last := store.Recovered.Snapshot; last != nil {
 		s.status.SavedAt, s.status.SnapshotSize, s.position = last.Time, last.Size, last.Position
@@ -106,9 +108,12 @@ func (s *Snapshots) SaveInBackground() error {
 	return nil
 }
 
-// Stop abandons a snapshot that is under way, and refuses any more.
+// Abort has a snapshot that is under way fail soon, and refuses any more.
+func (s *Snapshots) Abort() { s.isStopping.Store(true) }
+
+// Stop is Abort, and waits for that.
 func (s *Snapshots) Stop() {
-	s.isStopping.Store(true)
+	s.Abort()
 	s.writing.Lock()
 	defer s.writing.Unlock()
 }
@@ -121,46 +126,42 @@ func (s *Snapshots) begin() {
 
 // save is called with writing held, and lets go of it.
 func (s *Snapshots) save() error {
-	began := time.Now()
-	summary, err := s.write()
-	took := time.Since(began).Round(time.Millisecond)
-	switch {
-	case err == nil:
-		s.folder.Logger.Info("saved a snapshot", "keys", summary.Items, "bytes", summary.Size, "took", took)
-	case !errors.Is(err, errStopping):
+	began, err := time.Now(), errStopping
+	if !s.isStopping.Load() {
+		err = s.take()
+	}
+	if err != nil && !s.isStopping.Load() {
 		s.folder.Logger.Error("could not save a snapshot", "error", err)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.status.IsSaving, s.status.LastDuration, s.status.LastError = false, took, err
-	if err == nil {
-		s.status.SavedAt, s.status.SnapshotSize, s.position = summary.Time, summary.Size, summary.Position
-		s.status.Saves++
-	}
+	s.status.IsSaving, s.status.LastDuration, s.status.LastError = false, time.Since(began).Round(time.Millisecond), err
 	s.writing.Unlock() // under mu, so that whoever sees this one ended can start the next
 	return err
 }
 
-func (s *Snapshots) write() (summary persist.Summary, err error) {
-	if s.isStopping.Load() {
-		return summary, errStopping
-	}
+// Write stores the chunks that fill writes as the snapshot at a position of the log. Only one
+// call may run at a time.
+func (s *Snapshots) Write(position int64, keys int, fill func(write func(chunk []byte, more bool) error) error) error {
 	if s.folder.WhileSaving != nil {
 		defer s.folder.WhileSaving()()
 	}
-	checkpoint, err := s.state.Checkpoint(func() { summary.Position = s.store.Log.Cut() })
-	if err != nil {
-		return summary, err
-	}
-	summary.Time, summary.Items = s.folder.Clock(), int64(checkpoint.Len())
-	summary.Size, err = s.store.WriteSnapshot(summary, func(w *persist.SnapshotWriter) error {
-		return checkpoint.Encode(persist.ChunkSize, func(chunk []byte, more bool) error {
+	began, summary := time.Now(), persist.Summary{Position: position, Time: s.folder.Clock(), Items: int64(keys)}
+	size, err := s.store.WriteSnapshot(summary, func(w *persist.SnapshotWriter) error {
+		return fill(func(chunk []byte, more bool) error {
 			if s.isStopping.Load() {
 				return errStopping
 			}
 			return w.Write(chunk, more)
 		})
 	})
-	checkpoint.Release(err == nil)
-	return summary, err
+	if err != nil {
+		return err
+	}
+	s.folder.Logger.Info("saved a snapshot", "keys", keys, "bytes", size, "took", time.Since(began).Round(time.Millisecond))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.status.SavedAt, s.status.SnapshotSize, s.position = summary.Time, size, position
+	s.status.Saves++
+	return nil
 }

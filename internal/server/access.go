@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/rankd/rankd/internal/command"
@@ -20,6 +21,9 @@ const errQuota command.Error = "ERR a read-only client holds at most 4 MiB of qu
 // admit returns why the client may not run a command just now, or nil.
 func admit(c *Client, s *command.Spec) error {
 	switch {
+	case c.isExtra && s.Name != "auth" && !strings.HasPrefix(s.Name, "peer|"):
+		c.leave()
+		return errFull
 	case c.Role == auth.Unauthenticated && s.Flags&command.BeforeAuth == 0:
 		return errNoAuth
 	case c.Role == auth.Reader && s.Flags&(command.Writes|command.Admin|command.Publishes) != 0:
@@ -30,6 +34,8 @@ func admit(c *Client, s *command.Spec) error {
 		return command.ErrOutOfMemory
 	case onlyListens(c) && s.Flags&command.WhileSubscribed == 0:
 		return command.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", s.Name)
+	case c.server.replica != nil && s.Flags&usesData != 0:
+		return admitToSet(c, s)
 	}
 	return nil
 }
@@ -59,14 +65,10 @@ func authenticate(c *Client, user, password []byte) error {
 	}
 	role, wait, err := c.server.Guard.CheckPassword(&c.auth, user, password, patience)
 	if wait > 0 {
-		c.Tx.Unlock()
-		c.meter.Stop()
-		defer c.meter.Start() // a wait for its turn is not the command's time
 		turn, cancel := context.WithTimeout(context.Background(), wait)
 		defer cancel()
-		isConnected := c.Conn.Await(turn.Done())
-		if !isConnected {
-			c.leave()
+		c.await(turn.Done())
+		if c.hasLeft {
 			return command.Error("ERR the connection is closing")
 		}
 	}

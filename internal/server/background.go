@@ -36,6 +36,9 @@ func (s *Server) startBackground() {
 	if s.log == nil {
 		return
 	}
+	if s.replica != nil {
+		s.Every(tickInterval, s.dismissSentinelsIfLeaderless)
+	}
 	s.Every(syncInterval, s.log.Maintain)
 	s.background.Go(func() {
 		select {

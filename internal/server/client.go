@@ -2,10 +2,12 @@ package server
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/command"
+	"github.com/rankd/rankd/internal/commit/replica"
 	"github.com/rankd/rankd/internal/server/auth"
 	"github.com/rankd/rankd/internal/server/outbox"
 	"github.com/rankd/rankd/internal/server/pubsub"
@@ -30,6 +32,13 @@ type Client struct {
 	subscriptions pubsub.Subscriber
 	tracker       *tracking.Tracker // nil until tracking is first turned on
 	isMarked      bool              // by CLIENT CACHING
+
+	// In a replica set:
+	view       *replica.View      // that the replies which have yet to leave rest on
+	ledIn      *replica.Term      // if the node has answered it as the leader
+	peer       *replica.Assembler // if it is another node
+	isSentinel atomic.Bool        // whether it listens for the leader
+	isExtra    bool               // whether it came past maxclients, as only a peer may
 
 	hasLeft    bool
 	stopServer bool // after SHUTDOWN, once the replies before it have gone
@@ -125,6 +134,22 @@ func (c *Client) leave() {
 	c.hasLeft = true
 	if c.Conn != nil {
 		c.Conn.Quit()
+	}
+}
+
+// await lets go of the locks and waits, which is not the command's time. If the client
+// disconnects meanwhile, it has left.
+func (c *Client) await(done <-chan struct{}) {
+	c.Tx.Unlock()
+	c.meter.Stop()
+	defer c.meter.Start()
+	if c.Conn == nil {
+		<-done
+		return
+	}
+	isConnected := c.Conn.Await(done)
+	if !isConnected {
+		c.leave()
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/rankd/rankd/internal/base/protocol"
+	"github.com/rankd/rankd/internal/command"
+	"github.com/rankd/rankd/internal/commit/replica"
 	"github.com/rankd/rankd/internal/server/auth"
 )
 
@@ -18,14 +20,20 @@ type clientList struct {
 	past   Totals    // of those that have closed
 }
 
+const errFull command.Error = "ERR max number of clients reached"
+
+// extraForPeers is how many connections past maxclients may show that they are other nodes.
+const extraForPeers = 2 * replica.MaxMembers
+
 // accept returns the handler for a new connection, which it may turn away.
 func (s *Server) accept(conn *protocol.Conn) protocol.Handler {
 	l := &s.clients
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if int64(len(l.open)) >= s.Tunables.MaxClients.Load() {
+	over := int64(len(l.open)) - s.Tunables.MaxClients.Load()
+	if over >= 0 && (s.replica == nil || over >= extraForPeers) {
 		l.past.Rejected++
-		conn.Writer().Error("ERR max number of clients reached")
+		conn.Writer().Error(string(errFull))
 		conn.Quit()
 		return turnedAway{}
 	}
@@ -40,6 +48,7 @@ func (s *Server) accept(conn *protocol.Conn) protocol.Handler {
 		c.LocalAddr += ":0"
 		c.Addr = c.LocalAddr
 	}
+	c.isExtra = over >= 0
 	c.outbox.ClientID, c.outbox.Conn = c.ID, conn
 	c.meter.ActiveAt, c.auth = c.OpenedAt, auth.NewState(conn.RemoteAddr())
 	setRole(c, s.Guard.FirstRole())
@@ -79,6 +88,15 @@ func (l *clientList) remove(c *Client) {
 func (l *clientList) kill(c *Client) {
 	c.Conn.Kill(nil)
 	l.remove(c)
+}
+
+// dismiss closes some clients' connections, once their committed replies have gone.
+func (l *clientList) dismiss(which func(*Client) bool) {
+	for _, c := range l.all() {
+		if which(c) {
+			c.Conn.Dismiss()
+		}
+	}
 }
 
 func (l *clientList) search(id int64) (i int, found bool) {

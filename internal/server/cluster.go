@@ -9,8 +9,6 @@ import (
 // Clients send these to learn what kind of server they have reached. rankd answers
 // as a lone Redis does.
 var clusterCommands = []command.Spec{
-	{Name: "role", Arity: 1, Run: onClient(role),
-		Summary: "Says that the server is a master with no replicas."},
 	{Name: "cluster", Arity: -2, Run: onClient(cluster),
 		Syntax:  "subcommand [argument...]",
 		Summary: "Answers that cluster support is disabled."},
@@ -50,11 +48,3 @@ func cluster(_ *Client, args [][]byte) error {
 }
 
 func noCluster(*Client, [][]byte) error { return errNoCluster }
-
-func role(c *Client, _ [][]byte) error {
-	c.Reply.Array(3)
-	c.Reply.BulkString("master")
-	c.Reply.Int(0)   // the replication offset
-	c.Reply.Array(0) // the replicas
-	return nil
-}

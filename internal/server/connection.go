@@ -103,7 +103,7 @@ func hello(c *Client, args [][]byte) error {
 	w.BulkString("id")
 	w.Int(c.ID)
 	command.WriteField(w, "mode", "standalone")
-	command.WriteField(w, "role", "master")
+	command.WriteField(w, "role", [...]string{"replica", "master"}[command.One(c.server.IsLeader())])
 	w.BulkString("modules")
 	w.Array(0)
 	return nil

@@ -97,7 +97,7 @@ const (
 	anyClient clientKind = iota
 	normalClient
 	subscribedClient
-	replicationClient // of which there are none
+	replicationClient // of which none are listed
 )
 
 func kindOf(s *Client) clientKind {

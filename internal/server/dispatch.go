@@ -1,6 +1,8 @@
 package server
 
 import (
+	"errors"
+
 	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/command"
 	"github.com/rankd/rankd/internal/keyspace"
@@ -8,7 +10,7 @@ import (
 
 // Handle runs the first commands of a batch, and returns how many.
 func (c *Client) Handle(batch []protocol.Command) int {
-	if c.server.options.Clock != nil { // whose owner expects a step to count before the next tick
+	if c.server.options.Clock != nil && c.peer == nil { // whose owner expects a step to count before the next tick
 		c.server.Timekeeper.NoticeJump()
 	}
 	c.meter.Start()
@@ -23,7 +25,14 @@ func (c *Client) Handle(batch []protocol.Command) int {
 // Settle waits, with no lock held, until all that the replies and messages so far tell of
 // is committed.
 func (c *Client) Settle() error {
-	return c.server.State.WaitCommitted(max(c.Tx.Observed(), c.outbox.Dependencies.Position()))
+	position := max(c.Tx.Observed(), c.outbox.Dependencies.Position())
+	if c.view != nil {
+		if err := c.server.replica.WaitRead(position, c.view); err != nil {
+			return err
+		}
+		c.view = nil
+	}
+	return c.server.State.WaitCommitted(position)
 }
 
 func (c *Client) runWindow(batch []protocol.Command) (ran int) {
@@ -100,7 +109,7 @@ func (c *Client) run(s *command.Spec, args [][]byte) {
 	c.meter.Before(s)
 	start, writes := c.Reply.Mark(), c.Tx.Writes
 	if err := c.runIsolated(s, args, start); err != nil {
-		c.Reply.Error(err.Error())
+		c.answerError(err)
 		if c.meter.Stats != nil {
 			c.meter.Stats.NoteFailed(s)
 		}
@@ -125,6 +134,17 @@ func (c *Client) refuse(s *command.Spec, err error) {
 		err = execAborted(err)
 	case c.transaction.isOpen:
 		c.transaction.fail()
+	}
+	c.answerError(err)
+}
+
+// answerError closes the connection instead, if a leader is stepping down.
+func (c *Client) answerError(err error) {
+	if errors.Is(err, errDeposed) || c.ledIn != nil && errors.Is(err, command.ErrReadOnly) {
+		c.leave()
+		if c.Conn != nil && !c.InTransaction {
+			return
+		}
 	}
 	c.Reply.Error(err.Error())
 }

@@ -78,11 +78,6 @@ func reportStats(c *Client, r *report) {
 	r.add("acl_access_denied_auth", census.AuthFailures)
 }
 
-func reportReplication(_ *Client, r *report) {
-	r.add("role", "master")
-	r.add("connected_slaves", 0)
-}
-
 func reportCPU(_ *Client, r *report) {
 	if user, system, err := process.ProcessorTime(); err == nil {
 		r.addDecimal("used_cpu_sys", system, 6)

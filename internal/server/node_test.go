@@ -44,13 +44,7 @@ func connect(t *testing.T, options Options) (*Server, *resptest.Client) {
 
 // wrapLog has a server's local log wrapped.
 func wrapLog(options Options, wrap func(commit.Log) commit.Log) Options {
-	options.OpenLog = func(s *state.State, folder commit.Folder) (commit.Log, error) {
-		log, err := commit.OpenLocal(s, folder)
-		if err != nil {
-			return nil, err
-		}
-		return wrap(log), nil
-	}
+	options.WrapLog = wrap
 	return options
 }
 

@@ -79,7 +79,7 @@ func shutdown(c *Client, args [][]byte) error {
 			noSave = true
 		case command.Is(option, "force"):
 			force = true
-		case !command.Is(option, "now"): // there are no replicas to wait for
+		case !command.Is(option, "now"): // a hand-over takes no time worth saving
 			return command.ErrSyntax
 		}
 	}

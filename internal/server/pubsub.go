@@ -6,6 +6,7 @@ import (
 	"github.com/rankd/rankd/internal/base/glob"
 	"github.com/rankd/rankd/internal/command"
 	"github.com/rankd/rankd/internal/server/pubsub"
+	"github.com/rankd/rankd/internal/state"
 )
 
 var pubSubCommands = []command.Spec{
@@ -78,6 +79,9 @@ func subscribe(kind pubsub.Kind) handler {
 			}
 		}
 		for _, topic := range args[1:] {
+			if kind == pubsub.Channel && string(topic) == switchChannel {
+				c.isSentinel.Store(true)
+			}
 			c.Conn.Listening = true
 			c.subscriptions.Subscribe(kind, topic)
 			confirm(c, kind, topic)
@@ -134,8 +138,29 @@ func confirm(c *Client, kind pubsub.Kind, topic []byte) {
 
 func publish(kind pubsub.Kind) handler {
 	return func(c *Client, args [][]byte) error {
-		return c.Answer(c.server.broker.Publish(kind, args[1], args[2], c.Tx.Dependency()))
+		channel, message := args[1], args[2]
+		if c.server.replica != nil {
+			if err := recordMessage(c, kind, channel, message); err != nil {
+				return err
+			}
+		}
+		return c.Answer(c.server.broker.Publish(kind, channel, message, c.Tx.Dependency()))
 	}
+}
+
+// recordMessage has a message reach the other nodes of a set, in its place among the writes.
+func recordMessage(c *Client, kind pubsub.Kind, channel, message []byte) error {
+	if kind == pubsub.Channel && string(channel) == switchChannel {
+		return command.Errorf("ERR only a node may publish on %s, where it announces the leader", switchChannel)
+	}
+	if err := c.Reserve(state.RecordSize(channel, message)); err != nil && !c.InTransaction {
+		return err
+	}
+	c.Tx.NotePublish(kind == pubsub.ShardChannel, channel, message)
+	if !c.InTransaction {
+		c.Tx.Unlock() // which appends it
+	}
+	return nil
 }
 
 func listChannels(kind pubsub.Kind) handler {

@@ -13,7 +13,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"path/filepath"
+	"net"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,12 +22,11 @@ import (
 	"github.com/rankd/rankd/internal/base/persist"
 	"github.com/rankd/rankd/internal/command"
 	"github.com/rankd/rankd/internal/commit"
+	"github.com/rankd/rankd/internal/commit/replica"
 	"github.com/rankd/rankd/internal/server/auth"
-	"github.com/rankd/rankd/internal/server/process"
 	"github.com/rankd/rankd/internal/server/pubsub"
 	"github.com/rankd/rankd/internal/server/stats"
 	"github.com/rankd/rankd/internal/server/tracking"
-	"github.com/rankd/rankd/internal/server/upgrade"
 	"github.com/rankd/rankd/internal/state"
 )
 
@@ -40,8 +39,13 @@ type Options struct {
 	Dir             string
 	SyncEverySecond bool
 	FS              persist.FS
-	// OpenLog, if set, takes the place of [commit.OpenLocal].
-	OpenLog func(*state.State, commit.Folder) (commit.Log, error)
+	// WrapLog, if set, lets a test stand between a single server and its log.
+	WrapLog func(commit.Log) commit.Log
+
+	// Peers, if there are any, make the server a node of a replica set.
+	Peers     []string
+	Advertise string
+	DialPeer  func(ctx context.Context, addr string) (net.Conn, error)
 
 	Logger   *slog.Logger
 	LogLevel *slog.LevelVar
@@ -67,15 +71,18 @@ type Server struct {
 	options     Options
 	runID       string // differs at each start
 	table       *command.Table
-	log         commit.Log // nil if the server keeps no files
+	log         commit.Log       // nil if the server keeps no files
+	replica     *replica.Replica // which is log, or nil on a single server
 	ports       ports
 	settings    []namedSetting
 	memory      memory.Guard
 	isHeapLarge atomic.Bool
 
-	clients  clientList
-	broker   pubsub.Broker
-	trackers *tracking.Registry
+	lastLeader string                    // that has been announced; under the node's lock
+	leaderless atomic.Pointer[time.Time] // since when no leader has been known
+	clients    clientList
+	broker     pubsub.Broker
+	trackers   *tracking.Registry
 
 	stopping   context.Context
 	stop       context.CancelFunc
@@ -88,6 +95,9 @@ type Server struct {
 // clients can reach it.
 func Start(options Options, network *Network) (_ *Server, err error) {
 	s := newServer(options)
+	if err := options.checkPeers(); err != nil {
+		return nil, err
+	}
 	s.Guard, err = auth.NewGuard(options.Credentials)
 	if err != nil {
 		return nil, err
@@ -103,6 +113,9 @@ func Start(options Options, network *Network) (_ *Server, err error) {
 	s.configure()
 	s.startBackground()
 	listeners := s.serve()
+	if s.replica != nil {
+		s.replica.Start()
+	}
 	go func() {
 		<-s.stopping.Done()
 		s.err = s.close(listeners)
@@ -122,6 +135,9 @@ func newServer(options Options) *Server {
 		table:   table(),
 		done:    make(chan struct{}),
 	}
+	s.Timekeeper = s.State.NewTimekeeper(state.Clocks{
+		Wall: s.nowInMilliseconds, Monotonic: func() int64 { return s.uptime().Milliseconds() }, IsExact: options.ExactClock,
+	}, s.Logger)
 	s.trackers = tracking.NewRegistry(s.State)
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	return s
@@ -132,50 +148,6 @@ func newRunID() string {
 	var id [20]byte
 	_, _ = rand.Read(id[:]) // never fails
 	return hex.EncodeToString(id[:])
-}
-
-// load fills the state from the folder, if there is one, and starts to keep the time.
-func (s *Server) load() (err error) {
-	upgrader := upgrade.New(s.table)
-	if s.options.Dir != "" {
-		s.log, err = s.openLog(upgrader)
-		if err != nil {
-			return err
-		}
-		s.State.StartLogging(s.log)
-	}
-	s.Timekeeper = s.State.NewTimekeeper(state.Clocks{
-		Wall: s.nowInMilliseconds, Monotonic: func() int64 { return s.uptime().Milliseconds() }, IsExact: s.options.ExactClock,
-	}, s.Logger)
-	s.Timekeeper.Start()
-	if upgrader.HasUpgraded() {
-		s.Logger.Info("rewriting the folder in the present format", "format", persist.Version)
-		_ = s.log.Snapshots().Save() // which logs its failure, and the next one will do as well
-	}
-	return nil
-}
-
-func (s *Server) openLog(upgrader *upgrade.Upgrader) (_ commit.Log, err error) {
-	s.options.Dir, err = filepath.Abs(s.options.Dir)
-	if err != nil {
-		return nil, err
-	}
-	folder := commit.Folder{
-		Dir: s.options.Dir, LazySync: s.options.SyncEverySecond, FS: s.options.FS, Logger: s.Logger,
-		Clock: s.Now, Upgrade: upgrader.Wrap,
-	}
-	if s.options.OwnsProcess {
-		folder.WhileSaving = process.LendProcessors
-	}
-	if s.options.OpenLog != nil {
-		return s.options.OpenLog(s.State, folder)
-	}
-	return commit.OpenLocal(s.State, folder)
-}
-
-// Inspect is [commit.Inspect] for a folder of any released format.
-func Inspect(dir string, logger *slog.Logger) (*commit.Inspection, error) {
-	return commit.Inspect(commit.Folder{Dir: dir, Logger: logger, Clock: time.Now, Upgrade: upgrade.New(table()).Wrap})
 }
 
 // Now reads the clock that keys expire by.
@@ -218,7 +190,7 @@ func (s *Server) Close() error {
 
 func (s *Server) close(listeners []io.Closer) error {
 	if s.log != nil {
-		s.log.Snapshots().Stop() // a client may be waiting for one
+		s.log.Halt()
 	}
 	err := closeAll(listeners)
 	s.background.Wait()

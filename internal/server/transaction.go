@@ -78,6 +78,12 @@ func exec(c *Client, _ [][]byte) error {
 		specs, keys = append(specs, s), append(keys, c.KeysOf(s, args)...)
 		recordSize, all = recordSize+s.RecordSize(args), all|s.Flags
 	}
+	if c.server.replica != nil && all&usesData != 0 {
+		if err := admitToSet(c, &command.Spec{Flags: all}); err != nil {
+			c.watched.clear(c.Tx)
+			return err
+		}
+	}
 	c.IsOutOfMemory = all&(command.Grows|command.MayGrow) != 0 && c.isOverMaxMemory()
 	c.Lock(keys, keyspace.Hint{}, all&(command.AllKeys|command.Counts) != 0)
 	c.watched.each(c.Tx, passTime)
@@ -89,7 +95,9 @@ func exec(c *Client, _ [][]byte) error {
 	if c.IsOutOfMemory && all&command.Grows != 0 {
 		return execAborted(command.ErrOutOfMemory)
 	}
-	if err := c.Reserve(recordSize); err != nil {
+	if err := c.Reserve(recordSize); errors.Is(err, command.ErrReadOnly) {
+		return err
+	} else if err != nil {
 		return execAborted(err)
 	}
 

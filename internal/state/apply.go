@@ -15,6 +15,9 @@ import (
 
 // An Applier repeats records, at start-up or on a follower. It is for one goroutine.
 type Applier struct {
+	// Deliver, if set, is given the messages in the records.
+	Deliver Deliverer
+
 	tx   *Tx
 	keys [][]byte
 
@@ -23,6 +26,9 @@ type Applier struct {
 	probes    []zset.Probe
 	probeRoom [cpucache.Batch]zset.Probe
 }
+
+// A Deliverer takes a published message, whose bytes are valid only during the call.
+type Deliverer func(isShard bool, channel, message []byte)
 
 // NewApplier returns one that records nothing itself.
 func (s *State) NewApplier() *Applier { return &Applier{tx: s.timelessTx()} }
@@ -74,7 +80,7 @@ func (a *Applier) survey(record []byte) (needsAll bool, _ error) {
 	d := codec.NewDecoder(record)
 	for op.next(d) {
 		if op.code < opKey {
-			needsAll = true
+			needsAll = needsAll || op.code != opPublish
 			continue
 		}
 		if n := len(a.keys); n == 0 || !bytes.Equal(a.keys[n-1], op.key) {
@@ -98,6 +104,11 @@ func (a *Applier) apply(op *operation) error {
 		return tx.applyZone(string(op.texts[0]), op.texts[1])
 	case opFlush:
 		tx.Flush(int(op.numbers[0]), int(op.numbers[1]))
+		return nil
+	case opPublish:
+		if a.Deliver != nil {
+			a.Deliver(op.numbers[0] != 0, op.texts[0], op.texts[1])
+		}
 		return nil
 	case opSetScore:
 		if len(a.probes) == 0 {

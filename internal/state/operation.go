@@ -24,6 +24,7 @@ var layouts = [...]layout{
 	opTime - FirstTag:         {texts: 1},
 	opZone - FirstTag:         {texts: 2},
 	opFlush - FirstTag:        {numbers: 2},
+	opPublish - FirstTag:      {numbers: 1, texts: 2},
 	opDelete - FirstTag:       {},
 	opDeadline - FirstTag:     {numbers: 1},
 	opPut - FirstTag:          {texts: 1},

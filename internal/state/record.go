@@ -2,6 +2,7 @@ package state
 
 import (
 	"bytes"
+	"errors"
 
 	"github.com/rankd/rankd/internal/base/codec"
 )
@@ -19,6 +20,8 @@ const (
 	opTime opcode = FirstTag + iota
 	opZone
 	opFlush
+	// opPublish changes nothing, and takes a message to the subscribers of every node.
+	opPublish
 
 	// opKey selects the key that the rest work on.
 	opKey
@@ -48,6 +51,9 @@ func RecordSize(args ...[]byte) int {
 	return size
 }
 
+// ErrTooLarge refuses a write past [State.MaxRecord].
+var ErrTooLarge = errors.New("the write is too large to replicate")
+
 // A recorder gathers the record of the changes made under a transaction's present locks.
 // It is a [keyspace.Journal]. With no log it does nothing.
 type recorder struct {
@@ -67,6 +73,9 @@ type recorder struct {
 func (r *recorder) reserve(size int) error {
 	if r.log == nil {
 		return nil
+	}
+	if most := r.state.MaxRecord; most > 0 && size > most-len(r.record.Buffer) {
+		return ErrTooLarge
 	}
 	if lacking := r.promised + size - r.reserved; lacking > 0 {
 		// Enough for a run of commands, so that cores seldom meet at the log.

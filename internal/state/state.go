@@ -55,6 +55,9 @@ type State struct {
 	// every key still locked. It must be set before any transaction runs.
 	OnFlush func(keyspace.Dependency)
 
+	// MaxRecord, if set, is the most bytes that a command or transaction may log.
+	MaxRecord int
+
 	keys keyspace.Store
 	log  Log // nil if nothing is recorded
 
@@ -109,6 +112,13 @@ func (s *State) WaitCommitted(position int64) error {
 		return err
 	}
 	return s.log.Wait(position)
+}
+
+// Quiesce returns once every command that was under way has ended.
+func (s *State) Quiesce() {
+	tx := s.timelessTx()
+	tx.LockAll()
+	tx.Unlock()
 }
 
 // Swap replaces all that the state holds by what has been loaded into another, which must

@@ -52,19 +52,22 @@ type Timekeeper struct {
 	recordedAt int64 // by Monotonic
 }
 
-// NewTimekeeper returns one that has yet to be started.
+// NewTimekeeper returns one that may be used once the state is loaded and logs.
 func (s *State) NewTimekeeper(clocks Clocks, logger *slog.Logger) *Timekeeper {
-	return &Timekeeper{state: s, clocks: clocks, logger: logger, tx: s.NewTx(nil)}
+	return &Timekeeper{state: s, clocks: clocks, logger: logger}
 }
 
-// Start is called when the node begins to take writes, before it takes any. All the time
-// since the latest record then counts as gained by the clock.
-func (k *Timekeeper) Start() {
+// Resume is called before the node begins to take writes. All the time since the latest record
+// then counts as gained by the clock.
+func (k *Timekeeper) Resume() {
 	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.tx = k.state.NewTx(nil)
 	k.tx.LockAll()
-	last, census := k.state.time.Load().Now, k.tx.Census()
+	defer k.tx.Unlock()
+	last := k.state.time.Load().Now
 	switch {
-	case census.Timed == 0:
+	case k.tx.Census().Timed == 0:
 		last = max(last, k.clocks.Wall())
 	case last == 0: // the boards are older than any record of the time
 		k.tx.eachBoard(func(_ []byte, b *Board) { last = max(last, b.Clock()) })
@@ -72,6 +75,12 @@ func (k *Timekeeper) Start() {
 	k.recordedAt = k.clocks.Monotonic()
 	k.origin.Store(last - k.recordedAt)
 	k.state.timekeeper.Store(k)
+}
+
+// CatchUp follows Resume once records can be made, and comes before any client's write.
+func (k *Timekeeper) CatchUp() {
+	k.mu.Lock()
+	k.tx.LockAll()
 	k.recordZones()
 	k.measureHidden()
 	k.tx.Unlock()
@@ -130,6 +139,9 @@ func (k *Timekeeper) Tick() {
 	const minute = int64(time.Minute / time.Millisecond)
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if k.tx == nil { // it has never led
+		return
+	}
 	t, now := k.state.time.Load(), k.clocks.Wall()
 	if isJump(k.gain(now)) || now/minute > t.Now/minute && (len(t.jumps) > 0 || k.state.Census().Timed > 0) {
 		k.record()

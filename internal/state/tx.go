@@ -59,6 +59,19 @@ func (tx *Tx) Expire(key []byte) {
 	}
 }
 
+// NotePublish records a message, for other nodes to deliver. There must be a log.
+func (tx *Tx) NotePublish(isShard bool, channel, message []byte) {
+	e := &tx.recorder.record
+	e.Uint(uint64(opPublish))
+	if isShard {
+		e.Int(1)
+	} else {
+		e.Int(0)
+	}
+	e.Bytes(channel)
+	e.Bytes(message)
+}
+
 // A Waiter queues for something to take from a key; see [keyspace.Listeners.Enqueue].
 type Waiter interface {
 	// Offer is called with the transaction that changed the key, and reports whether the

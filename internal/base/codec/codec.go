@@ -85,6 +85,12 @@ func (d *Decoder) nextChunk() {
 	}
 }
 
+// Rest returns what is left of a decoder's only chunk.
+func (d *Decoder) Rest() []byte {
+	d.More()
+	return d.data
+}
+
 // Fail stops the decoder with ErrMalformed.
 func (d *Decoder) Fail() { *d = Decoder{Err: ErrMalformed} }
 

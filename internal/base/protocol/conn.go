@@ -61,8 +61,9 @@ type Conn struct {
 	sendReply  func([]byte) bool // send at the limit for replies, bound once to spare an allocation
 	sendStream func([]byte) bool // the same for streams
 
-	quitting bool // run nothing more
-	dropped  bool // send nothing more either
+	isDismissed atomic.Bool
+	quitting    bool // run nothing more
+	dropped     bool // send nothing more either
 }
 
 func newConn(conn net.Conn, config *tls.Config, limits Limits) *Conn {
@@ -107,6 +108,12 @@ func (c *Conn) Usage() Usage {
 // Kill closes the connection at once, whatever is unsent. Any goroutine may call it.
 // The cause, which may be nil, is for CutOffCause.
 func (c *Conn) Kill(cause error) { c.socket.abort(cause) }
+
+// Dismiss is Quit from any goroutine: the replies and messages so far are still sent.
+func (c *Conn) Dismiss() {
+	c.isDismissed.Store(true)
+	c.endReadsAt(time.Unix(1, 0))
+}
 
 // CutOffCause returns why the server ended the connection: a limit, a failed
 // handshake or the cause given to [Conn.Kill]. Otherwise it returns nil.

@@ -25,11 +25,13 @@ func (c *Conn) serve(open func(*Conn) Handler, slots lingerSlots) {
 	c.flush()
 	c.turn.Unlock()
 	for !c.quitting && (c.unframed || !c.eof) {
-		if c.unframed {
+		if c.isDismissed.Load() {
+			c.takeLeave()
+		} else if c.unframed {
 			c.runBatch()
 		} else {
 			c.input.recycle()
-			if !c.read() {
+			if !c.read() && !c.isDismissed.Load() {
 				c.drop()
 			}
 		}
@@ -43,6 +45,15 @@ func (c *Conn) serve(open func(*Conn) Handler, slots lingerSlots) {
 	}
 	c.hangUp(isWelcome || hasSlot)
 	c.SetTrusted(true) // which stops the timer
+}
+
+func (c *Conn) takeLeave() {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	c.WritePushed()
+	c.flush()
+	c.Quit()
+	c.endReadsAt(time.Time{})
 }
 
 func (c *Conn) shakeHands() {

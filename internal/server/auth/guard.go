@@ -3,7 +3,9 @@
 package auth
 
 import (
+	"cmp"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"hash/maphash"
 	"sync"
@@ -60,6 +62,36 @@ func (g *Guard) TLS() *tls.Config {
 		return g.sources.TLS
 	}
 	return &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) { return g.tls.Load(), nil }}
+}
+
+// PeerPasswords returns the strongest that there are.
+func (g *Guard) PeerPasswords() []string {
+	p := g.passwords.Load()
+	if len(p.Admin) > 0 {
+		return p.Admin
+	}
+	return p.Main
+}
+
+// PeerTLS returns what to dial the other nodes of a set with, or nil. It presents this node's
+// certificate. It trusts that one too, and those of the authorities for clients, or if there
+// are none the system's.
+func (g *Guard) PeerTLS() *tls.Config {
+	own := cmp.Or(g.tls.Load(), g.sources.TLS)
+	if own == nil {
+		return nil
+	}
+	roots := cmp.Or(own.RootCAs, own.ClientCAs)
+	if roots == nil {
+		roots, _ = x509.SystemCertPool() // nil if it has none
+	}
+	roots = cmp.Or(roots, x509.NewCertPool()).Clone()
+	for _, certificate := range own.Certificates {
+		if leaf, err := x509.ParseCertificate(certificate.Certificate[0]); err == nil {
+			roots.AddCert(leaf)
+		}
+	}
+	return &tls.Config{Certificates: own.Certificates, GetClientCertificate: own.GetClientCertificate, RootCAs: roots, MinVersion: tls.VersionTLS12}
 }
 
 // HasPassword reports whether there is any password to give.

@@ -32,8 +32,8 @@ type Upgrader struct {
 func New(table *command.Table) *Upgrader { return &Upgrader{table: table} }
 
 // Wrap has it fill a state in front of that state's loader.
-func (u *Upgrader) Wrap(s *state.State, loader *state.Loader) persist.Loader {
-	u.loader = loader
+func (u *Upgrader) Wrap(s *state.State, loader persist.Loader) persist.Loader {
+	u.loader = loader.(*state.Loader)
 	u.call = command.Call{Tx: s.NewTx(nil), Reply: new(protocol.Writer), Caller: nobody{}, WasAccepted: true}
 	return u
 }
