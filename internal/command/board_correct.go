@@ -41,7 +41,8 @@ func correct(c *Call, v *view, operations int, correction func() (int, error)) e
 func rankSet(c *Call, args [][]byte) error {
 	pairs := args[2:]
 	inOrder := len(pairs)%2 != 0 && Is(pairs[0], "inorder")
-	if pairs = pairs[One(inOrder):]; len(pairs)%2 != 0 {
+	pairs = pairs[One(inOrder):]
+	if len(pairs)%2 != 0 {
 		return Error("ERR RANK.SET takes pairs of a member and then its score")
 	}
 	v, err := needPeriod(c, "RANK.SET", args[1])

@@ -106,7 +106,8 @@ func alter(c *Call, b *state.Board, options [][]byte) error {
 
 // writeInstant writes a field that is Unix milliseconds, or null for 0.
 func writeInstant(w *protocol.Writer, name string, ms int64) {
-	if w.BulkString(name); ms == 0 {
+	w.BulkString(name)
+	if ms == 0 {
 		w.Null()
 	} else {
 		w.Int(ms)

@@ -20,7 +20,8 @@ func parseOptions(args [][]byte, names []string, flags int, values [][]byte) err
 		case len(args) < width:
 			return Errorf("ERR %s needs a value", strings.ToUpper(names[i]))
 		}
-		if values[i] = args[width-1]; values[i] == nil {
+		values[i] = args[width-1]
+		if values[i] == nil {
 			values[i] = []byte{}
 		}
 		args = args[width:]

@@ -63,7 +63,8 @@ type view struct {
 
 func viewAt(c *Call, key []byte) (v view, err error) {
 	v.name = keyspace.LockName(key)
-	switch v.board = c.Tx.Board(v.name); {
+	v.board = c.Tx.Board(v.name)
+	switch {
 	case v.board == nil:
 	case len(v.name) == len(key):
 		v.Selection = v.board.First()

@@ -26,7 +26,8 @@ func (s shape) writeEntry(w *protocol.Writer, p *page, field, value []byte) (roo
 	if s == nested {
 		w.Array(2)
 	}
-	if w.Bulk(field); s != bare {
+	w.Bulk(field)
+	if s != bare {
 		w.Bulk(value)
 		p.add(value)
 	}
@@ -45,7 +46,8 @@ func (l entryListing) writePage(w *protocol.Writer, h keyspace.Value, next int64
 		if l.onlyValues {
 			field = value
 		}
-		if next++; !l.shape.writeEntry(w, &p, field, value) {
+		next++
+		if !l.shape.writeEntry(w, &p, field, value) {
 			break
 		}
 	}

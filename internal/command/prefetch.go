@@ -50,7 +50,8 @@ func prefetchGroups(c *Call, batch []protocol.Command, specs []*Spec, all comman
 				sameKey |= 1 << rest.first()
 			}
 		}
-		if todo &^= sameKey; sameKey.len() >= fewToPrefetch && prefetchKey(c, batch, specs, sameKey) {
+		todo &^= sameKey
+		if sameKey.len() >= fewToPrefetch && prefetchKey(c, batch, specs, sameKey) {
 			done |= sameKey
 		} else if others++; others > fewToPrefetch {
 			return done

@@ -95,7 +95,8 @@ func parseSample(args [][]byte, word string) (count int64, pairs bool, err error
 			return 0, false, err
 		}
 	}
-	switch pairs = len(args) == 2 && Is(args[1], word); {
+	pairs = len(args) == 2 && Is(args[1], word)
+	switch {
 	case len(args) > 1 && !pairs:
 		err = ErrSyntax
 	case pairs && max(count, -count) > math.MaxInt/2:

@@ -133,7 +133,8 @@ func (s span) len() int { return s.to - s.from }
 
 // skip drops n ranks from the start, and take all but n.
 func (s span) skip(n int) span {
-	if n = min(n, s.len()); s.descending {
+	n = min(n, s.len())
+	if s.descending {
 		s.to -= n
 	} else {
 		s.from += n
@@ -142,7 +143,8 @@ func (s span) skip(n int) span {
 }
 
 func (s span) take(n int) span {
-	if n = min(n, s.len()); s.descending {
+	n = min(n, s.len())
+	if s.descending {
 		s.from = s.to - n
 	} else {
 		s.to = s.from + n
@@ -163,7 +165,8 @@ func (l spanListing) writePage(w *protocol.Writer, value keyspace.Value, next in
 		for ; n < len(members) && room; n++ {
 			room = p.add(members[n])
 		}
-		if next += int64(n); l.shape == bare {
+		next += int64(n)
+		if l.shape == bare {
 			w.Bulks(members[:n])
 		} else {
 			w.Pairs(members[:n], scores, l.shape == nested)
@@ -185,7 +188,8 @@ func (memberListing) writePage(w *protocol.Writer, value keyspace.Value, next in
 	var p page
 	for member := range value.(*state.Set).From(int(next)) {
 		w.Bulk(member)
-		if next++; !p.add(member) {
+		next++
+		if !p.add(member) {
 			break
 		}
 	}

@@ -49,7 +49,8 @@ func (t *Table) Resolve(args [][]byte) (*Spec, error) {
 		return nil, unknownCommand(args)
 	}
 	if parent := s; parent.Subcommands != nil && len(args) > 1 {
-		if s = parent.subcommandNamed(args[1]); s == nil {
+		s = parent.subcommandNamed(args[1])
+		if s == nil {
 			return nil, Errorf("ERR unknown subcommand '%s'. Try %s HELP.", Excerpt(args[1]), parent.Title())
 		}
 	}

@@ -30,7 +30,8 @@ func (o *setOptions) parse(options [][]byte, isOneKey bool) error {
 		case isOneKey && !o.ifMissing && !o.ifExists && o.comparison.accept(options):
 			n = 2
 		default:
-			if n = o.expiry.accept(options, "keepttl"); n == 0 {
+			n = o.expiry.accept(options, "keepttl")
+			if n == 0 {
 				return ErrSyntax
 			}
 		}

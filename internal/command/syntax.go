@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// The table spells a command's arguments once, for the manual and for the hints
+// The table gives a command's arguments once, for the manual and for the hints
 // of redis-cli alike:
 //
 //	WORD   a literal        [x]  optional       a|b   one of

@@ -36,7 +36,8 @@ var badBound = [...]error{
 }
 
 func (in *interval) parse(by measure, low, high []byte) error {
-	if in.by = by; !in.low.parse(by, low) || !in.high.parse(by, high) {
+	in.by = by
+	if !in.low.parse(by, low) || !in.high.parse(by, high) {
 		return badBound[by]
 	}
 	return nil
@@ -47,7 +48,8 @@ func (b *bound) parse(by measure, arg []byte) (ok bool) {
 		b.rank, ok = protocol.ParseInt(arg)
 		return ok
 	}
-	if b.exclusive = len(arg) > 0 && arg[0] == '('; b.exclusive {
+	b.exclusive = len(arg) > 0 && arg[0] == '('
+	if b.exclusive {
 		arg = arg[1:]
 	}
 	switch {

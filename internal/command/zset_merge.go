@@ -85,7 +85,8 @@ func (m *merge) parseOptions(options [][]byte, storing bool) error {
 		case m.op != difference && len(rest) >= len(m.inputs) && Is(option, "weights"):
 			for i := range m.inputs {
 				var ok bool
-				if m.inputs[i].Weight, ok = protocol.ParseDouble(rest[i]); !ok {
+				m.inputs[i].Weight, ok = protocol.ParseDouble(rest[i])
+				if !ok {
 					return Error("ERR weight value is not a float")
 				}
 			}

@@ -157,7 +157,8 @@ func parseMultiPop(args [][]byte) (keys [][]byte, p pop, err error) {
 		return nil, p, ErrSyntax
 	}
 	keys, end, options := args[1:1+n], args[1+n], args[2+n:]
-	if p = (pop{highest: Is(end, "max"), count: 1}); !p.highest && !Is(end, "min") {
+	p = (pop{highest: Is(end, "max"), count: 1})
+	if !p.highest && !Is(end, "min") {
 		return nil, p, ErrSyntax
 	}
 	if len(options) >= 2 && Is(options[0], "count") {

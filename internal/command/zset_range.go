@@ -104,7 +104,8 @@ func (q *rangeQuery) spanIn(z *state.SortedSet) span {
 	case q.offset < 0:
 		return span{}
 	default:
-		if s = s.skip(int(min(q.offset, math.MaxInt))); q.limit >= 0 {
+		s = s.skip(int(min(q.offset, math.MaxInt)))
+		if q.limit >= 0 {
 			s = s.take(int(min(q.limit, math.MaxInt)))
 		}
 	}

@@ -140,7 +140,8 @@ func TestSweepRemovesWhatIsDueInBoundedSteps(t *testing.T) {
 	tx.LockAll()
 	for range 2 * n {
 		key := fmt.Sprint(r.IntN(n))
-		if deadlines[key] = r.Int64N(4); r.IntN(5) > 0 {
+		deadlines[key] = r.Int64N(4)
+		if r.IntN(5) > 0 {
 			tx.Put([]byte(key), &number{}, deadlines[key])
 		} else {
 			delete(deadlines, key)

@@ -55,7 +55,8 @@ func (tx *Tx) Prefetch(keys [][]byte, hints []Hint, opener Opener) {
 			continue
 		}
 		// A value under a claim may be changing.
-		if held |= 1 << i; st.tables[tx.DB] != nil && st.claims.Len() == 0 {
+		held |= 1 << i
+		if st.tables[tx.DB] != nil && st.claims.Len() == 0 {
 			tables[n] = st.tables[tx.DB]
 			hashes[n] = tables[n].keys.WantHome(&lines, key)
 		}

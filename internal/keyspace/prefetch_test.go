@@ -25,10 +25,12 @@ func TestStaleHintsGiveRightValues(t *testing.T) {
 				tx.DB = 1 - tx.DB
 			}
 			name := DBKey{tx.DB, string(key)}
-			if tx.LockHinted(batch[i:i+1], hints[i]); tx.Get(key) != values[name] {
+			tx.LockHinted(batch[i:i+1], hints[i])
+			if tx.Get(key) != values[name] {
 				t.Fatalf("%v has the wrong value", name)
 			}
-			if delete(values, name); !tx.Delete(key) {
+			delete(values, name)
+			if !tx.Delete(key) {
 				values[name] = new(number)
 				tx.Put(key, values[name], Never)
 			}

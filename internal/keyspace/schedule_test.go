@@ -41,23 +41,26 @@ func TestTimeIsReadAgainWhereAnotherHasGoneByALaterInstant(t *testing.T) {
 	store, now := new(Store), int64(100)
 	clock := func() int64 { return now }
 	first, second := newTx(store, clock), newTx(store, clock)
-	here, there := "here", strangerTo(store, "here")
+	here, there := "here", farFrom(store, "here")
 
 	first.Lock(keys(here))
 	first.Now()
 	now = 200
-	if first.Lock(keys(there)); first.Now() != 100 {
+	first.Lock(keys(there))
+	if first.Now() != 100 {
 		t.Errorf("the clock was read again for no reason")
 	}
 	second.Lock(keys(here))
 	second.Now()
 	second.Unlock()
-	if first.Lock(keys(here)); first.Now() != 200 {
+	first.Lock(keys(here))
+	if first.Now() != 200 {
 		t.Errorf("went by %d after another had gone by 200", first.Now())
 	}
 	now = 300
 	first.Unlock()
-	if first.Lock(keys(there)); first.Now() != 300 {
+	first.Lock(keys(there))
+	if first.Now() != 300 {
 		t.Errorf("went by %d after Unlock", first.Now())
 	}
 }
@@ -68,7 +71,7 @@ func TestTimeIsReadAgainWhereAnotherHasBeenWithoutAnInstant(t *testing.T) {
 	store, now := new(Store), int64(100)
 	clock := func() int64 { return now }
 	pipeline, writer := newTx(store, clock), newTx(store, clock)
-	lease, flag := []byte("lease"), []byte(strangerTo(store, "lease"))
+	lease, flag := []byte("lease"), []byte(farFrom(store, "lease"))
 
 	pipeline.Lock([][]byte{lease})
 	pipeline.Put(lease, new(number), pipeline.Now()+50)
@@ -77,10 +80,12 @@ func TestTimeIsReadAgainWhereAnotherHasBeenWithoutAnInstant(t *testing.T) {
 	writer.Put(flag, new(number), Never)
 	writer.Unlock()
 
-	if pipeline.Lock([][]byte{flag}); pipeline.Get(flag) == nil {
+	pipeline.Lock([][]byte{flag})
+	if pipeline.Get(flag) == nil {
 		t.Fatal("the write is missing")
 	}
-	if pipeline.Lock([][]byte{lease}); pipeline.Get(lease) != nil {
+	pipeline.Lock([][]byte{lease})
+	if pipeline.Get(lease) != nil {
 		t.Error("a key that expired at 150 was seen after a write at 200")
 	}
 }
@@ -88,7 +93,7 @@ func TestTimeIsReadAgainWhereAnotherHasBeenWithoutAnInstant(t *testing.T) {
 func TestPrefetchingCostsAPipelineNoReadingOfTheClock(t *testing.T) {
 	store, readings := new(Store), 0
 	tx := newTx(store, func() int64 { readings++; return 100 })
-	both := keys("here", strangerTo(store, "here"))
+	both := keys("here", farFrom(store, "here"))
 	tx.Prefetch(both, make([]Hint, len(both)), nil)
 	for i := range both {
 		tx.Lock(both[i : i+1])
@@ -99,8 +104,8 @@ func TestPrefetchingCostsAPipelineNoReadingOfTheClock(t *testing.T) {
 	}
 }
 
-// strangerTo returns a key in another stripe.
-func strangerTo(s *Store, key string) string {
+// farFrom returns a key in another stripe.
+func farFrom(s *Store, key string) string {
 	other := key
 	for stripeOf([]byte(other)) == stripeOf([]byte(key)) {
 		other += "'"
@@ -134,7 +139,8 @@ func TestScheduleMatchesAMap(t *testing.T) {
 		}
 		for key, at := range instants {
 			if at != Never {
-				if scheduled++; at <= by {
+				scheduled++
+				if at <= by {
 					want[key] = true
 				}
 			}

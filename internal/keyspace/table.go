@@ -53,7 +53,8 @@ func (t *table) schedule(id dict.ID, isHeard bool) {
 		if isHeard {
 			alarm = min(alarm, timed.ChangesAt())
 		}
-		if alarm = max(alarm, Never+1); alarm == math.MaxInt64 {
+		alarm = max(alarm, Never+1)
+		if alarm == math.MaxInt64 {
 			alarm = Never
 		}
 	}

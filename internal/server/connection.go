@@ -63,7 +63,8 @@ func hello(c *Client, args [][]byte) error {
 	}
 	if len(args) > 1 {
 		var ok bool
-		if version, ok = protocol.ParseInt(args[1]); !ok {
+		version, ok = protocol.ParseInt(args[1])
+		if !ok {
 			return command.Error("ERR Protocol version is not an integer or out of range")
 		}
 		if version != 2 && version != 3 {

@@ -29,7 +29,8 @@ func (t *text) write(s string) { *t = append(*t, s...) }
 func (t *text) word(label, value string) { *t = append(append(*t, label...), value...) }
 
 func (t *text) number(label string, value int64) {
-	if t.write(label); uint64(value) < 10 { // as most are
+	t.write(label)
+	if uint64(value) < 10 { // as most are
 		*t = append(*t, '0'+byte(value))
 	} else {
 		*t = strconv.AppendInt(*t, value, 10)

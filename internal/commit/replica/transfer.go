@@ -113,7 +113,7 @@ func (s *sending) read(disk Disk, number uint64) (_ Chunk, err error) {
 	if meta, err := decodeSnapshotMeta(s.chunks[0].Data); err != nil || meta.file != s.file || number >= uint64(len(s.chunks)) {
 		return Chunk{}, errors.New("a newer one has replaced it")
 	}
-	return Chunk{bytes.Clone(s.chunks[number].Data), s.chunks[number].More}, nil
+	return Chunk{Data: bytes.Clone(s.chunks[number].Data), More: s.chunks[number].More}, nil
 }
 
 func (n *Node) beginFetching(offer *pb.Message) {

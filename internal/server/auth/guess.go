@@ -63,7 +63,8 @@ func (t *throttle) pace(source netip.Prefix, isRight bool, patience time.Duratio
 	}
 	now := time.Now()
 	turn := (*limiter).ReserveN(now, 1)
-	if wait = turn.DelayFrom(now); isRight || wait > patience {
+	wait = turn.DelayFrom(now)
+	if isRight || wait > patience {
 		turn.CancelAt(now)
 	}
 	return wait, wait <= patience
@@ -81,7 +82,8 @@ func (g *Guard) CheckPassword(a *State, user, password []byte, patience time.Dur
 		// pick out the right password by answering it at once.
 		a.proven = Unauthenticated
 		var ok bool
-		if wait, ok = g.throttle.pace(a.source, isRight, patience); !ok {
+		wait, ok = g.throttle.pace(a.source, isRight, patience)
+		if !ok {
 			g.Failures.Add(1) // right or wrong, or INFO would give the verdict away
 			return Unauthenticated, 0, ErrTooManyGuesses
 		}

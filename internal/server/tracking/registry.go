@@ -12,7 +12,7 @@ import (
 // A Registry is the trackers of one server that are turned on. It is safe for concurrent use.
 type Registry struct {
 	state *state.State
-	keys  atomic.Int64 // on all keyrings
+	keys  atomic.Int64 // that are tracked
 
 	// broadcasting lists those that go by prefixes, or is nil if none does.
 	broadcasting atomic.Pointer[[]*Tracker]

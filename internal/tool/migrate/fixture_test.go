@@ -92,7 +92,8 @@ func (e *end) expectKeys(want ...string) {
 func (e *end) after(n int, command string, act func()) {
 	e.client.AddHook(observer(func(commands ...redis.Cmder) {
 		if slices.ContainsFunc(commands, func(c redis.Cmder) bool { return strings.EqualFold(c.Name(), command) }) {
-			if n--; n == 0 {
+			n--
+			if n == 0 {
 				act()
 			}
 		}

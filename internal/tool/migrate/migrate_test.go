@@ -200,7 +200,8 @@ func TestRosterGivesEachNameOnce(t *testing.T) {
 		}
 		must(t, names.takeNew(func(batch []string) error {
 			for _, name := range batch {
-				if seen[name]++; seen[name] > 1 {
+				seen[name]++
+				if seen[name] > 1 {
 					return fmt.Errorf("%s came twice", name)
 				}
 			}

@@ -49,7 +49,8 @@ func TestConnectWithTLSAndAPassword(t *testing.T) {
 		"no certificate": {URL: "rediss://" + addr, CACert: certificate.KeyFile},
 	} {
 		_, err := Connect(t.Context(), e)
-		if expectFailure(t, err, want); strings.Contains(err.Error(), "sesame") {
+		expectFailure(t, err, want)
+		if strings.Contains(err.Error(), "sesame") {
 			t.Errorf("the password is in %q", err)
 		}
 	}

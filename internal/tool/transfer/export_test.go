@@ -78,7 +78,8 @@ func TestExportOfOtherKeys(t *testing.T) {
 	for key, want := range map[string]string{"typo": "no key", "typo@day": "no key", "text": "string", "b@day-99": "KEEP", "b@7d": "no view"} {
 		var out bytes.Buffer
 		_, err := Export(t.Context(), s.client, key, &out, ExportOptions{})
-		if expectFailure(t, err, want); out.Len() > 0 {
+		expectFailure(t, err, want)
+		if out.Len() > 0 {
 			t.Errorf("%s wrote %q", key, &out)
 		}
 	}

@@ -107,7 +107,8 @@ func startMockBroker(t *testing.T, kcat string) (addr string) {
 	t.Cleanup(func() { _ = host.Wait() }) // it is killed
 	var said []string
 	for lines := bufio.NewScanner(log); lines.Scan(); said = append(said, lines.Text()) {
-		if addr = regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(lines.Text()); addr != "" {
+		addr = regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(lines.Text())
+		if addr != "" {
 			return addr
 		}
 	}

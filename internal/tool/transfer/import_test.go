@@ -141,7 +141,8 @@ func TestAFailureMidwaySaysWhatWasApplied(t *testing.T) {
 func TestALostConnectionLeavesItsRowsInDoubt(t *testing.T) {
 	s, sent := rankdSite(t), 0
 	s.client.AddHook(beforeBatch{"zadd", func() {
-		if sent++; sent == 2 {
+		sent++
+		if sent == 2 {
 			s.client.Close()
 		}
 	}})

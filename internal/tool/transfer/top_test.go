@@ -51,7 +51,8 @@ func TestTopOfAPeriodIsTheHeadOfAWholeImport(t *testing.T) {
 	s.mustLoad("whole@day", ImportOptions{Replace: true}, file)
 	s.mustLoad("top@day", ImportOptions{Replace: true, Top: new(3)}, file)
 	whole, top := s.export("whole@day", ExportOptions{}), s.export("top@day", ExportOptions{})
-	if s.counts(3, "ZCARD", "top@day"); !strings.HasPrefix(whole, top) {
+	s.counts(3, "ZCARD", "top@day")
+	if !strings.HasPrefix(whole, top) {
 		t.Errorf("the best three:\n%sare not the head of:\n%s", top, whole)
 	}
 }

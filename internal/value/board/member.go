@@ -132,7 +132,7 @@ func (b *Board) enter(member []byte) zset.ID {
 func (b *Board) forget(id zset.ID) {
 	last := b.names.Forget(id)
 	b.setExtra(id, b.extraOf(last))
-	b.extras.Cut(last)
+	b.extras.Truncate(last)
 }
 
 // freeUnused frees what a member no longer needs now that it has left a view, which may

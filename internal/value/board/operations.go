@@ -37,7 +37,8 @@ func (b *Board) holders(at, final int64) iter.Seq2[address, *bucket] {
 			}
 		}
 		for unit, t := range b.tracks {
-			if t = t.since(at); len(t) > 0 && t[0].holds(at) && t[0].end > final &&
+			t = t.since(at)
+			if len(t) > 0 && t[0].holds(at) && t[0].end > final &&
 				!yield(address{unit: period.Unit(unit), start: t[0].start}, &t[0]) {
 				return
 			}
