@@ -53,7 +53,10 @@ func prefetchGroups(c *Call, batch []protocol.Command, specs []*Spec, all comman
 		todo &^= sameKey
 		if sameKey.len() >= fewToPrefetch && prefetchKey(c, batch, specs, sameKey) {
 			done |= sameKey
-		} else if others++; others > fewToPrefetch {
+			continue
+		}
+		others++
+		if others > fewToPrefetch {
 			return done
 		}
 	}

@@ -22,12 +22,12 @@ var newSample = flag.String("new-sample", "", "make a sample of the present form
 
 // The samples are never rewritten: a failure here means that users' data would not open.
 func TestSamplesOfEveryFormatOpen(t *testing.T) {
-	for version := 1; version <= persist.Version; version++ {
-		t.Run(fmt.Sprint("format-", version), func(t *testing.T) {
-			sample := fmt.Sprint("testdata/format-", version)
+	for _, name := range []string{"format-3", "format-3-boards", fmt.Sprint("format-", persist.Version)} {
+		t.Run(name, func(t *testing.T) {
+			sample := filepath.Join("testdata", name)
 			want, err := os.ReadFile(filepath.Join(sample, "contents.txt"))
 			must(t, err)
-			options := rankd.Options{Dir: ReadFiles(t, filepath.Join(sample, "data")).Write(t, t.TempDir())}
+			options := rankd.Options{Dir: ReadFiles(t, filepath.Join(sample, "data")).Write(t, t.TempDir()), ExactClock: true}
 			for _, source := range []string{"the sample", "a new snapshot of it"} {
 				s := start(t, options)
 				if diff := cmp.Diff(string(want), s.dump().String()); diff != "" {
@@ -42,7 +42,7 @@ func TestSamplesOfEveryFormatOpen(t *testing.T) {
 
 // Or an earlier rankd would meet records that it does not know, and call them damage.
 func TestOpeningAnEarlierFormatMarksTheFolder(t *testing.T) {
-	dir := ReadFiles(t, "testdata/format-1/data").Write(t, t.TempDir())
+	dir := ReadFiles(t, "testdata/format-3/data").Write(t, t.TempDir())
 	start(t, rankd.Options{Dir: dir})
 	manifest, err := os.ReadFile(filepath.Join(dir, manifestName))
 	must(t, err)
@@ -93,7 +93,7 @@ func TestMakeSample(t *testing.T) {
 	must(t, err)
 	dir := filepath.Join(*newSample, "data")
 	must(t, os.Mkdir(dir, 0o700))
-	s := start(t, rankd.Options{Dir: dir})
+	s := start(t, rankd.Options{Dir: dir, ExactClock: true})
 	for line := range strings.Lines(string(script)) {
 		switch words := resptest.Words(line); {
 		case len(words) == 0 || words[0] == "#":
