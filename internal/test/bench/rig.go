@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/rankd/rankd/internal/test/peer"
 )
 
 // fullSize is the number of members at which counts are quoted.
@@ -90,18 +92,26 @@ func (r *rig) start(d dataset) (*server, error) {
 			return nil, err
 		}
 	}
-	pin := []string{"taskset", "--cpu-list", strconv.Itoa(r.cores.server)}
-	process, err := r.launch(slices.Concat(pin, r.serving(d.files)), d.tls)
+	process, err := r.launch(r.pinned(d.files), d.tls)
 	if err != nil {
 		return nil, err
 	}
+	return withClient(process), nil
+}
+
+// pinned returns the command line of a server on its core.
+func (r *rig) pinned(p persistence) []string {
+	return slices.Concat([]string{"taskset", "--cpu-list", strconv.Itoa(r.cores.server)}, r.serving(p))
+}
+
+func withClient(process *peer.Server) *server {
 	client := redis.NewClient(&redis.Options{
 		Dialer:      func(context.Context, string, string) (net.Conn, error) { return process.Dial() },
 		Protocol:    2, // as redis-benchmark speaks
 		ReadTimeout: 5 * time.Minute,
 		MaxRetries:  -1, // none
 	})
-	return &server{Server: process, client: client}, nil
+	return &server{Server: process, client: client}
 }
 
 // rest frees the server core. It stops the servers whose data has changed, and

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"syscall"
+	"time"
 
 	"github.com/rankd/rankd/internal/test/peer"
 )
@@ -112,6 +114,30 @@ var allRows = []row{
 	{
 		id: "19", title: "Row 1 in process, two cores on two keys against one core",
 		unit: asFactor, target: atLeast(1.7, ownFigure), measure: parallelSpeedup, rankdOnly: true,
+	},
+	{
+		id: "27", title: "Row 1 on a set of three, every write synced by two",
+		unit: perSecond, target: atLeast(3, rate), measure: replicatedIncrements(32, 1_000_000),
+	},
+	{
+		id: "27", title: "The same, no pipeline",
+		unit: perSecond, target: atLeast(1.5, rate), measure: replicatedIncrements(1, 100_000),
+	},
+	{
+		id: "28", title: "ZREVRANK on a set's leader, against one rankd, pipeline 32",
+		unit: asFactor, target: atLeast(0.9, ownFigure), measure: leaderReads(readRank), rankdOnly: true,
+	},
+	{
+		id: "28", title: "The same, no pipeline",
+		unit: asFactor, target: atLeast(0.9, ownFigure), measure: leaderReads(readRank.unpipelined()), rankdOnly: true,
+	},
+	{
+		id: "29", title: "Gap in acknowledged writes, in 19 of 20 trials, when the leader is killed",
+		unit: inSeconds, target: within(2 * time.Second), measure: failoverGap(syscall.SIGKILL), rankdOnly: true,
+	},
+	{
+		id: "29", title: "The same, when it is stopped by SIGTERM",
+		unit: inSeconds, target: within(100 * time.Millisecond), measure: failoverGap(syscall.SIGTERM), rankdOnly: true,
 	},
 	{
 		id: "connections", title: "Resident memory per connection, of 10,000 that have each run a command",

@@ -1,6 +1,9 @@
 package main
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 const (
 	// noise is the shortfall forgiven where the target is to be level with the peers.
@@ -28,6 +31,12 @@ func atLeast(bound float64, compare comparison) target {
 
 func atMost(bound float64, compare comparison) target {
 	return target{compare, "≤ " + asFactor(bound), func(ratio float64) bool { return ratio <= bound }}
+}
+
+// within bounds rankd's own time, which the ratio then gives as a share of the bound.
+func within(bound time.Duration) target {
+	share := func(own sample, _ []sample) (ratio, bool) { return ratio{value: own.value / bound.Seconds()}, true }
+	return target{share, "≤ " + inSeconds(bound.Seconds()), func(ratio float64) bool { return ratio <= 1 }}
 }
 
 // forScale compares, and sets no bound.

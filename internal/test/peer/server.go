@@ -60,12 +60,19 @@ func start(config *tls.Config, command []string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	return startAt(config, addr, slices.Concat(command, []string{port}))
+}
+
+// StartAt is Start for a command line that names its own port, that of addr.
+func StartAt(addr string, command ...string) (*Server, error) { return startAt(nil, addr, command) }
+
+func startAt(config *tls.Config, addr string, command []string) (*Server, error) {
 	dir, err := os.MkdirTemp("", "rankd-peer-")
 	if err != nil {
 		return nil, err
 	}
 	s := &Server{addr: addr, tls: config}
-	if err := s.launch(dir, slices.Concat(command, []string{port})); err != nil {
+	if err := s.launch(dir, command); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -135,6 +142,9 @@ func (s *Server) Dial() (net.Conn, error) {
 
 // PID returns the server's process id.
 func (s *Server) PID() int { return s.cmd.Process.Pid }
+
+// Signal sends the server a signal.
+func (s *Server) Signal(signal os.Signal) error { return s.cmd.Process.Signal(signal) }
 
 // Output returns what the server has printed. Call it only after Stop.
 func (s *Server) Output() string { return s.output.String() }
