@@ -6,6 +6,8 @@ import "sync"
 type Journal interface {
 	// NoteExpiry is told that an overdue key has been removed.
 	NoteExpiry(db int, key []byte)
+	// IsEmpty reports whether it has nothing to flush.
+	IsEmpty() bool
 	// Flush appends what it has gathered to the log, and returns the position after it, or
 	// 0 if there was nothing. Unless whole is set it keeps the running command's part.
 	Flush(whole bool) (position int64)
@@ -46,7 +48,7 @@ type pendingCommit struct {
 // Dependency covers all that the transaction has seen, and all that it changes until
 // it lets go of its locks.
 func (l *Locks) Dependency() Dependency {
-	if l.journal == nil || l.held == 0 && l.claim == nil {
+	if l.journal == nil || l.held == 0 && l.claim == nil && l.journal.IsEmpty() {
 		return Dependency{position: l.observed}
 	}
 	if l.pending == nil {

@@ -157,9 +157,6 @@ func recordMessage(c *Client, kind pubsub.Kind, channel, message []byte) error {
 		return err
 	}
 	c.Tx.NotePublish(kind == pubsub.ShardChannel, channel, message)
-	if !c.InTransaction {
-		c.Tx.Unlock() // which appends it
-	}
 	return nil
 }
 

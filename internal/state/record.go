@@ -104,6 +104,8 @@ func (r *recorder) begin(op opcode, db int, key []byte) *codec.Encoder {
 	return e
 }
 
+func (r *recorder) IsEmpty() bool { return len(r.record.Buffer) == 0 }
+
 func (r *recorder) NoteExpiry(db int, key []byte) { r.begin(opDelete, db, key) }
 
 // maxKeptRecord is the largest buffer that an idle transaction keeps.

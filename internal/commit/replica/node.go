@@ -250,9 +250,11 @@ func (n *Node) advance() {
 		n.writeNext()
 	}
 	n.updateView()
+	if n.afterHalt != nil && n.jobs == 0 {
+		n.abandonSaves() // which may take one more job
+	}
 	if after := n.afterHalt; after != nil && n.jobs == 0 {
 		n.afterHalt = nil
-		n.abandonSaves()
 		n.abandonTransfers()
 		after()
 	}

@@ -108,8 +108,13 @@ func writeCheckpoint(disk Disk, position int64, meta snapshotMeta, checkpoint *s
 }
 
 func (n *Node) endSave(s *save, err error) {
-	if s.checkpoint != nil {
-		s.checkpoint.Release(err == nil)
+	if checkpoint := s.checkpoint; checkpoint != nil {
+		s.checkpoint = nil
+		n.run(SaveLane, func() func() { // as this takes the keys' locks, whose holder may be waiting for the node
+			checkpoint.Release(err == nil)
+			return func() { n.endSave(s, err) }
+		})
+		return
 	}
 	n.saving, n.saveFailedAt = nil, 0
 	if err == nil {
