@@ -6,7 +6,7 @@ import (
 	"github.com/rankd/rankd/internal/state"
 )
 
-// OK, like its kin, writes a whole reply and returns nil, for a handler to return in turn.
+// OK writes a whole reply and returns nil, for a handler to return in turn. So do its kin.
 func (c *Call) OK() error {
 	c.Reply.OK()
 	return nil

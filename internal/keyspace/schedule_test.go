@@ -41,7 +41,7 @@ func TestTimeIsReadAgainWhereAnotherHasGoneByALaterInstant(t *testing.T) {
 	store, now := new(Store), int64(100)
 	clock := func() int64 { return now }
 	first, second := newTx(store, clock), newTx(store, clock)
-	here, there := "here", farFrom(store, "here")
+	here, there := "here", farFrom("here")
 
 	first.Lock(keys(here))
 	first.Now()
@@ -71,7 +71,7 @@ func TestTimeIsReadAgainWhereAnotherHasBeenWithoutAnInstant(t *testing.T) {
 	store, now := new(Store), int64(100)
 	clock := func() int64 { return now }
 	pipeline, writer := newTx(store, clock), newTx(store, clock)
-	lease, flag := []byte("lease"), []byte(farFrom(store, "lease"))
+	lease, flag := []byte("lease"), []byte(farFrom("lease"))
 
 	pipeline.Lock([][]byte{lease})
 	pipeline.Put(lease, new(number), pipeline.Now()+50)
@@ -93,7 +93,7 @@ func TestTimeIsReadAgainWhereAnotherHasBeenWithoutAnInstant(t *testing.T) {
 func TestPrefetchingCostsAPipelineNoReadingOfTheClock(t *testing.T) {
 	store, readings := new(Store), 0
 	tx := newTx(store, func() int64 { readings++; return 100 })
-	both := keys("here", farFrom(store, "here"))
+	both := keys("here", farFrom("here"))
 	tx.Prefetch(both, make([]Hint, len(both)), nil)
 	for i := range both {
 		tx.Lock(both[i : i+1])
@@ -105,7 +105,7 @@ func TestPrefetchingCostsAPipelineNoReadingOfTheClock(t *testing.T) {
 }
 
 // farFrom returns a key in another stripe.
-func farFrom(s *Store, key string) string {
+func farFrom(key string) string {
 	other := key
 	for stripeOf([]byte(other)) == stripeOf([]byte(key)) {
 		other += "'"

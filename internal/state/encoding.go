@@ -46,6 +46,7 @@ func decodeSortedSet(d *codec.Decoder, n int) keyspace.Value {
 	return &SortedSet{*b.Build()}
 }
 
+// Encode is as in [keyspace.Value].
 func (s *Set) Encode(e *codec.Encoder) {
 	e.Uint(kindSet)
 	e.Uint(uint64(s.Len()))
@@ -122,6 +123,7 @@ func decodeString(d *codec.Decoder) (keyspace.Value, error) {
 	return s, nil
 }
 
+// Encode is as in [keyspace.Value].
 func (h *Hash) Encode(e *codec.Encoder) {
 	e.Uint(kindHash)
 	e.Uint(uint64(h.Len()))

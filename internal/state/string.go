@@ -33,11 +33,20 @@ func withRoom[R any](slice func(*R) []byte) *String {
 	return &s.String
 }
 
-func (*String) Type() string            { return "string" }
+// Type is as in [keyspace.Value].
+func (*String) Type() string { return "string" }
+
+// Clone is as in [keyspace.Value].
 func (s *String) Clone() keyspace.Value { return &String{s.Text.Clone()} }
-func (s *String) Release()              { s.Text.Release() }
-func (s *String) Size() int             { return paged.SizeOf(s) + s.Text.Size() }
-func (s *String) Packed() []byte        { return s.Text.Packed() }
+
+// Release is as in [keyspace.Value].
+func (s *String) Release() { s.Text.Release() }
+
+// Size is as in [Object].
+func (s *String) Size() int { return paged.SizeOf(s) + s.Text.Size() }
+
+// Packed is as in [keyspace.Compact].
+func (s *String) Packed() []byte { return s.Text.Packed() }
 
 // Len counts a string as one member: its key stays even if it is empty.
 func (*String) Len() int { return 1 }
@@ -63,6 +72,7 @@ func (s *String) Hash() *xxh3.Hasher {
 	return h
 }
 
+// Digest is as in [keyspace.Value].
 func (s *String) Digest(add func([]byte)) {
 	sum := s.Hash().Sum128().Bytes()
 	add(sum[:])

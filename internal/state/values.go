@@ -39,11 +39,19 @@ func encodingOf(isCompact bool, otherwise string) string {
 // A SortedSet is an [Object] and a [Collection].
 type SortedSet struct{ zset.Set }
 
-func (*SortedSet) Type() string            { return "zset" }
-func (z *SortedSet) Clone() keyspace.Value { return &SortedSet{*z.Set.Clone()} }
-func (z *SortedSet) Size() int             { return paged.SizeOf(z) + z.Set.Size() }
-func (z *SortedSet) Encoding() string      { return encodingOf(z.IsCompact(), "skiplist") }
+// Type is as in [keyspace.Value].
+func (*SortedSet) Type() string { return "zset" }
 
+// Clone is as in [keyspace.Value].
+func (z *SortedSet) Clone() keyspace.Value { return &SortedSet{*z.Set.Clone()} }
+
+// Size is as in [Object].
+func (z *SortedSet) Size() int { return paged.SizeOf(z) + z.Set.Size() }
+
+// Encoding is as in [Object].
+func (z *SortedSet) Encoding() string { return encodingOf(z.IsCompact(), "skiplist") }
+
+// Digest is as in [keyspace.Value].
 func (z *SortedSet) Digest(add func([]byte)) {
 	var fact []byte
 	for member, score := range z.All() {
@@ -62,12 +70,20 @@ func (z *SortedSet) prefetchMembers(members [][]byte) {
 // A Set is an [Object] and a [Collection].
 type Set struct{ set.Set }
 
-func (*Set) Type() string                       { return "set" }
-func (s *Set) Clone() keyspace.Value            { return &Set{*s.Set.Clone()} }
-func (s *Set) Size() int                        { return paged.SizeOf(s) + s.Set.Size() }
+// Type is as in [keyspace.Value].
+func (*Set) Type() string { return "set" }
+
+// Clone is as in [keyspace.Value].
+func (s *Set) Clone() keyspace.Value { return &Set{*s.Set.Clone()} }
+
+// Size is as in [Object].
+func (s *Set) Size() int { return paged.SizeOf(s) + s.Set.Size() }
+
+// Encoding is as in [Object].
 func (s *Set) Encoding() string                 { return encodingOf(s.IsCompact(), "hashtable") }
 func (s *Set) prefetchMembers(members [][]byte) { s.Prefetch(members) }
 
+// Digest is as in [keyspace.Value].
 func (s *Set) Digest(add func([]byte)) {
 	for member := range s.From(0) {
 		add(member)
@@ -77,12 +93,20 @@ func (s *Set) Digest(add func([]byte)) {
 // A Hash is an [Object] and a [Collection].
 type Hash struct{ hash.Hash }
 
-func (*Hash) Type() string                      { return "hash" }
-func (h *Hash) Clone() keyspace.Value           { return &Hash{h.Hash.Clone()} }
-func (h *Hash) Size() int                       { return paged.SizeOf(h) + h.Hash.Size() }
+// Type is as in [keyspace.Value].
+func (*Hash) Type() string { return "hash" }
+
+// Clone is as in [keyspace.Value].
+func (h *Hash) Clone() keyspace.Value { return &Hash{h.Hash.Clone()} }
+
+// Size is as in [Object].
+func (h *Hash) Size() int { return paged.SizeOf(h) + h.Hash.Size() }
+
+// Encoding is as in [Object].
 func (h *Hash) Encoding() string                { return encodingOf(h.IsSmall(), "hashtable") }
 func (h *Hash) prefetchMembers(fields [][]byte) { h.Prefetch(fields) }
 
+// Digest is as in [keyspace.Value].
 func (h *Hash) Digest(add func([]byte)) {
 	var fact []byte
 	for field, value := range h.From(0) {

@@ -39,11 +39,12 @@ func (r *rig) startSet(ctx context.Context) (set replicaSet, err error) {
 	}
 	for i, addr := range addrs {
 		command := append(r.pinned(synced), "--port", ports[i])
-		if r.name == rankd {
+		switch {
+		case r.name == rankd:
 			command = append(command, "--peers", strings.Join(addrs, ","), "--advertise", addr)
-		} else if i > 0 {
+		case i > 0:
 			command = append(command, "--replicaof", "127.0.0.1", ports[0])
-		} else {
+		default:
 			command = append(command, "--repl-diskless-sync-delay", "0")
 		}
 		process, err := peer.StartAt(addr, command...)
