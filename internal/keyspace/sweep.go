@@ -46,6 +46,8 @@ func (tx *Tx) reschedule(key []byte) {
 type Sweep struct {
 	// Now and Trusted are the instants that [Timed] values go by.
 	Now, Trusted int64
+	// Doubt is how far Now may be ahead. A Timed value that is overdue by less is only hidden.
+	Doubt int64
 	// MayExpire reports whether an overdue key may be removed, and makes room to record that.
 	MayExpire func(key []byte) bool
 	// Maintain does a short step of the work of a Timed value, whose key is locked, and
@@ -103,7 +105,12 @@ func (w *Sweep) expire(tx *Tx, st *stripe, t *table) (done int) {
 		return 0
 	}
 	var room [expiryStep]dict.ID
-	ids := st.appendDue(room[:0], t, t.deadlines.through(tx.Now()-1), expiryStep)
+	due := t.deadlines.through(tx.Now() - 1)
+	if t.chores.len > 0 {
+		w.announceSpared(tx, st, t)
+		due = filter(due, func(id dict.ID) bool { return !w.spares(t, id) })
+	}
+	ids := st.appendDue(room[:0], t, due, expiryStep)
 	t.prefetchRemoval(ids)
 	for _, key := range t.copyKeys(ids) {
 		if !w.MayExpire(key) {
@@ -113,6 +120,33 @@ func (w *Sweep) expire(tx *Tx, st *stripe, t *table) (done int) {
 		done++
 	}
 	return done
+}
+
+func (w *Sweep) spares(t *table, id dict.ID) bool {
+	return t.deadline(id) >= w.Now-w.Doubt && isTimed(t.value(id))
+}
+
+// announceSpared tells of each such key once, as it is gone for all that a client can see.
+func (w *Sweep) announceSpared(tx *Tx, st *stripe, t *table) {
+	if t.sparedThrough == tx.Now() || w.Doubt == 0 {
+		return
+	}
+	isNews := func(id dict.ID) bool { return t.deadline(id) >= t.sparedThrough && w.spares(t, id) }
+	ids := st.appendDue(nil, t, filter(t.deadlines.through(tx.Now()-1), isNews), math.MaxInt)
+	t.sparedThrough = tx.Now()
+	for i, key := range t.copyKeys(ids) {
+		tx.announce(tx.find(key), t.value(ids[i]), false)
+	}
+}
+
+func filter(ids iter.Seq[dict.ID], keep func(dict.ID) bool) iter.Seq[dict.ID] {
+	return func(yield func(dict.ID) bool) {
+		for id := range ids {
+			if keep(id) && !yield(id) {
+				return
+			}
+		}
+	}
 }
 
 func (w *Sweep) maintain(tx *Tx, st *stripe, t *table) (done int) {

@@ -10,12 +10,13 @@ import (
 
 // A table holds the keys of one database that fall in one stripe.
 type table struct {
-	keys      dict.Dict
-	values    paged.Array[Value]
-	deadlines schedule
-	chores    schedule // every Timed value, by when it has memory to free
-	alarms    schedule // some of those, by when they are to be woken
-	suffixed  int      // how many keys go on past their lock names
+	keys          dict.Dict
+	values        paged.Array[Value]
+	deadlines     schedule
+	chores        schedule // every Timed value, by when it has memory to free
+	alarms        schedule // some of those, by when they are to be woken
+	sparedThrough int64    // see [Sweep.announceSpared]
+	suffixed      int      // how many keys go on past their lock names
 }
 
 // tableOf returns the table of a database, which it makes if need be.

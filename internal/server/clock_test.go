@@ -127,7 +127,71 @@ func TestAClockThatIsSetBackMergesNoPeriods(t *testing.T) {
 		s.jump(3 * day)
 		s.expectSame(twin)
 	}
-	if jumps := s.Info()["clock_jumps"]; jumps != "0" {
-		t.Errorf("INFO tells of %s jumps", jumps)
+}
+
+func TestAClockThatIsSetBackAfterDowntimeMergesNoPeriods(t *testing.T) {
+	s, twin := newSite(t), newSite(t)
+	for _, each := range []*site{s, twin} {
+		each.restart(4 * day)
+		for range 5 {
+			each.run(day)
+			each.Prepare("RANK.ADD hot daily 1")
+		}
+	}
+	s.jump(-3 * day)
+	s.Prepare("RANK.INFO hot")
+	s.jump(3 * day)
+	s.expectSame(twin)
+}
+
+func TestAClockMayComeBackRoughly(t *testing.T) {
+	for name, story := range map[string]func(s *site){
+		"too far": func(s *site) {
+			s.restart(365 * day)
+			s.jump(-365*day - 20*time.Minute)
+			s.server.Tick()
+			s.jump(20 * time.Minute)
+		},
+		"after a set-back": func(s *site) {
+			s.restart(-365 * day)
+			s.restart(365 * day)
+			s.restart(365 * day)
+			s.restart(-365 * day)
+		},
+		"twice, to two jumps": func(s *site) { s.restart(3 * day); s.restart(365 * day); s.restart(-365 * day); s.restart(-3 * day) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			story(s)
+			s.expectSame(newSite(t))
+		})
+	}
+}
+
+func TestAJumpOnlyHidesABoardThatHasADeadline(t *testing.T) {
+	s, twin := newSite(t), newSite(t)
+	s.Prepare("EXPIRE hot 7776000", "SET plain 1 EX 7776000")
+	twin.Prepare("EXPIRE hot 7776000")
+	s.jump(365 * day)
+	s.server.Tick()
+	s.Check("EXISTS hot hot@7d", ":0")
+	s.jump(-365 * day)
+	s.expectSame(twin)
+
+	s.jump(365 * day)
+	s.server.Tick()
+	s.run(8 * day)
+	s.Check("DBSIZE", ":0")
+}
+
+func TestWhatLapsesOnAnIdleServerLeavesTheDisk(t *testing.T) {
+	s := newSite(t)
+	s.server.Tick()
+	s.Prepare("SAVE")
+	before := s.Figure("rdb_saves")
+	s.run(100 * day)
+	s.Prepare("SAVE") // which waits for any that is under way
+	if saves := s.Figure("rdb_saves"); saves != before+2 {
+		t.Errorf("the count of snapshots went from %v to %v", before, saves)
 	}
 }

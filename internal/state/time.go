@@ -14,8 +14,6 @@ const (
 	minJump = int64(time.Hour / time.Millisecond)
 	// probation is the running time after which a jump is believed.
 	probation = 7 * 24 * minJump
-	// tolerance is how far off a clock may be that has come back.
-	tolerance = int64(5 * time.Minute / time.Millisecond)
 )
 
 // A recordedTime is what the records have said of the time. It is never modified.
@@ -27,16 +25,16 @@ type recordedTime struct {
 	zoneRules map[string][]byte
 }
 
-// A jump is a step of the wall clock that the monotonic clock did not take.
+// A jump is a step ahead that the wall clock took, and the monotonic clock did not.
 type jump struct {
-	size   int64 // below 0 if the clock was set back
+	size   int64
 	seenAt int64 // in running time
 }
 
 // doubt returns how far the clock may be ahead.
 func (t *recordedTime) doubt() (ms int64) {
 	for _, j := range t.jumps {
-		ms += max(j.size, 0)
+		ms += j.size
 	}
 	return ms
 }
@@ -54,51 +52,49 @@ type timeStep struct {
 func (t *recordedTime) step(now, ran, gained int64) timeStep {
 	s := timeStep{now: max(now, t.Now), running: t.running + ran}
 	s.jumps = slices.DeleteFunc(slices.Clone(t.jumps), func(j jump) bool { return s.running-j.seenAt >= probation })
-	switch remaining, unexplained := cancel(s.jumps, gained); {
-	case gained > minJump:
-		s.jumps = remaining
-		if unexplained > minJump {
-			s.addJump(unexplained)
-		}
-	case gained >= -minJump:
-	case unexplained >= -tolerance:
-		s.now, s.jumps, s.isReturn = max(now, t.Trusted), remaining, true
-	default:
-		s.now = now
+	if gained > minJump {
 		s.addJump(gained)
+	}
+	if gained < -minJump {
+		s.now, s.isReturn = now, s.undoJumps(-gained)
+	}
+	if s.isReturn {
+		s.now = max(now, t.Trusted)
 	}
 	return s
 }
 
-// cancel sets a step of the clock off against the latest jumps that went the other way, and
-// returns what is left of both.
-func cancel(jumps []jump, size int64) ([]jump, int64) {
-	jumps = slices.Clone(jumps)
-	for len(jumps) > 0 && size != 0 {
-		last := &jumps[len(jumps)-1]
-		if last.size > 0 == (size > 0) {
-			break
-		}
-		if rest := last.size + size; rest > 0 == (last.size > 0) && max(rest, -rest) > tolerance {
-			last.size = rest
-			return jumps, 0
-		}
-		size += last.size
-		jumps = jumps[:len(jumps)-1]
-		if size > 0 == (last.size > 0) {
-			return jumps, 0
-		}
-	}
-	return jumps, size
-}
-
-// addJump joins jumps that come in quick succession, which keeps the list short.
+// addJump keeps the list short, by joining the oldest.
 func (s *timeStep) addJump(size int64) {
-	if n := len(s.jumps); n > 0 && s.jumps[n-1].size > 0 == (size > 0) && s.running-s.jumps[n-1].seenAt < minJump {
-		size += s.jumps[n-1].size
-		s.jumps = s.jumps[:n-1]
+	const most = 64
+	if len(s.jumps) == most {
+		s.jumps[1].size += s.jumps[0].size
+		s.jumps = s.jumps[1:]
 	}
 	s.jumps = append(s.jumps, jump{size, s.running})
+}
+
+// undoJumps takes a step back off the latest jumps, and reports whether it is their undoing. It is
+// if it about equals them, or else lands in the stretch that one skipped, as when part of that
+// was real downtime. Any other step lands in time that the server has lived through.
+func (s *timeStep) undoJumps(back int64) bool {
+	var sum int64
+	for i, j := range slices.Backward(s.jumps) {
+		sum += j.size
+		rest, margin := sum-back, max(minJump, sum/10)
+		if rest < -margin {
+			continue
+		}
+		if sinceLanding := s.running - j.seenAt + sum - j.size; rest > margin && back <= sinceLanding {
+			return false
+		}
+		s.jumps = s.jumps[:i]
+		if rest > 0 {
+			s.jumps = append(s.jumps, jump{rest, j.seenAt})
+		}
+		return true
+	}
+	return false
 }
 
 func (s *timeStep) encode() []byte {

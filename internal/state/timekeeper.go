@@ -174,12 +174,11 @@ func (k *Timekeeper) record() {
 	k.recordedAt = running
 	k.origin.Store(step.now - running)
 
-	next := k.state.time.Load()
-	if next.doubt() != old.doubt() {
+	if k.state.time.Load().doubt() != old.doubt() {
 		k.measureHidden()
 	}
 	if isJump(gained) && tx.Census().Timed > 0 {
-		k.report(time.Duration(gained)*time.Millisecond, step.isReturn, next.doubt() > old.doubt())
+		k.report(time.Duration(gained)*time.Millisecond, step.isReturn)
 	}
 }
 
@@ -191,15 +190,15 @@ func (k *Timekeeper) measureHidden() {
 	k.hiddenMemory.Store(int64(size))
 }
 
-func (k *Timekeeper) report(gained time.Duration, isReturn, isDoubted bool) {
+func (k *Timekeeper) report(gained time.Duration, isReturn bool) {
 	switch by := gained.Abs().Round(time.Second); {
-	case isDoubted:
+	case gained > 0:
 		k.jumps.Add(1)
 		k.logger.Warn("the clock has jumped ahead, or the server was down: boards keep what that hides for 7 days",
 			"by", by, "hidden_bytes", k.hiddenMemory.Load())
 	case isReturn:
 		k.logger.Warn("the clock has come back from a jump: boards have again what it hid", "by", by)
-	case gained < 0:
+	default:
 		k.logger.Warn("the clock has been set back: boards wait until it reaches their time", "by", by)
 	}
 }
@@ -214,7 +213,7 @@ func (k *Timekeeper) Jumps() (seen, hiddenMemory int64) { return k.jumps.Load(),
 func (tx *Tx) Sweep() (worked bool) {
 	t := tx.state.time.Load()
 	sweep := keyspace.Sweep{
-		Now: t.Now, Trusted: t.Trusted,
+		Now: t.Now, Trusted: t.Trusted, Doubt: t.Now - t.Trusted,
 		MayExpire: func(key []byte) bool { return tx.Reserve(RecordSize(key)) == nil },
 	}
 	if tx.Reserve(1) == nil {
@@ -223,6 +222,9 @@ func (tx *Tx) Sweep() (worked bool) {
 	tx.Unlock()
 	sweep.Maintain = func(key []byte) bool {
 		b := tx.Board(key)
+		if b.FreeAt() <= t.Trusted { // so that what it frees leaves the disk too
+			tx.state.noteUnsaved()
+		}
 		b.Maintain(sweep.Now)
 		return b.ChangesAt() > sweep.Now // or else the log has just filled up
 	}
