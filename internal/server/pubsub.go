@@ -79,7 +79,7 @@ func subscribe(kind pubsub.Kind) handler {
 			}
 		}
 		for _, topic := range args[1:] {
-			if kind == pubsub.Channel && string(topic) == switchChannel {
+			if listensForLeader(kind, topic) {
 				c.isSentinel.Store(true)
 			}
 			c.Conn.Listening = true
@@ -150,8 +150,8 @@ func publish(kind pubsub.Kind) handler {
 
 // recordMessage has a message reach the other nodes of a set, in its place among the writes.
 func recordMessage(c *Client, kind pubsub.Kind, channel, message []byte) error {
-	if kind == pubsub.Channel && string(channel) == switchChannel {
-		return command.Errorf("ERR only a node may publish on %s, where it announces the leader", switchChannel)
+	if isSentinelChannel(kind, channel) {
+		return command.Errorf("ERR only a node may publish on %s, where it announces the leader", channel)
 	}
 	if err := c.Reserve(state.RecordSize(channel, message)); err != nil && !c.InTransaction {
 		return err

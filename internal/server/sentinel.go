@@ -11,6 +11,7 @@ import (
 	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/command"
 	"github.com/rankd/rankd/internal/commit/replica"
+	"github.com/rankd/rankd/internal/server/pubsub"
 )
 
 // Every node answers as a Sentinel too, so that clients find the leader by themselves.
@@ -18,7 +19,25 @@ import (
 const (
 	masterName    = "rankd"
 	switchChannel = "+switch-master"
+	// node-redis listens by a pattern that lacks the plus, so it hears only of the old leader's
+	// becoming a follower.
+	switchPattern   = "switch-master"
+	followerChannel = "+slave"
 )
+
+// sentinelChannels are those that clients act on. A message there can redirect or crash one.
+var sentinelChannels = []string{
+	switchChannel, followerChannel, "+slave-reconf-done", "+sentinel", "+reboot", "+sdown", "-sdown", "+odown", "-odown",
+}
+
+func isSentinelChannel(kind pubsub.Kind, channel []byte) bool {
+	return kind == pubsub.Channel && slices.Contains(sentinelChannels, string(channel))
+}
+
+// listensForLeader reports whether a subscription is that of a client in Sentinel mode.
+func listensForLeader(kind pubsub.Kind, topic []byte) bool {
+	return kind == pubsub.Channel && string(topic) == switchChannel || kind == pubsub.Pattern && string(topic) == switchPattern
+}
 
 var sentinelCommands = []command.Spec{
 	{Name: "sentinel", Arity: -2, Summary: "Tells clients where the leader is, under the name rankd.", Subcommands: []command.Spec{
@@ -27,7 +46,7 @@ var sentinelCommands = []command.Spec{
 		{Name: "sentinel|master", Arity: 3, Run: asSentinel(describeLeader), Syntax: "name",
 			Summary: "Describes the leader."},
 		{Name: "sentinel|masters", Arity: 2, Run: asSentinel(listLeaders),
-			Summary: "Lists the one leader."},
+			Summary: "Lists the leader, if one is known."},
 		{Name: "sentinel|replicas", Arity: 3, Run: asSentinel(listFollowers), Syntax: "name",
 			Summary: "Describes the followers."},
 		{Name: "sentinel|slaves", Arity: 3, Run: asSentinel(listFollowers), Syntax: "name",
@@ -45,6 +64,8 @@ func asSentinel(answer func(w *protocol.Writer, status *replica.Status)) command
 			c.Reply.NullArray()
 		case !isOurs:
 			return command.Error("ERR No such master with that name")
+		case status.Leader == "" && command.Is(args[1], "masters"):
+			c.Reply.Array(0) // after an error, redis-py would ask no other node
 		case status.Leader == "":
 			return command.Errorf("MASTERDOWN %v", cmp.Or(status.Refusal, replica.ErrNoLeader))
 		default:
@@ -118,10 +139,14 @@ func (s *Server) announceLeader(leader string) {
 	}
 	s.Logger.Info("the leader is known", "leader", leader)
 	s.leaderless.Store(nil)
-	oldHost, oldPort := splitAddr(cmp.Or(s.lastLeader, leader))
+	old := cmp.Or(s.lastLeader, leader)
+	oldHost, oldPort := splitAddr(old)
 	host, port := splitAddr(leader)
 	s.lastLeader = leader
 	s.deliver(false, []byte(switchChannel), fmt.Appendf(nil, "%s %s %d %s %d", masterName, oldHost, oldPort, host, port))
+	if old != leader {
+		s.deliver(false, []byte(followerChannel), fmt.Appendf(nil, "slave %s %s %d @ %s %s %d", old, oldHost, oldPort, masterName, host, port))
+	}
 }
 
 func (s *Server) dismissSentinelsIfLeaderless() {
