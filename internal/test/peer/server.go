@@ -60,13 +60,16 @@ func start(config *tls.Config, command []string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return startAt(config, addr, slices.Concat(command, []string{port}))
+	return StartTLSAt(config, addr, slices.Concat(command, []string{port})...)
 }
 
 // StartAt is Start for a command line that names its own port, that of addr.
-func StartAt(addr string, command ...string) (*Server, error) { return startAt(nil, addr, command) }
+func StartAt(addr string, command ...string) (*Server, error) {
+	return StartTLSAt(nil, addr, command...)
+}
 
-func startAt(config *tls.Config, addr string, command []string) (*Server, error) {
+// StartTLSAt is StartAt for a server that speaks TLS to a client with config, unless that is nil.
+func StartTLSAt(config *tls.Config, addr string, command ...string) (*Server, error) {
 	dir, err := os.MkdirTemp("", "rankd-peer-")
 	if err != nil {
 		return nil, err
@@ -146,13 +149,29 @@ func (s *Server) PID() int { return s.cmd.Process.Pid }
 // Signal sends the server a signal.
 func (s *Server) Signal(signal os.Signal) error { return s.cmd.Process.Signal(signal) }
 
+// Dir returns the server's working directory.
+func (s *Server) Dir() string { return s.cmd.Dir }
+
+// Wait waits for the server to exit, and returns an error unless it did so with success.
+func (s *Server) Wait() error {
+	select {
+	case <-s.exited:
+	case <-time.After(startTimeout):
+		return fmt.Errorf("still running after %v", startTimeout)
+	}
+	if !s.cmd.ProcessState.Success() {
+		return errors.New(s.cmd.ProcessState.String())
+	}
+	return nil
+}
+
 // Output returns what the server has printed. Call it only after Stop.
 func (s *Server) Output() string { return s.output.String() }
 
 // Restart kills the server and runs it again, with the same directory and port.
 // It returns the time from the start of the new process to its first answer.
 func (s *Server) Restart() (time.Duration, error) {
-	s.kill()
+	s.Kill()
 	start := time.Now()
 	err := s.launch(s.cmd.Dir, s.cmd.Args)
 	return time.Since(start), err
@@ -161,11 +180,12 @@ func (s *Server) Restart() (time.Duration, error) {
 // Stop kills the server, waits for it to exit and removes its directory.
 // It can be called more than once.
 func (s *Server) Stop() error {
-	s.kill()
+	s.Kill()
 	return os.RemoveAll(s.cmd.Dir)
 }
 
-func (s *Server) kill() {
+// Kill kills the server and waits for it to exit. Its directory stays.
+func (s *Server) Kill() {
 	if s.cmd.Process != nil {
 		_ = s.cmd.Process.Kill() // fails only if the process has already exited
 	}

@@ -31,13 +31,16 @@ type Conn struct {
 	replies *bufio.Reader
 }
 
+// NewConn speaks RESP2 on a socket, such as one with TLS.
+func NewConn(socket net.Conn) *Conn { return &Conn{socket: socket, replies: bufio.NewReader(socket)} }
+
 // Dial connects to addr. It sends nothing unless the protocol needs a HELLO.
 func Dial(addr string, protocol Protocol) (*Conn, error) {
 	socket, err := net.DialTimeout("tcp", addr, Patience)
 	if err != nil {
 		return nil, err
 	}
-	c := &Conn{socket: socket, replies: bufio.NewReader(socket)}
+	c := NewConn(socket)
 	if protocol == RESP2 {
 		return c, nil
 	}
