@@ -16,34 +16,46 @@ import (
 	"github.com/rankd/rankd/internal/test/resptest"
 )
 
+// A library is a client in another language, with its programs in testdata.
+type library struct {
+	scenario, failover string
+	interpreter        func(testing.TB) string
+	probe              []string // arguments that fail if the library is missing
+}
+
+var nodeRedis = library{"node-redis.js", "failover-node-redis.js", onPath("node"), []string{"-e", "require.resolve('redis')"}}
+
+var libraries = []library{
+	nodeRedis,
+	{"ioredis.js", "failover-ioredis.js", onPath("node"), []string{"-e", "require.resolve('ioredis')"}},
+	{"redis_py.py", "failover_redis_py.py", python, []string{"-c", "import redis"}},
+	{"phpredis.php", "failover-phpredis.php", onPath("php"), []string{"--ri", "redis"}},
+	{"redis_rb.rb", "failover_redis_rb.rb", onPath("ruby"), []string{"-e", "require 'redis'"}},
+}
+
+func onPath(name string) func(testing.TB) string {
+	return func(t testing.TB) string { return peertest.Program(t, name) }
+}
+
+func python(t testing.TB) string { return peertest.Pinned(t, "python", "python") }
+
+// require returns the interpreter for one of the library's programs, or skips as [peertest.Require] does.
+func (l library) require(t *testing.T, program string) (interpreter string) {
+	interpreter = l.interpreter(t)
+	_, err := output(command(t, interpreter, l.probe...))
+	peertest.Require(t, err)
+	// Go's cache of test results notices only the files that Go itself looks at.
+	must(os.Stat(filepath.Join(programDir, program)))(t)
+	return interpreter
+}
+
 func TestOtherLanguages(t *testing.T) {
-	onPath := func(name string) func(testing.TB) string {
-		return func(t testing.TB) string { return peertest.Program(t, name) }
-	}
-	python := func(t testing.TB) string { return peertest.Pinned(t, "python", "python") }
-
-	clients := []struct {
-		program     string
-		interpreter func(testing.TB) string
-		probe       []string // arguments that fail if the library is missing
-	}{
-		{"node-redis.js", onPath("node"), []string{"-e", "require.resolve('redis')"}},
-		{"ioredis.js", onPath("node"), []string{"-e", "require.resolve('ioredis')"}},
-		{"redis_py.py", python, []string{"-c", "import redis"}},
-		{"phpredis.php", onPath("php"), []string{"--ri", "redis"}},
-		{"redis_rb.rb", onPath("ruby"), []string{"-e", "require 'redis'"}},
-	}
-	for _, client := range clients {
-		t.Run(client.program, func(t *testing.T) {
+	for _, library := range libraries {
+		t.Run(library.scenario, func(t *testing.T) {
 			t.Parallel()
-			interpreter := client.interpreter(t)
-			_, err := output(command(t, interpreter, client.probe...))
-			peertest.Require(t, err)
-			// Go's cache of test results notices only the files that Go itself looks at.
-			must(os.Stat(filepath.Join(programDir, client.program)))(t)
-
+			interpreter := library.require(t, library.scenario)
 			checkScenario(t, func(t *testing.T, server endpoint) []byte {
-				args := []string{client.program, server.url()}
+				args := []string{library.scenario, server.url()}
 				if server.caFile != "" {
 					args = append(args, server.caFile)
 				}
@@ -57,8 +69,7 @@ func TestOtherLanguages(t *testing.T) {
 func TestRedisPyCachesOnTheClient(t *testing.T) {
 	const program = "redis_py_cache.py"
 	must(os.Stat(filepath.Join(programDir, program)))(t)
-	python := peertest.Pinned(t, "python", "python")
-	got := must(output(command(t, python, program, serve(t, rankd.Options{}).url())))(t)
+	got := must(output(command(t, python(t), program, serve(t, rankd.Options{}).url())))(t)
 	if want := "[b'ann'] 1\n[b'ann'] 1\n[b'bob'] 2\n"; got != want {
 		t.Errorf("got leaders and reads %q, want %q", got, want)
 	}
