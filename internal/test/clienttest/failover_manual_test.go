@@ -11,7 +11,9 @@ import (
 )
 
 func TestTheManualQuotesTheTestedPrograms(t *testing.T) {
-	squeeze := func(code string) string { return strings.Join(strings.Fields(strings.ReplaceAll(code, ":=", "=")), " ") }
+	squeeze := func(code string) string {
+		return strings.Join(strings.Fields(strings.ReplaceAll(code, ":=", "=")), " ")
+	}
 	tested := squeeze(string(must(os.ReadFile("failover_test.go"))(t)))
 	for _, library := range libraries {
 		tested += squeeze(string(must(os.ReadFile(filepath.Join(programDir, library.failover)))(t)))
