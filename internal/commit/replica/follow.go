@@ -30,6 +30,7 @@ type following struct {
 
 // Receive takes a message from another node.
 func (n *Node) Receive(m *Message) {
+	defer n.failOnPanic()
 	if n.isHalted {
 		return
 	}

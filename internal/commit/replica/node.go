@@ -27,7 +27,9 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"time"
 
 	"go.etcd.io/raft/v3"
@@ -213,6 +215,7 @@ func (n *Node) startRaft(found *Loader) (err error) {
 
 // Tick moves the node's timers on.
 func (n *Node) Tick() {
+	defer n.failOnPanic()
 	now := n.Host.Now()
 	if n.isHalted || now-n.tickedAt < minTickGap {
 		return
@@ -237,6 +240,7 @@ func (n *Node) Flush() { n.advance() }
 
 // advance does all that can be done without waiting. Every way into the node ends with it.
 func (n *Node) advance() {
+	defer n.failOnPanic()
 	for more := true; more && !n.isHalted; more = n.raft != nil && n.raft.HasReady() {
 		if n.raft != nil {
 			n.noteRole()
@@ -331,6 +335,7 @@ func (n *Node) run(lane Lane, job func() (then func())) {
 	n.Host.Run(lane, func() func() {
 		then := job()
 		return func() {
+			defer n.failOnPanic()
 			n.jobs--
 			then()
 			n.advance()
@@ -361,6 +366,16 @@ func (n *Node) fail(err error) {
 		n.halt(nil)
 	}
 	n.Host.Fail(err)
+}
+
+// failOnPanic is deferred. Raft panics at a message that contradicts its log, and the node may be
+// running on the goroutine of a connection, which would recover and let it go on half changed.
+func (n *Node) failOnPanic() {
+	if cause := recover(); cause != nil {
+		n.Logger.Error("the node has panicked", "cause", cause, "stack", string(debug.Stack()))
+		n.fail(fmt.Errorf("replication cannot go on: %v", cause))
+		n.updateView()
+	}
 }
 
 // restart goes back to what the disk holds, as after a crash.
