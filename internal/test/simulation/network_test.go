@@ -14,6 +14,8 @@ type network struct {
 	cuts map[link]int // how many partitions sever a link
 	// These are the odds for each message.
 	loss, repetition, delay float64
+	// onSend, if set, sees each frame.
+	onSend func(link, []byte)
 }
 
 func (w *world) machineAt(addr string) *machine {
@@ -28,6 +30,9 @@ func (w *world) send(l link, m *replica.Message) {
 		return
 	}
 	frame := m.Encode(nil)
+	if w.network.onSend != nil {
+		w.network.onSend(l, frame)
+	}
 	for more := true; more; more = w.chance(w.network.repetition) {
 		delay := w.upTo(3 * ms)
 		if w.chance(w.network.delay) {
@@ -39,6 +44,9 @@ func (w *world) send(l link, m *replica.Message) {
 
 func (w *world) deliver(l link, frame []byte) {
 	m, err := replica.DecodeMessage(frame)
+	if err != nil && w.isForging {
+		return
+	}
 	if err != nil {
 		w.failf("%s has sent what cannot be received: %v", l.from, err)
 	}

@@ -144,12 +144,17 @@ func (p *process) runNext(lane replica.Lane) {
 func (p *process) Show(v *replica.View) {
 	p.view = v
 	p.world.note("%s shows leader %q, serving %t, changing %t, refusal: %v", p, v.Leader, v.Term != nil, v.IsChanging, v.Refusal)
-	if p.node != nil {
-		p.checkSet()
+	if p.node == nil || p.world.isForging {
+		return
 	}
+	p.checkSet()
 	if v.Term != nil {
 		p.checkLeases()
 	}
 }
 
-func (p *process) Fail(err error) { p.world.failf("%s fails: %v", p, err) }
+func (p *process) Fail(err error) {
+	if !p.world.isForging {
+		p.world.failf("%s fails: %v", p, err)
+	}
+}

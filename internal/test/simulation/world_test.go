@@ -28,6 +28,8 @@ type world struct {
 	history  history
 	clients  int // that have not finished
 	isCalm   bool
+	// isForging says that frames are damaged on purpose, so that a node may stop or go astray.
+	isForging bool
 	// The clients only read until then, so that a node which is cut off can still win an election.
 	lullUntil time.Duration
 
@@ -87,7 +89,7 @@ func (w *world) runFor(length time.Duration) {
 
 // await fails the run unless obstacle comes to return nil.
 func (w *world) await(obstacle func() error) {
-	const patience = time.Minute
+	const patience = 12 * time.Second
 	for deadline := w.now + patience; obstacle() != nil; w.runFor(100 * ms) {
 		if w.now > deadline {
 			w.failf("the set does not recover: %v\n%s", obstacle(), w.describe())
