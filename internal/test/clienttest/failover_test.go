@@ -51,7 +51,7 @@ func rueidisSentinel(t *testing.T, nodes []string) failover.Sender {
 func checkSentinelClient(t *testing.T, rankd string, connect sentinelClient) {
 	options := failover.Options{Program: rankd, Password: password}
 	set := startSet(t, options)
-	checkFailovers(t, set, connect(t, set.Addrs()))
+	checkFailovers(set, connect(t, set.Addrs()))
 
 	// A node that is in no set answers as one that is cut off does.
 	addr := failover.FreeAddr(t)
@@ -68,7 +68,7 @@ func startSet(t *testing.T, options failover.Options) *failover.Set {
 
 // checkFailovers writes while a leader is killed, and while one hands over. It does both twice,
 // since a client starts by asking the first node, which is also the first leader.
-func checkFailovers(t *testing.T, set *failover.Set, send failover.Sender) {
+func checkFailovers(set *failover.Set, send failover.Sender) {
 	load := set.StartLoad(1, send)
 	for range 2 {
 		killed := set.Leader()
