@@ -35,7 +35,7 @@ func (n *Node) Receive(m *Message) {
 		return
 	}
 	isOurs := n.identity.isMember && m.Set == n.identity.set
-	if isOurs {
+	if isOurs && m.From != n.identity.node { // as Init sends to this node too
 		n.notePeer(m)
 	}
 	switch {

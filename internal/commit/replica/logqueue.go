@@ -45,10 +45,11 @@ func (n *Node) queueAppend(m *pb.Message) {
 	n.writes = append(n.writes, logWrite{message: m})
 }
 
-// queueIdentity has the identity stored as it is now. then may be nil.
+// queueIdentity has the identity stored as it is when its turn comes, for a write that is ahead of
+// it may make the node a member. then may be nil.
 func (n *Node) queueIdentity(then func()) {
-	record := n.identity.record()
 	n.writes = append(n.writes, logWrite{task: func() (func() error, func()) {
+		record := n.identity.record()
 		return func() error { return n.store(record, true) }, then
 	}})
 }
