@@ -34,7 +34,8 @@ func (n *Node) proposeChange(next Membership, steps ...*pb.ConfChangeSingle) {
 		next.encode(&e)
 		err = n.raft.ProposeConfChange(&pb.ConfChangeV2{Changes: steps, Context: e.Buffer})
 	}
-	n.term.isChanging = err == nil
+	n.term.isChanging, n.term.isLeaving = err == nil, err == nil && next.withID(n.identity.node) == nil
+	n.updateRefusal()
 }
 
 // reconcile takes the next step towards a set of voters that have the data and one format.
@@ -44,17 +45,24 @@ func (n *Node) reconcile() {
 	}
 	m, format := n.membership, n.Format
 	var caughtUp []uint64
+	var gone *Member
 	n.raft.WithProgress(func(id uint64, _ raft.ProgressType, p tracker.Progress) {
 		if peer := n.peers[id]; peer != nil {
 			format = min(format, peer.format)
 		} else if id != n.identity.node {
 			format = 0
 		}
-		if p.Match > 0 && p.Match >= n.term.goal && n.isResponsive(id) {
+		if p.Match >= max(n.term.goal, n.changedAt) && n.isResponsive(id) {
 			caughtUp = append(caughtUp, id)
+		}
+		// A voter that has the entry which added a learner at its address is who is really there.
+		if voter := m.withID(id); gone == nil && voter != nil && voter.Suffrage == Voter && p.Match >= n.changedAt {
+			gone = m.at(voter.Addr, Learner)
 		}
 	})
 	switch learner := m.find(func(l Member) bool { return l.Suffrage == Learner && slices.Contains(caughtUp, l.ID) }); {
+	case gone != nil: // a hello that came late has added it
+		n.proposeChange(m.without(gone.ID), step(pb.ConfChangeRemoveNode, gone.ID))
 	case learner != nil:
 		n.promote(*learner)
 	case m.IsForming && len(caughtUp) == len(m.Members):
@@ -84,16 +92,16 @@ func (n *Node) receiveHello(m *Message) {
 	if n.term == nil || !n.membership.hasAddr(m.FromAddr) || m.FromAddr == n.Addr || n.membership.withID(m.From) != nil {
 		return
 	}
-	if err := n.admit(m, false); err != nil {
+	if err := n.admit(m); err != nil {
 		n.warn("a node at a member's address cannot join", "because", err)
 	}
 }
 
 // admit takes the next step towards having the sender of a hello as a learner. One that has been
-// removed from this set may come back with its data, if it has been asked to.
-func (n *Node) admit(m *Message, isInvited bool) error {
+// in this set may come back with its data: a late hello from its address may have displaced it.
+func (n *Node) admit(m *Message) error {
 	isOurs := m.Set == n.identity.set
-	if err := unfitness(m.IsEmpty || isOurs && isInvited, m.Set != 0 && !isOurs); err != nil {
+	if err := unfitness(m.IsEmpty || isOurs, m.Set != 0 && !isOurs); err != nil {
 		return fmt.Errorf("%s %w", m.FromAddr, err)
 	}
 	switch stale := n.membership.at(m.FromAddr, Learner); {
@@ -144,7 +152,7 @@ func (n *Node) Add(addr string, done func(error)) {
 			case n.membership.withID(hello.From) != nil:
 				return true, fmt.Errorf("%s is a member under another address: remove that first", addr)
 			}
-			return false, n.admit(hello, true)
+			return false, n.admit(hello)
 		}, nil
 	})
 }

@@ -23,6 +23,7 @@ type Term struct {
 	askedAt     time.Duration // for a confirmation
 	proposed    []batch       // and not yet committed
 	isChanging  bool          // whether a membership has been proposed, and not yet applied
+	isLeaving   bool          // whether that is one without this node
 	goal        uint64        // the commit index at the last tick, which a learner must reach
 	handOver    *handOver
 	yieldedAt   time.Duration // when it last tried to hand over for its disk's sake
@@ -98,7 +99,7 @@ func (n *Node) takeOver(t *Term) {
 }
 
 func (n *Node) updateRefusal() {
-	if t := n.term; t == nil || t.phase < open || t.handOver != nil {
+	if t := n.term; t == nil || t.phase < open || t.handOver != nil || t.isLeaving {
 		n.Ledger.refuse(state.ErrReadOnly)
 	} else {
 		n.Ledger.refuse(n.diskTrouble())
@@ -117,7 +118,9 @@ func (n *Node) proposeNext() {
 	if t.phase == established && !n.membership.IsForming {
 		n.takeOver(t)
 	}
-	for !t.handOver.hasBegun() {
+	// A leader's own removal stays its last entry. With a longer log it would refuse its vote to
+	// a node that has yet to hear of the commit, and so still needs that vote.
+	for !t.handOver.hasBegun() && !t.isLeaving {
 		b, found := n.Ledger.take(len(t.proposed) == 0)
 		if !found {
 			break
