@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	pb "go.etcd.io/raft/v3/raftpb"
+
 	"github.com/rankd/rankd/internal/commit/replica"
 )
 
@@ -13,7 +15,8 @@ var faults = []func(*world, *machine){
 	(*world).isolate, (*world).isolate, (*world).partition, (*world).disturbNetwork,
 	(*world).crash, (*world).crashAll, (*world).cutPower, (*world).upgrade, (*world).pause, (*world).skewClock,
 	(*world).fillDisk, (*world).wipe, (*world).save, (*world).transfer, (*world).add, (*world).remove, (*world).initAgain,
-	(*world).lull, (*world).restartLastFollower, (*world).deafenDuringTransfer, (*world).saveInIsolation,
+	(*world).lull, (*world).restartFollowers, (*world).isolateAmidChange, (*world).wipeAgain, (*world).saveInIsolation,
+	(*world).echo, (*world).removeLeaderUnheard,
 }
 
 // startFaults draws from only some kinds, as one can hide the effects of another.
@@ -84,6 +87,13 @@ func (w *world) disturbNetwork(*machine) {
 	w.note("the network loses %v, repeats %v and delays %v", n.loss, n.repetition, n.delay)
 }
 
+// echo repeats messages from any time before, whose senders may be long gone.
+func (w *world) echo(*machine) {
+	for range min(len(w.network.echoes), 10) {
+		w.after(w.upTo(time.Second), pick(w, w.network.echoes...))
+	}
+}
+
 func (w *world) crash(m *machine) { m.crash() }
 
 func (w *world) crashAll(spared *machine) {
@@ -119,9 +129,12 @@ func (w *world) fillDisk(m *machine) {
 // wipe takes one member's folder, and only if the set is whole and can spare it.
 func (w *world) wipe(m *machine) {
 	leader, err := w.agreement()
-	if err != nil || len(leader.Members)-w.operator.removals < 3 || m.process == nil {
-		return
+	if err == nil && len(leader.Members)-w.operator.removals >= 3 && m.process != nil {
+		w.erase(m)
 	}
+}
+
+func (w *world) erase(m *machine) {
 	w.note("%s is wiped", m)
 	w.operator.wiped = append(w.operator.wiped, m.process.node.Status().ID)
 	w.upgrade(m) // as the set's format may be about to rise
@@ -161,27 +174,60 @@ func (w *world) lull(*machine) { w.lullUntil = w.now + w.faultLength() }
 
 // The rest are coincidences that chance alone would seldom bring about.
 
-// restartLastFollower has the nodes on which a lease rests forget it, while another is campaigning.
-func (w *world) restartLastFollower(rival *machine) {
-	leader := w.target()
-	w.lullUntil = w.now + 3*time.Second
-	w.after(500*ms, func() {
-		w.sever(3*time.Second, func(l link) bool { return l.from == leader && l.to == rival })
-	})
-	w.after(1500*ms+w.upTo(time.Second), func() {
+// restartFollowers has the nodes on which a lease rests forget it, while another is campaigning.
+func (w *world) restartFollowers(*machine) {
+	leader, rival := w.target(), pick(w, w.machines...)
+	strike := func() {
 		w.sever(time.Second, func(l link) bool { return l.from == leader || l.to == leader })
 		for _, m := range w.machines {
-			if m != leader && m != rival && !w.isCalm {
+			if m != leader && m != rival {
 				m.crash()
 				m.start()
+			}
+		}
+	}
+	w.lullUntil = w.now + 3*time.Second
+	w.after(500*ms, func() {
+		w.sever(2*time.Second, func(l link) bool { return l.from == leader && l.to == rival })
+		w.network.onSend = func(l link, m *replica.Message) {
+			if l.from == rival && m.Raft.GetType() == pb.MsgPreVote {
+				w.network.onSend = nil
+				w.after(0, strike)
 			}
 		}
 	})
 }
 
-func (w *world) deafenDuringTransfer(m *machine) {
-	w.transfer(m)
-	w.after(w.upTo(10*ms), func() { w.isolate(w.target()) })
+func (w *world) isolateAmidChange(m *machine) {
+	leader := w.target()
+	pick(w, w.transfer, w.transfer, w.remove, w.add)(m)
+	w.after(w.upTo(15*ms), func() { w.isolate(leader) })
+}
+
+// removeLeaderUnheard keeps the others from learning that the leader's removal has committed.
+func (w *world) removeLeaderUnheard(*machine) {
+	leader := w.target()
+	isChange := func(e *pb.Entry) bool { return e.GetType() == pb.EntryConfChangeV2 }
+	w.network.onSend = func(l link, m *replica.Message) {
+		if slices.ContainsFunc(m.Raft.GetEntries(), isChange) {
+			w.network.onSend = nil
+			l.to.pause(300 * ms)
+			w.after(0, func() { w.sever(time.Second, func(l link) bool { return l.from == leader }) })
+		}
+	}
+	w.remove(leader)
+}
+
+// wipeAgain takes the folder of a node that is replacing its former self.
+func (w *world) wipeAgain(m *machine) {
+	before := m.disk
+	w.wipe(m)
+	w.echo(m)
+	w.after(w.upTo(time.Second), func() {
+		if m.disk != before && m.process != nil && m.process.node.Status().Applied == 0 && !w.isCalm {
+			w.erase(m)
+		}
+	})
 }
 
 func (w *world) saveInIsolation(m *machine) {

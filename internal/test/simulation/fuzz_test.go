@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"bytes"
 	"testing"
 	"testing/cryptotest"
 	"time"
@@ -21,12 +20,12 @@ func FuzzReceive(f *testing.F) {
 		w.isCalm, w.isForging = true, true
 		w.founders = []*machine{w.addMachine("a:1"), w.addMachine("b:1"), w.addMachine("c:1")}
 		sent := 0
-		w.network.onSend = func(l link, frame []byte) {
+		w.network.onSend = func(l link, m *replica.Message) {
 			sent++
 			if sent != int(which%128) {
 				return
 			}
-			frame = bytes.Clone(frame)
+			frame := m.Encode(nil)
 			for i, b := range damage {
 				frame[len(frame)-1-(int(fromEnd)+i)%len(frame)] ^= b
 			}

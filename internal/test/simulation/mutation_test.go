@@ -37,7 +37,7 @@ var mutations = []struct {
 	{"a proposal is dropped during a transfer", []edit{
 		{node + "view.go", "t, t.handOver != nil", "t, false"},
 		{node + "lead.go", "t.phase < open || t.handOver != nil", "t.phase < open"},
-		{node + "lead.go", "for !t.handOver.hasBegun() {", "for {"},
+		{node + "lead.go", "for !t.handOver.hasBegun() && ", "for "},
 		{node + "lead.go", "n.raft.Propose(b.Buffer); err != nil", "n.raft.Propose(b.Buffer); err != nil && t.handOver == nil"},
 	}},
 	{"an isolated leader answers reads", []edit{
@@ -73,6 +73,12 @@ var mutations = []struct {
 	}},
 	{"entries are acknowledged before they are synced", []edit{
 		{node + "logqueue.go", "n.store(buffer, len(entries) > 0 || ", "n.store(buffer, "},
+	}},
+	{"a leader appends entries after its own removal", []edit{
+		{node + "changes.go", "err == nil && next.withID(n.identity.node) == nil", "false"},
+	}},
+	{"a late hello leaves a learner for good", []edit{
+		{node + "changes.go", "case gone != nil:", "case false:"},
 	}},
 	{"the format rises before all can read it", []edit{
 		{node + "changes.go", "format = min(format, peer.format)", ""},

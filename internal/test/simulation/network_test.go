@@ -14,8 +14,10 @@ type network struct {
 	cuts map[link]int // how many partitions sever a link
 	// These are the odds for each message.
 	loss, repetition, delay float64
-	// onSend, if set, sees each frame.
-	onSend func(link, []byte)
+	// echoes each deliver once more a message that was not Raft's.
+	echoes []func()
+	// onSend, if set, sees each message.
+	onSend func(link, *replica.Message)
 }
 
 func (w *world) machineAt(addr string) *machine {
@@ -31,7 +33,10 @@ func (w *world) send(l link, m *replica.Message) {
 	}
 	frame := m.Encode(nil)
 	if w.network.onSend != nil {
-		w.network.onSend(l, frame)
+		w.network.onSend(l, m)
+	}
+	if m.Raft == nil {
+		w.network.echoes = append(w.network.echoes, func() { w.deliver(l, frame) })
 	}
 	for more := true; more; more = w.chance(w.network.repetition) {
 		delay := w.upTo(3 * ms)

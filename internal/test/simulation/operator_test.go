@@ -111,12 +111,10 @@ func (w *world) checkDigests() {
 	}
 }
 
-// checkUpgrade restarts the old nodes as new ones, which must raise the set's format.
+// checkUpgrade restarts every node with the new release, which must raise the set's format.
 func (w *world) checkUpgrade() {
 	for _, m := range w.machines {
-		if m.format < newFormat {
-			w.upgrade(m)
-		}
+		w.upgrade(m)
 	}
 	w.await(func() error {
 		leader, err := w.agreement()

@@ -18,8 +18,6 @@ var (
 	showMessages = flag.Bool("messages", false, "add every message between nodes to the trace")
 )
 
-const faultTime = 15 * time.Second
-
 func (w *world) populate() {
 	w.network.cuts = map[link]int{}
 	size := pick(w, 1, 2, 3, 3, 3, 3, 3, 5)
@@ -38,7 +36,8 @@ func (w *world) populate() {
 	}
 }
 
-func simulate(t *testing.T, seed uint64) *world {
+// simulate has a script make faults, and then checks that the set recovers and has kept its promises.
+func simulate(t *testing.T, seed uint64, script func(*world)) *world {
 	cryptotest.SetGlobalRandom(t, seed)
 	w := newWorld(t, seed)
 	defer func() {
@@ -48,7 +47,18 @@ func simulate(t *testing.T, seed uint64) *world {
 	}()
 	w.populate()
 	w.found()
-	if w.chance(0.8) { // or else the faults strike init too
+	script(w)
+	w.stopFaults()
+	w.await(func() error { return unless(w.clients == 0, "a client gets no answer") })
+	w.checkDigests()
+	w.checkUpgrade()
+	w.checkHistory()
+	w.checkDigests()
+	return w
+}
+
+func serveAmidFaults(w *world) {
+	if w.chance(0.9) { // or else the faults strike init too
 		w.await(w.convergence)
 	}
 	for range 3 {
@@ -57,15 +67,16 @@ func simulate(t *testing.T, seed uint64) *world {
 	w.addClient(0.02, readList, readRegister, readScore)
 	w.addClient(0.7, readList, readList, readList, readScore)
 	w.startFaults()
-	w.runFor(faultTime)
+	w.runFor(15 * time.Second)
+}
 
-	w.stopFaults()
-	w.await(func() error { return unless(w.clients == 0, "a client gets no answer") })
-	w.checkDigests()
-	w.checkUpgrade()
-	w.checkHistory()
-	w.checkDigests()
-	return w
+func initAmidFaults(w *world) {
+	w.network.loss, w.network.repetition, w.network.delay = pick(w, 0, 0.2), 0.7, pick(w, 0.1, 0.5)
+	for range pick(w, 0, 2, 6) {
+		pick(w, w.cutPower, w.cutPower, w.fillDisk, w.pause, w.initAgain)(pick(w, w.founders...))
+		w.runFor(w.upTo(100 * ms))
+	}
+	w.runFor(time.Second)
 }
 
 func seedsToRun() int {
@@ -82,7 +93,7 @@ func seedsToRun() int {
 
 func TestASeedRepeatsExactly(t *testing.T) {
 	first := seed.For(t)
-	trace := func(seed uint64) uint64 { return simulate(t, seed).trace.Sum64() }
+	trace := func(seed uint64) uint64 { return simulate(t, seed, serveAmidFaults).trace.Sum64() }
 	var previous uint64
 	for i := range uint64(3) {
 		once, again := trace(first+i), trace(first+i)
@@ -93,16 +104,19 @@ func TestASeedRepeatsExactly(t *testing.T) {
 	}
 }
 
-func TestSetKeepsItsPromisesAmidFaults(t *testing.T) {
-	first := seed.For(t)
+func TestSetKeepsItsPromisesAmidFaults(t *testing.T) { simulateEachSeed(t, serveAmidFaults) }
+func TestInitMakesOneSetAmidFaults(t *testing.T)     { simulateEachSeed(t, initAmidFaults) }
+
+func simulateEachSeed(t *testing.T, script func(*world)) {
+	first, test := seed.For(t), t.Name()
 	for i := range uint64(seedsToRun()) {
 		t.Run(fmt.Sprint(first+i), func(t *testing.T) {
 			t.Cleanup(func() {
 				if t.Failed() {
-					t.Logf("to see this run alone: RANKD_SEED=%d go test -run Promises -seeds 1 -story", first+i)
+					t.Logf("to see this run alone: RANKD_SEED=%d go test -run %s -seeds 1 -story", first+i, test)
 				}
 			})
-			simulate(t, first+i)
+			simulate(t, first+i, script)
 		})
 	}
 }

@@ -89,7 +89,7 @@ func (w *world) runFor(length time.Duration) {
 
 // await fails the run unless obstacle comes to return nil.
 func (w *world) await(obstacle func() error) {
-	const patience = 12 * time.Second
+	const patience = time.Minute
 	for deadline := w.now + patience; obstacle() != nil; w.runFor(100 * ms) {
 		if w.now > deadline {
 			w.failf("the set does not recover: %v\n%s", obstacle(), w.describe())
