@@ -186,12 +186,12 @@ func (n *Node) Remove(addr string, done func(error)) {
 
 func (n *Node) checkMajority(m Membership) error {
 	voters := m.ids(Voter)
-	answering := len(slices.DeleteFunc(slices.Clone(voters), func(id uint64) bool { return !n.isResponsive(id) }))
+	answering := slices.DeleteFunc(slices.Clone(voters), func(id uint64) bool { return !n.isResponsive(id) })
 	switch {
 	case len(voters) == 0:
 		return errors.New("it is the last voter")
-	case 2*answering <= len(voters):
-		return fmt.Errorf("only %d of the other %d voters are answering, which is no majority", answering, len(voters))
+	case !m.hasQuorum(answering):
+		return fmt.Errorf("only %d of the other %d voters are answering, which is no majority", len(answering), len(voters))
 	}
 	return nil
 }

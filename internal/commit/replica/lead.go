@@ -179,6 +179,10 @@ func (n *Node) tickLeader() {
 	if t.phase == elected {
 		return
 	}
+	if n.isSaveDeadlocked() {
+		n.restart()
+		return
+	}
 	if now-max(t.askedAt, t.confirmedAt) >= heartbeatTicks*minTickGap {
 		n.confirm()
 	}

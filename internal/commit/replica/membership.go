@@ -90,6 +90,15 @@ func (m Membership) ids(suffrages ...Suffrage) (ids []uint64) {
 
 func (m Membership) isJoint() bool { return m.ids(Joining, Leaving) != nil }
 
+// hasQuorum reports whether some nodes are enough to commit an entry.
+func (m Membership) hasQuorum(ids []uint64) bool {
+	isMajorityOf := func(voters []uint64) bool {
+		all := len(voters)
+		return 2*len(slices.DeleteFunc(voters, func(id uint64) bool { return !slices.Contains(ids, id) })) > all
+	}
+	return isMajorityOf(m.ids(Voter, Joining)) && isMajorityOf(m.ids(Voter, Leaving))
+}
+
 func (m Membership) without(id uint64) Membership {
 	m.Members = slices.DeleteFunc(slices.Clone(m.Members), func(member Member) bool { return member.ID == id })
 	return m

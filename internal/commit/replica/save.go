@@ -4,6 +4,9 @@ import (
 	"errors"
 	"time"
 
+	"go.etcd.io/raft/v3"
+	"go.etcd.io/raft/v3/tracker"
+
 	"github.com/rankd/rankd/internal/base/persist"
 	"github.com/rankd/rankd/internal/state"
 )
@@ -20,6 +23,7 @@ type saves struct {
 // A save is a snapshot that is being written.
 type save struct {
 	waiters    []func(error)
+	beganAt    time.Duration
 	checkpoint *state.Checkpoint // nil until it has been taken
 	meta       snapshotMeta      // zero until the checkpoint is known to be committed
 	err        error
@@ -40,7 +44,7 @@ func (n *Node) saveNext() {
 	if !isWanted || n.saving != nil || n.isInstalling || n.doubts > 0 || n.isHalted {
 		return
 	}
-	s := &save{waiters: n.saveWaiters}
+	s := &save{waiters: n.saveWaiters, beganAt: n.Host.Now()}
 	n.saving, n.saveWaiters, n.isSaveWanted = s, nil, false
 	atCommit := func(index, term uint64) {
 		s.meta = snapshotMeta{set: n.identity.set, index: index, term: term, file: randomID(), membership: n.membership}
@@ -62,6 +66,23 @@ func (n *Node) saveNext() {
 			}
 		}
 	})
+}
+
+// isSaveDeadlocked reports whether a leader's checkpoint waits for a commit, which waits for a voter
+// that needs this very snapshot. A restart gets out of that: a new leader's memory holds only
+// what is committed, and so can be saved at once.
+func (n *Node) isSaveDeadlocked() bool {
+	if s := n.saving; s == nil || s.meta.index > 0 || n.Host.Now()-s.beganAt < 3*electionTimeout {
+		return false
+	}
+	first, _ := n.storage.FirstIndex()
+	var able []uint64
+	n.raft.WithProgress(func(id uint64, _ raft.ProgressType, p tracker.Progress) {
+		if n.isResponsive(id) && p.Next >= first {
+			able = append(able, id)
+		}
+	})
+	return !n.membership.hasQuorum(able)
 }
 
 // savePin returns the index after which a snapshot needs the entries to stay in memory.

@@ -16,7 +16,7 @@ var faults = []func(*world, *machine){
 	(*world).crash, (*world).crashAll, (*world).cutPower, (*world).upgrade, (*world).pause, (*world).skewClock,
 	(*world).fillDisk, (*world).wipe, (*world).save, (*world).transfer, (*world).add, (*world).remove, (*world).initAgain,
 	(*world).lull, (*world).restartFollowers, (*world).isolateAmidChange, (*world).wipeAgain, (*world).saveInIsolation,
-	(*world).echo, (*world).removeLeaderUnheard,
+	(*world).echo, (*world).relyOnStraggler, (*world).removeLeaderUnheard,
 }
 
 // startFaults draws from only some kinds, as one can hide the effects of another.
@@ -216,6 +216,14 @@ func (w *world) removeLeaderUnheard(*machine) {
 		}
 	}
 	w.remove(leader)
+}
+
+// relyOnStraggler lets a node fall far behind, and then leaves the leader with nobody else.
+func (w *world) relyOnStraggler(*machine) {
+	leader, straggler := w.target(), pick(w, w.machines...)
+	const lag, length = 3 * time.Second, 8 * time.Second
+	w.sever(lag, func(l link) bool { return l.to == straggler })
+	w.after(lag, func() { w.sever(length, func(l link) bool { return l.to != leader && l.to != straggler }) })
 }
 
 // wipeAgain takes the folder of a node that is replacing its former self.

@@ -80,6 +80,9 @@ var mutations = []struct {
 	{"a late hello leaves a learner for good", []edit{
 		{node + "changes.go", "case gone != nil:", "case false:"},
 	}},
+	{"a snapshot waits for the voter that waits for it", []edit{
+		{node + "lead.go", "if n.isSaveDeadlocked() {", "if false {"},
+	}},
 	{"the format rises before all can read it", []edit{
 		{node + "changes.go", "format = min(format, peer.format)", ""},
 	}},
