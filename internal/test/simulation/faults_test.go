@@ -5,18 +5,17 @@ import (
 	"slices"
 	"time"
 
-	pb "go.etcd.io/raft/v3/raftpb"
-
 	"github.com/rankd/rankd/internal/commit/replica"
 )
 
 // faults are each given a victim, which is more often than not the leader.
 var faults = []func(*world, *machine){
-	(*world).isolate, (*world).isolate, (*world).partition, (*world).disturbNetwork,
-	(*world).crash, (*world).crashAll, (*world).cutPower, (*world).upgrade, (*world).pause, (*world).skewClock,
-	(*world).fillDisk, (*world).wipe, (*world).save, (*world).transfer, (*world).add, (*world).remove, (*world).initAgain,
-	(*world).lull, (*world).restartFollowers, (*world).isolateAmidChange, (*world).wipeAgain, (*world).saveInIsolation,
-	(*world).echo, (*world).relyOnStraggler, (*world).removeLeaderUnheard,
+	(*world).isolate, (*world).isolate, (*world).partition, (*world).disturbNetwork, (*world).echo,
+	(*world).crash, (*world).crashAll, (*world).cutPower, (*world).stop, (*world).upgrade, (*world).pause,
+	(*world).skewClock, (*world).fillDisk, (*world).wipe, (*world).lull,
+	(*world).save, (*world).transfer, (*world).add, (*world).remove, (*world).initAgain,
+	(*world).restartFollowers, (*world).isolateAmidChange, (*world).removeLeaderUnheard,
+	(*world).relyOnStraggler, (*world).wipeAgain, (*world).saveInIsolation,
 }
 
 // startFaults draws from only some kinds, as one can hide the effects of another.
@@ -96,6 +95,17 @@ func (w *world) echo(*machine) {
 
 func (w *world) crash(m *machine) { m.crash() }
 
+// stop is SIGTERM. A node that never finished halting would keep the set from recovering.
+func (w *world) stop(m *machine) {
+	p := m.process
+	w.ask(m, "stop", func(n *replica.Node, done func(error)) {
+		n.Transfer("", func(err error) {
+			done(err)
+			p.after(0, func() { n.Halt(func() { p.after(0, m.crash) }) })
+		})
+	})
+}
+
 func (w *world) crashAll(spared *machine) {
 	for _, m := range w.machines {
 		if m != spared || w.chance(0.5) {
@@ -171,74 +181,3 @@ func (w *world) remove(m *machine) {
 }
 
 func (w *world) lull(*machine) { w.lullUntil = w.now + w.faultLength() }
-
-// The rest are coincidences that chance alone would seldom bring about.
-
-// restartFollowers has the nodes on which a lease rests forget it, while another is campaigning.
-func (w *world) restartFollowers(*machine) {
-	leader, rival := w.target(), pick(w, w.machines...)
-	strike := func() {
-		w.sever(time.Second, func(l link) bool { return l.from == leader || l.to == leader })
-		for _, m := range w.machines {
-			if m != leader && m != rival {
-				m.crash()
-				m.start()
-			}
-		}
-	}
-	w.lullUntil = w.now + 3*time.Second
-	w.after(500*ms, func() {
-		w.sever(2*time.Second, func(l link) bool { return l.from == leader && l.to == rival })
-		w.network.onSend = func(l link, m *replica.Message) {
-			if l.from == rival && m.Raft.GetType() == pb.MsgPreVote {
-				w.network.onSend = nil
-				w.after(0, strike)
-			}
-		}
-	})
-}
-
-func (w *world) isolateAmidChange(m *machine) {
-	leader := w.target()
-	pick(w, w.transfer, w.transfer, w.remove, w.add)(m)
-	w.after(w.upTo(15*ms), func() { w.isolate(leader) })
-}
-
-// removeLeaderUnheard keeps the others from learning that the leader's removal has committed.
-func (w *world) removeLeaderUnheard(*machine) {
-	leader := w.target()
-	isChange := func(e *pb.Entry) bool { return e.GetType() == pb.EntryConfChangeV2 }
-	w.network.onSend = func(l link, m *replica.Message) {
-		if slices.ContainsFunc(m.Raft.GetEntries(), isChange) {
-			w.network.onSend = nil
-			l.to.pause(300 * ms)
-			w.after(0, func() { w.sever(time.Second, func(l link) bool { return l.from == leader }) })
-		}
-	}
-	w.remove(leader)
-}
-
-// relyOnStraggler lets a node fall far behind, and then leaves the leader with nobody else.
-func (w *world) relyOnStraggler(*machine) {
-	leader, straggler := w.target(), pick(w, w.machines...)
-	const lag, length = 3 * time.Second, 8 * time.Second
-	w.sever(lag, func(l link) bool { return l.to == straggler })
-	w.after(lag, func() { w.sever(length, func(l link) bool { return l.to != leader && l.to != straggler }) })
-}
-
-// wipeAgain takes the folder of a node that is replacing its former self.
-func (w *world) wipeAgain(m *machine) {
-	before := m.disk
-	w.wipe(m)
-	w.echo(m)
-	w.after(w.upTo(time.Second), func() {
-		if m.disk != before && m.process != nil && m.process.node.Status().Applied == 0 && !w.isCalm {
-			w.erase(m)
-		}
-	})
-}
-
-func (w *world) saveInIsolation(m *machine) {
-	w.isolate(m)
-	w.after(w.upTo(500*ms), func() { w.save(m) })
-}
