@@ -19,8 +19,8 @@ type Disk interface {
 	// WriteSnapshot syncs the log, and replaces the snapshot and the log before a position by
 	// what fill writes. The log may be appended to meanwhile.
 	WriteSnapshot(position int64, keys int, fill func(write func(chunk []byte, more bool) error) error) error
-	// OpenSnapshot returns chunks that stay valid until closed, whatever replaces them.
-	OpenSnapshot() (_ []Chunk, close func(), _ error)
+	// OpenSnapshot returns chunks that stay valid until released, whatever replaces them.
+	OpenSnapshot() (_ []Chunk, release func(), _ error)
 	SnapshotSize() int
 	// Trouble returns why the disk had better be spared new writes, or nil.
 	Trouble() error

@@ -51,11 +51,11 @@ func (a *Assembler) Add(part []byte, isLast bool) (*Message, error) {
 	if isLast && a.parts == nil {
 		return DecodeMessage(part)
 	}
-	whole := append(a.parts, part...)
+	a.parts = append(a.parts, part...)
 	if !isLast {
-		a.parts = whole
 		return nil, nil
 	}
+	whole := a.parts
 	a.parts = nil
 	return DecodeMessage(whole)
 }
