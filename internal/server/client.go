@@ -127,6 +127,7 @@ func (c *Client) release() {
 		c.tracker.Set(nil)
 	}
 	c.subscriptions.UnsubscribeAll()
+	c.isSentinel.Store(false)
 }
 
 // leave ends the connection, once the replies so far have been sent.

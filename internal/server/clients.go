@@ -22,8 +22,11 @@ type clientList struct {
 
 const errFull command.Error = "ERR max number of clients reached"
 
-// extraForPeers is how many connections past maxclients may show that they are other nodes.
-const extraForPeers = 2 * replica.MaxMembers
+// So many connections past maxclients have so long to show that they are other nodes.
+const (
+	extraForPeers = 2 * replica.MaxMembers
+	extraTime     = 2 * time.Second
+)
 
 // accept returns the handler for a new connection, which it may turn away.
 func (s *Server) accept(conn *protocol.Conn) protocol.Handler {
@@ -49,6 +52,13 @@ func (s *Server) accept(conn *protocol.Conn) protocol.Handler {
 		c.Addr = c.LocalAddr
 	}
 	c.isExtra = over >= 0
+	if c.isExtra {
+		time.AfterFunc(extraTime, func() {
+			if l.find(c.ID) != nil { // as a peer is not
+				l.kill(c)
+			}
+		})
+	}
 	c.outbox.ClientID, c.outbox.Conn = c.ID, conn
 	c.meter.ActiveAt, c.auth = c.OpenedAt, auth.NewState(conn.RemoteAddr())
 	setRole(c, s.Guard.FirstRole())

@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"math"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/rankd/rankd/internal/command"
 	"github.com/rankd/rankd/internal/commit"
+	"github.com/rankd/rankd/internal/state"
 	"github.com/rankd/rankd/internal/test/resptest"
 )
 
@@ -126,4 +128,31 @@ func TestABugInAWriteLogsNoneOfIt(t *testing.T) {
 	_, client := connect(t, options)
 	client.Check("GET key", `"whole"`)
 	client.Check("EXISTS other", ":0")
+}
+
+// A drainingLog grants one reservation, as on a leader that then begins to hand over.
+type drainingLog struct {
+	commit.Log
+	grants *atomic.Int64
+}
+
+func (drainingLog) TryReserve(int) bool { return false }
+
+func (l drainingLog) Reserve(size int) error {
+	if size > 1<<9 && l.grants.Add(-1) < 0 { // which leaves out a sweep's
+		return state.ErrReadOnly
+	}
+	return l.Log.Reserve(size)
+}
+
+func TestAHandOverTearsNoTransaction(t *testing.T) {
+	var grants atomic.Int64
+	grants.Store(math.MaxInt64)
+	_, client := connect(t, wrapLog(Options{Dir: t.TempDir()}, func(log commit.Log) commit.Log { return drainingLog{log, &grants} }))
+	client.Prepare("SADD source " + strings.Repeat("m", 5000))
+	grants.Store(1)
+	replies := client.Pipeline(resptest.Transaction(resptest.Lines("SET first 1", "SUNIONSTORE copy source", "RANK.CREATE b TZ Asia/Tokyo", "SET last 1")...)...)
+	if got := replies[len(replies)-1].String(); got != "[+OK :1 +OK +OK]" {
+		t.Errorf("EXEC gave %s", got)
+	}
 }

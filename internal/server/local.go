@@ -47,6 +47,7 @@ func (l *Local) Stream(command protocol.Command, out io.Writer) error {
 
 func (l *Local) run(batch []protocol.Command) error {
 	l.client.Reply.Reset()
+	l.client.view, l.client.hasLeft = nil, false // which a change of leader may have left
 	for len(batch) > 0 {
 		batch = batch[l.client.Handle(batch):]
 	}

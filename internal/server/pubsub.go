@@ -97,6 +97,9 @@ func unsubscribe(kind pubsub.Kind) handler {
 		}
 		leave := func(topic []byte) {
 			c.subscriptions.Unsubscribe(kind, topic)
+			if listensForLeader(kind, topic) {
+				c.isSentinel.Store(false)
+			}
 			writePushed(c) // no message may follow the confirmation
 			confirm(c, kind, topic)
 		}

@@ -55,6 +55,9 @@ func operate(request func(r *replica.Replica, addr string) error) command.Handle
 		if len(args) > 3 {
 			return wrongSubcommandArity(c, args)
 		}
+		if err := c.Settle(); err != nil { // while the lease still covers the replies so far
+			return errDeposed
+		}
 		r := c.server.replica
 		switch err := request(r, string(bytes.Join(args[2:], nil))); {
 		case errors.Is(err, replica.ErrNotLeader):
@@ -109,7 +112,7 @@ func greetPeer(c *Client, _ [][]byte) error {
 		return errNoConnection
 	}
 	c.meter.Stop()
-	c.peer, c.meter.Stats = new(replica.Assembler), nil
+	c.peer, c.meter.Stats, c.isExtra = new(replica.Assembler), nil, false
 	c.server.clients.remove(c)
 	return c.OK()
 }

@@ -82,12 +82,21 @@ func (r *recorder) reserve(size int) error {
 		const plenty = 8 << 10
 		if lacking < plenty && r.log.TryReserve(plenty) {
 			lacking = plenty
-		} else if err := r.log.Reserve(lacking); err != nil {
+		} else if err := r.reserveInLog(lacking); err != nil {
 			return err
 		}
 		r.reserved += lacking
 	}
 	r.promised += size
+	return nil
+}
+
+// reserveInLog lets a write that has begun go on to its end, though the node has meanwhile stopped
+// taking new ones. Its record then commits whole, or not at all.
+func (r *recorder) reserveInLog(size int) error {
+	if err := r.log.Reserve(size); r.promised == 0 || !errors.Is(err, ErrReadOnly) {
+		return err
+	}
 	return nil
 }
 

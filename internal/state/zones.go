@@ -114,7 +114,7 @@ func (tx *Tx) addZone(zone *time.Location) error {
 		var e codec.Encoder
 		encodeWhole(&e, opZone, []byte(name), rules)
 		size := RecordSize(e.Buffer)
-		if err := log.Reserve(size); err != nil {
+		if err := tx.recorder.reserveInLog(size); err != nil {
 			return err
 		}
 		log.Append(e.Buffer, size)

@@ -138,7 +138,8 @@ func (c *Conn) Await(done <-chan struct{}) bool {
 	c.flush()
 	c.turn.Unlock()
 	defer c.turn.Lock()
-	if c.readAhead(done) && !c.eof && !c.dropped {
+	isDone := !c.isDismissed.Load() && c.readAhead(done)
+	if isDone && !c.eof && !c.dropped && !c.isDismissed.Load() {
 		return true
 	}
 	c.Quit()

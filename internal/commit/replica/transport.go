@@ -2,6 +2,7 @@ package replica
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/rankd/rankd/internal/base/protocol"
@@ -16,7 +18,8 @@ import (
 
 // A node dials each other one twice, on its RESP port: once for what may be large, and once for
 // heartbeats and votes. After AUTH and PEER HELLO, a message is any number of PEER PART and then
-// PEER LAST, each with a part of its bytes. Those have no replies, unless they are refused.
+// PEER LAST, each with a part of its bytes. Those have no replies, unless they are refused. A PING
+// goes with them about once a second.
 
 const (
 	maxPart = 1 << 20
@@ -178,8 +181,8 @@ func (t *transport) connect(l *link) *peerConn {
 		c.close()
 		return nil
 	}
-	t.running.Go(func() { // so that a peer's restart is noticed before a message is lost to it
-		if refusal := c.readReply(); errors.Is(refusal, errRefused) {
+	t.running.Go(func() {
+		if refusal := c.listen(); errors.Is(refusal, errRefused) {
 			t.logger.Warn("a peer has closed the connection", "addr", l.addr, "because", refusal)
 		}
 		c.end()
@@ -197,6 +200,8 @@ type peerConn struct {
 	out        protocol.Writer
 	encoded    []byte
 	deadlineAt time.Time
+	pingedAt   time.Time
+	isPinging  atomic.Bool
 }
 
 func (c *peerConn) isBroken() bool { return c == nil || c.ended.Err() != nil }
@@ -244,6 +249,31 @@ func (c *peerConn) readReply() error {
 	return fmt.Errorf("%w %.200q", errRefused, strings.TrimSpace(string(line[1:])))
 }
 
+// listen returns once the peer has closed the connection, or has failed to answer a ping. So a
+// peer's restart is noticed before a message is lost to it.
+func (c *peerConn) listen() error {
+	for {
+		if err := cmp.Or(c.readReply(), c.conn.SetReadDeadline(time.Time{})); err != nil {
+			return err
+		}
+		c.isPinging.Store(false)
+	}
+}
+
+// ping finds out about a network that drops packets in silence. Small writes would go on
+// succeeding, and after it healed TCP would be slow to try again.
+func (c *peerConn) ping() error {
+	now := time.Now()
+	if c.isPinging.Load() || now.Sub(c.pingedAt) < stallTime/3 {
+		return nil
+	}
+	c.pingedAt = now
+	c.isPinging.Store(true)
+	c.out.Array(1)
+	c.out.BulkString("PING")
+	return c.conn.SetReadDeadline(now.Add(stallTime))
+}
+
 // write sends a message, with any more that are waiting.
 func (c *peerConn) write(m *Message, more chan *Message) {
 	var err error
@@ -260,7 +290,7 @@ func (c *peerConn) write(m *Message, more chan *Message) {
 	if cap(c.encoded) > 2*maxPart {
 		c.encoded = nil
 	}
-	if err != nil || c.flush() != nil {
+	if err := cmp.Or(err, c.ping(), c.flush()); err != nil {
 		c.end()
 	}
 }
