@@ -35,15 +35,27 @@ func (w *world) restartFollowers(*machine) {
 	})
 }
 
+// stallTransfer has a leader go on leading after it has begun to hand over.
+func (w *world) stallTransfer(successor *machine) {
+	successor.pause(time.Second + w.upTo(time.Second))
+	w.ask(w.target(), "transfer", func(n *replica.Node, done func(error)) { n.Transfer(successor.addr, done) })
+}
+
 func (w *world) isolateAmidChange(m *machine) {
 	leader := w.target()
 	pick(w, w.transfer, w.transfer, w.remove, w.add)(m)
 	w.after(w.upTo(15*ms), func() { w.isolate(leader) })
 }
 
-// removeLeaderUnheard keeps the others from learning that the leader's removal has committed.
-func (w *world) removeLeaderUnheard(*machine) {
+// removeLeaderUnheard keeps the others from learning that the leader's removal has committed. That
+// matters most in a set of two, so it often removes others first.
+func (w *world) removeLeaderUnheard(m *machine) {
 	leader := w.target()
+	if status, _ := w.agreement(); len(status.Members) > 2 && w.chance(0.8) && !w.isCalm {
+		w.remove(w.machineAt(pick(w, status.Members...).Addr))
+		w.after(100*ms, func() { w.removeLeaderUnheard(m) })
+		return
+	}
 	isChange := func(e *pb.Entry) bool { return e.GetType() == pb.EntryConfChangeV2 }
 	w.network.onSend = func(l link, m *replica.Message) {
 		if slices.ContainsFunc(m.Raft.GetEntries(), isChange) {

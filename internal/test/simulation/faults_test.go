@@ -15,7 +15,7 @@ var faults = []func(*world, *machine){
 	(*world).skewClock, (*world).fillDisk, (*world).wipe, (*world).lull,
 	(*world).save, (*world).transfer, (*world).add, (*world).remove, (*world).initAgain,
 	(*world).restartFollowers, (*world).isolateAmidChange, (*world).removeLeaderUnheard,
-	(*world).relyOnStraggler, (*world).wipeAgain, (*world).saveInIsolation,
+	(*world).relyOnStraggler, (*world).stallTransfer, (*world).wipeAgain, (*world).saveInIsolation,
 }
 
 // startFaults draws from only some kinds, as one can hide the effects of another.

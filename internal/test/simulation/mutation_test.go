@@ -124,7 +124,7 @@ func TestEachMutationIsCaught(t *testing.T) {
 	for _, m := range mutations {
 		t.Run(m.name, func(t *testing.T) {
 			t.Parallel()
-			run := exec.CommandContext(t.Context(), "go", "test", "-overlay", writeOverlay(t, m.edits), "-vet=off", "-count=1", "-failfast", "-seeds=1000")
+			run := exec.CommandContext(t.Context(), "go", "test", "-overlay", writeOverlay(t, m.edits), "-vet=off", "-count=1", "-failfast", "-seeds=3000")
 			run.Env = append(os.Environ(), "RANKD_SEED=1")
 			output, _ := run.CombinedOutput() // which tells more than the exit status
 			found := failure.FindSubmatch(output)
