@@ -18,6 +18,8 @@ type commands struct {
 	Migrate migration  `cmd:"" help:"Copy keys from a live Redis or Valkey, or back to one."`
 	Import  importRows `cmd:"" help:"Load files or a stream into a sorted set, a board or one period."`
 	Export  exportRows `cmd:"" help:"Write a ranking as CSV, TSV or JSON Lines."`
+
+	Replicas replicas `cmd:"" help:"Make, inspect and change a replica set."`
 }
 
 const description = `A ranking server that speaks the Redis protocol.

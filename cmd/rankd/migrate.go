@@ -33,12 +33,12 @@ func (m *migration) Run() error {
 	ctx, stop := untilSignal()
 	defer stop()
 
-	from, err := connect(ctx, m.Source, m.From, "RANKD_FROM_PASSWORD")
+	from, err := transfer.Connect(ctx, locate(m.Source, m.From, "RANKD_FROM_PASSWORD"))
 	if err != nil {
 		return fmt.Errorf("--from: %w", err)
 	}
 	defer from.Close()
-	to, err := connect(ctx, m.Destination, m.To, "RANKD_TO_PASSWORD")
+	to, err := transfer.Connect(ctx, locate(m.Destination, m.To, "RANKD_TO_PASSWORD"))
 	if err != nil {
 		return fmt.Errorf("--to: %w", err)
 	}

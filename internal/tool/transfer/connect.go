@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"regexp"
 	"strings"
 	"time"
 
@@ -23,7 +24,7 @@ const replyTimeout = 10 * time.Minute
 // An Endpoint says how to reach a server. A command embeds it as flags, under a
 // prefix if it has two, and fills in the untagged fields itself.
 type Endpoint struct {
-	URL      string `kong:"-"` // redis://, rediss:// or unix://
+	URL      string `kong:"-"` // redis://, rediss:// or unix://; the first two may list hosts
 	Password string `kong:"-"` // used if the URL has none
 
 	CACert string `name:"cacert" placeholder:"FILE" help:"Authorities to trust for a rediss:// server instead of the system's, in PEM."`
@@ -34,7 +35,24 @@ type Endpoint struct {
 // Connect returns a client of a server that has answered it. The client speaks
 // RESP2 and never retries a command.
 func Connect(ctx context.Context, e Endpoint) (*redis.Client, error) {
-	options, err := parseURL(e.URL)
+	nodes, err := e.Nodes()
+	if err != nil {
+		return nil, err
+	}
+	client := nodes.client(nodes.Addrs[0])
+	if err := client.Ping(ctx).Err(); err != nil {
+		return nil, errors.Join(unusable(nodes.Addrs[0], err), client.Close())
+	}
+	return client, nil
+}
+
+func unusable(addr string, err error) error {
+	return fmt.Errorf("cannot use the server at %s: %w", addr, err)
+}
+
+// Nodes returns the servers that the URL names. It connects to none.
+func (e Endpoint) Nodes() (*Nodes, error) {
+	options, addrs, err := parseURL(e.URL)
 	if err != nil {
 		return nil, err
 	}
@@ -47,16 +65,33 @@ func Connect(ctx context.Context, e Endpoint) (*redis.Client, error) {
 	options.Protocol = 2
 	options.DisableIdentity = true
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
-
-	client := redis.NewClient(options)
-	if err := client.Ping(ctx).Err(); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot use the server at %s: %w", options.Addr, err), client.Close())
-	}
-	return client, nil
+	return &Nodes{Addrs: addrs, options: *options, routes: map[string]string{}}, nil
 }
 
-// parseURL quotes the URL only once it is sure which part is the password.
-func parseURL(text string) (*redis.Options, error) {
+// urlParts matches what comes before a URL's hosts, those, and the rest.
+var urlParts = regexp.MustCompile(`(?s)^(rediss?://(?:[^/?#]*@)?)([^/?#]*)(.*)$`)
+
+// parseURL takes a URL that may have several hosts, with commas between them.
+func parseURL(text string) (options *redis.Options, addrs []string, err error) {
+	before, hosts, after := text, "", ""
+	if parts := urlParts.FindStringSubmatch(text); parts != nil {
+		before, hosts, after = parts[1], parts[2], parts[3]
+	}
+	for host := range strings.SplitSeq(hosts, ",") {
+		options, err = parseServerURL(before + host + after)
+		if err != nil {
+			return nil, nil, err
+		}
+		addrs = append(addrs, options.Addr)
+	}
+	if options.TLSConfig != nil {
+		options.TLSConfig.ServerName = "" // so it is the host that is dialled
+	}
+	return options, addrs, nil
+}
+
+// parseServerURL quotes the URL only once it is sure which part is the password.
+func parseServerURL(text string) (*redis.Options, error) {
 	u, err := url.Parse(text)
 	switch {
 	case err != nil, u.Scheme != "unix" && strings.Contains(u.EscapedPath()+u.RawQuery+u.EscapedFragment(), "@"):

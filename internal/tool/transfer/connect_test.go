@@ -12,8 +12,9 @@ func TestAMalformedURLIsNeverRepeated(t *testing.T) {
 	for _, url := range []string{
 		"redis://:sesame%@host", "redis://:1/sesame@host", "redis://u:1?sesame@host", "redis://u:1#sesame@host",
 		"sesame:x@host", "http://:sesame@host", "redis://:sesame@", "redis://:sesame@host/zero", "",
+		"redis://:sesame@a:1,", "redis://:1,sesame/@a,b",
 	} {
-		if _, err := parseURL(url); err == nil || strings.Contains(err.Error(), "sesame") {
+		if _, _, err := parseURL(url); err == nil || strings.Contains(err.Error(), "sesame") {
 			t.Errorf("%q: %v", url, err)
 		}
 	}

@@ -1,0 +1,122 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	// statusTimeout is how long a node may take to describe itself before the next is asked.
+	statusTimeout = 2 * time.Second
+	// electionTime is how long a tool waits for a set to have a leader.
+	electionTime = 15 * time.Second
+	retryPause   = 100 * time.Millisecond
+)
+
+// ErrNoLeader says that nodes of a set have answered, and none of them leads.
+var ErrNoLeader = errors.New("the replica set has no leader")
+
+// Nodes are the servers of an [Endpoint]: a single one, or some of a replica set's.
+type Nodes struct {
+	Addrs []string // as in the URL
+
+	options redis.Options
+	// routes has the URL's address for one that a node advertises, which a tunnel may hide.
+	routes map[string]string
+}
+
+func (n *Nodes) optionsFor(addr string) *redis.Options {
+	options := n.options
+	options.Addr = cmp.Or(n.routes[addr], addr)
+	if !slices.Contains(n.Addrs, options.Addr) {
+		options.Network = "tcp"
+	}
+	return &options
+}
+
+func (n *Nodes) client(addr string) *redis.Client { return redis.NewClient(n.optionsFor(addr)) }
+
+// Do sends one command to one node, and waits for the reply as long as ctx lasts.
+func (n *Nodes) Do(ctx context.Context, addr string, args ...any) (any, error) {
+	options := n.optionsFor(addr)
+	options.ReadTimeout = -1
+	client := redis.NewClient(options)
+	defer client.Close()
+	stop := context.AfterFunc(ctx, func() { _ = client.Close() })
+	defer stop()
+	reply, err := client.Do(ctx, args...).Result()
+	if err != nil && ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return reply, err
+}
+
+func (n *Nodes) status(ctx context.Context, addr string) (*Status, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, statusTimeout, errors.New("it does not answer"))
+	defer cancel()
+	reply, err := n.Do(ctx, addr, "REPLICAS", "STATUS")
+	if err != nil {
+		return nil, unusable(addr, err)
+	}
+	status := parseStatus(reply)
+	if slices.Contains(n.Addrs, addr) {
+		n.routes[status.Addr] = addr
+	}
+	return status, nil
+}
+
+// Status returns the leader's, or failing that the best of another node's. It asks the
+// URL's nodes, and then those that they name.
+func (n *Nodes) Status(ctx context.Context) (*Status, error) {
+	var best *Status
+	var failures []error
+	asked := map[string]bool{}
+	for queue := slices.Clone(n.Addrs); len(queue) > 0; {
+		addr := queue[0]
+		queue = queue[1:]
+		if addr == "" || asked[addr] {
+			continue
+		}
+		asked[addr] = true
+		status, err := n.status(ctx, addr)
+		switch {
+		case err != nil:
+			failures = append(failures, err)
+			continue
+		case status.IsLeader:
+			return status, nil
+		case best == nil || best.Set == "":
+			best = status
+		}
+		asked[status.Addr] = true
+		queue = slices.Concat([]string{status.Leader}, queue, status.addrs())
+	}
+	if best == nil {
+		return nil, errors.Join(failures...)
+	}
+	best.Unreached = errors.Join(failures...)
+	return best, nil
+}
+
+// Leader returns the leader's status, and waits for an election if need be.
+func (n *Nodes) Leader(ctx context.Context) (*Status, error) {
+	for deadline := time.Now().Add(electionTime); ; time.Sleep(retryPause) {
+		status, err := n.Status(ctx)
+		switch {
+		case err != nil:
+			return nil, err
+		case status.IsLeader:
+			return status, nil
+		case status.Set == "":
+			return nil, unusable(status.Addr, errors.New(status.Problem))
+		case time.Now().After(deadline):
+			return nil, errors.Join(fmt.Errorf("%w that answers: a majority of its members must be running", ErrNoLeader), status.Unreached)
+		}
+	}
+}
