@@ -1,10 +1,9 @@
-// Package rankdtest gives a test a rankd server of its own, with a clock that
-// the test moves.
+// Package rankdtest gives a test a rankd server or replica set of its own, with a
+// clock that the test moves.
 package rankdtest
 
 import (
 	"net/netip"
-	"sync"
 	"testing"
 	"time"
 
@@ -14,73 +13,56 @@ import (
 // A Server is a server for one test. Its clock starts at the real time and stands
 // still until it is moved. The timeouts of blocking commands run on real time.
 type Server struct {
-	t      testing.TB
-	server *rankd.Server
-	dir    string
-
-	mu  sync.Mutex
-	now time.Time
+	*clock
+	node node
 }
 
 // Start starts a server on a free loopback port, and stops it when the test ends.
 // It keeps its data in a temporary folder, for [Server.Restart].
 func Start(t testing.TB) *Server {
 	t.Helper()
-	s := &Server{t: t, dir: t.TempDir(), now: time.Now().Round(0)}
-	s.start(0)
-	t.Cleanup(s.stop)
+	s := new(Server)
+	s.clock = newClock(func() { s.node.server.Tick() })
+	s.node = node{t: t, options: s.options(t.TempDir())}
+	s.node.start()
+	t.Cleanup(s.node.stop)
 	return s
-}
-
-func (s *Server) start(port int) {
-	s.t.Helper()
-	server, err := rankd.Start(rankd.Options{Port: port, Dir: s.dir, FS: unsynced{}, Clock: s.Now, ExactClock: true})
-	if err != nil {
-		s.t.Fatalf("starting rankd: %v", err)
-	}
-	s.server = server
-}
-
-func (s *Server) stop() {
-	if err := s.server.Close(); err != nil {
-		s.t.Errorf("stopping rankd: %v", err)
-	}
 }
 
 // Restart stops the server, leaves it down for some time by its clock, and starts
 // it again from its files, at the same address. Clients have to reconnect.
 func (s *Server) Restart(downtime time.Duration) {
-	s.t.Helper()
-	s.stop()
-	s.mu.Lock()
-	s.now = s.now.Add(downtime)
-	s.mu.Unlock()
-	s.start(int(netip.MustParseAddrPort(s.Addr()).Port()))
-	s.server.Tick()
+	s.node.t.Helper()
+	s.node.stop()
+	s.skip(downtime)
+	s.node.start()
+	s.tick()
 }
 
 // Addr returns the host and port that clients connect to.
-func (s *Server) Addr() string { return s.server.Addr() }
+func (s *Server) Addr() string { return s.node.server.Addr() }
 
-// Now returns the server's time.
-func (s *Server) Now() time.Time {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.now
+// A node is a server that keeps its port and its folder from one start to the next.
+type node struct {
+	t         testing.TB
+	options   rankd.Options
+	server    *rankd.Server
+	isStopped bool
 }
 
-// SetTime moves the clock, forward or back. When it returns, expired keys are gone
-// and boards have rolled over.
-func (s *Server) SetTime(now time.Time) { s.move(func(time.Time) time.Time { return now }) }
-
-// Advance moves the clock by d; see [Server.SetTime].
-func (s *Server) Advance(d time.Duration) {
-	s.move(func(now time.Time) time.Time { return now.Add(d) })
+func (n *node) start() {
+	n.t.Helper()
+	server, err := rankd.Start(n.options)
+	if err != nil {
+		n.t.Fatalf("starting rankd: %v", err)
+	}
+	n.server, n.isStopped = server, false
+	n.options.Port = int(netip.MustParseAddrPort(server.Addr()).Port())
 }
 
-func (s *Server) move(to func(now time.Time) time.Time) {
-	s.mu.Lock()
-	s.now = to(s.now)
-	s.mu.Unlock()
-	s.server.Tick()
+func (n *node) stop() {
+	n.isStopped = true
+	if err := n.server.Close(); err != nil {
+		n.t.Errorf("stopping rankd: %v", err)
+	}
 }
