@@ -58,7 +58,7 @@ func (s *Server) IsLeader() bool { return s.server.IsLeader() }
 // because its disk has failed or a write has met a bug. Close then tells which.
 func (s *Server) Done() <-chan struct{} { return s.server.Done() }
 
-// Close hands over the lead of a replica set, disconnects the clients, syncs the files and stops the server, leaving
-// none of its goroutines. It returns the failure that had stopped it, if any.
-// It can be called more than once.
+// Close hands over the lead of a replica set, disconnects the clients, syncs the
+// files and stops the server, leaving none of its goroutines. It returns the failure
+// that had stopped it, if any. It can be called more than once.
 func (s *Server) Close() error { return s.server.Close() }

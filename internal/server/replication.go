@@ -105,19 +105,12 @@ func reportReplication(c *Client, r *report) {
 	}
 	if c.server.replica != nil {
 		r.add("master_repl_offset", status.Applied)
-		r.add("replica_set_id", formatID(status.Set))
-		r.add("replica_node_id", formatID(status.ID))
+		r.add("replica_set_id", replica.FormatID(status.Set))
+		r.add("replica_node_id", replica.FormatID(status.ID))
 		r.add("replica_term", status.RaftTerm)
 		r.add("replica_leader", status.Leader)
 		r.add("replica_members", len(status.Members))
 	}
-}
-
-func formatID(id uint64) string {
-	if id == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%016x", id)
 }
 
 func waitForFollowers(c *Client, args [][]byte) error {

@@ -125,7 +125,7 @@ func listSentinels(w *protocol.Writer, status *replica.Status) {
 	others := distinct(status.Members, status.Addr)
 	w.Array(len(others))
 	for _, m := range others {
-		describeInstance(w, formatID(m.ID), m.Addr, "sentinel")
+		describeInstance(w, replica.FormatID(m.ID), m.Addr, "sentinel")
 	}
 }
 

@@ -82,8 +82,8 @@ func describeSet(c *Client, _ [][]byte) error {
 	}
 	w.Map(10)
 	command.WriteField(w, "addr", status.Addr)
-	command.WriteField(w, "id", formatID(status.ID))
-	command.WriteField(w, "set", formatID(status.Set))
+	command.WriteField(w, "id", replica.FormatID(status.ID))
+	command.WriteField(w, "set", replica.FormatID(status.Set))
 	command.WriteField(w, "role", [...]string{"follower", "leader"}[command.One(isLeader)])
 	command.WriteField(w, "leader", status.Leader)
 	command.WriteField(w, "problem", refusal)
@@ -95,7 +95,7 @@ func describeSet(c *Client, _ [][]byte) error {
 	for _, m := range status.Members {
 		w.Map(3 + 3*command.One(isLeader))
 		command.WriteField(w, "addr", m.Addr)
-		command.WriteField(w, "id", formatID(m.ID))
+		command.WriteField(w, "id", replica.FormatID(m.ID))
 		command.WriteField(w, "suffrage", m.Suffrage.String())
 		if isLeader {
 			writeNumber(w, "answering", uint64(command.One(m.IsResponsive)))

@@ -58,7 +58,7 @@ func (s *Server) export(c *call, w http.ResponseWriter, r *http.Request) error {
 	rows.Meta = func(members [][]byte) ([][]byte, error) {
 		metas, err := metaReader.Meta([]byte(subject.key), members...)
 		if err != nil {
-			return nil, errDisk
+			return nil, errUncommitted
 		}
 		return metas, nil
 	}

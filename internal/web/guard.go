@@ -33,12 +33,12 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		case r.Method != http.MethodGet && r.Method != http.MethodHead:
 			w.Header().Set("Allow", "GET, HEAD")
 			writeError(w, failf(http.StatusMethodNotAllowed, "this port only reads: use GET or HEAD"))
+		case r.URL.Path == healthPath, r.URL.Path == leaderPath: // a probe may have no password or Host, so it gets no reserved place
+			next.ServeHTTP(w, r)
 		case !locked && !s.isOwnHost(r.Host):
 			writeError(w, failf(http.StatusForbidden, "with no password, the Host must be localhost or a loopback address, not %.64q", r.Host))
 		case r.Header.Get("Sec-Fetch-Site") == "cross-site" && r.URL.Path != "/": // a link to a page is welcome
 			writeError(w, failf(http.StatusForbidden, "another site's page may not make this request"))
-		case r.URL.Path == healthPath: // needs no password, so it gets no reserved place
-			next.ServeHTTP(w, r)
 		case !locked || s.checkPassword(w, r):
 			s.connections.reserve(r)
 			next.ServeHTTP(w, r)

@@ -77,7 +77,7 @@ func readMember(c *call) (any, error) {
 	if s.hasMeta() {
 		metas, err := c.Meta([]byte(s.key), []byte(member))
 		if err != nil {
-			return nil, errDisk
+			return nil, errUncommitted
 		}
 		d.Meta = optionalName(metas[0])
 	}

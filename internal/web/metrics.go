@@ -8,6 +8,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/rankd/rankd/internal/command"
+	"github.com/rankd/rankd/internal/commit/replica"
 	"github.com/rankd/rankd/internal/server"
 	"github.com/rankd/rankd/internal/server/process"
 	"github.com/rankd/rankd/internal/server/pubsub"
@@ -25,6 +27,7 @@ func (s *Server) metrics() http.Handler {
 		m.clients(s.rankd)
 		m.keys(s.rankd)
 		m.persistence(s.rankd)
+		m.replicaSet(s.rankd)
 	}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
@@ -45,11 +48,7 @@ func (m scrape) counter(name, help string, value float64, labels prometheus.Labe
 }
 
 func (m scrape) flag(name, help string, isSet bool) {
-	var value float64
-	if isSet {
-		value = 1
-	}
-	m.gauge(name, help, value, nil)
+	m.gauge(name, help, float64(command.One(isSet)), nil)
 }
 
 func (m scrape) process(rankd *server.Server) {
@@ -138,4 +137,28 @@ func (m scrape) persistence(rankd *server.Server) {
 	m.gauge("snapshot_bytes", "The size of the latest snapshot.", float64(status.SnapshotSize), nil)
 	m.gauge("snapshot_duration_seconds", "How long the latest snapshot took.", status.LastDuration.Seconds(), nil)
 	m.gauge("snapshot_time_seconds", "When the latest snapshot was taken, or else the server started, in Unix time.", float64(status.SavedAt.Unix()), nil)
+}
+
+func (m scrape) replicaSet(rankd *server.Server) {
+	if rankd.Replica() == nil {
+		return
+	}
+	status := rankd.Replica().Status()
+	m.flag("replica_is_leader", "Whether the node serves as the leader.", status.Term != nil)
+	m.flag("replica_has_leader", "Whether the node has had recent word from a leader, or is one.", status.Leader != "")
+	m.flag("replica_serving", "Whether the node answers reads.", status.Refusal == nil)
+	m.gauge("replica_term", "The Raft term, which rises with each election.", float64(status.RaftTerm), nil)
+	m.gauge("replica_applied_index", "The latest entry of the log that the node has applied.", float64(status.Applied), nil)
+	voters := 0
+	for _, member := range status.Members {
+		voters += command.One(member.Suffrage != replica.Learner)
+		if status.Term == nil || member.ID == status.ID {
+			continue
+		}
+		// A member and its replacement share an address for a while.
+		labels := prometheus.Labels{"addr": member.Addr, "id": replica.FormatID(member.ID)}
+		m.gauge("replica_follower_up", "Whether the leader has had recent word from a follower.", float64(command.One(member.IsResponsive)), labels)
+		m.gauge("replica_follower_lag_entries", "Committed entries that a follower has yet to sync.", float64(member.Lag), labels)
+	}
+	m.gauge("replica_voters", "Members that vote.", float64(voters), nil)
 }

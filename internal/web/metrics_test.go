@@ -1,7 +1,9 @@
 package web_test
 
 import (
+	"fmt"
 	"net/http"
+	"net/netip"
 	"os"
 	"os/exec"
 	"regexp"
@@ -9,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/rankd/rankd"
+	"github.com/rankd/rankd/internal/test/failover"
 	"github.com/rankd/rankd/internal/test/peer/peertest"
 )
 
@@ -34,21 +37,56 @@ func TestMetricsCountWhatClientsDo(t *testing.T) {
 	}
 }
 
+// scrapeAll has every metric, as only the leader of a set does.
+func scrapeAll(t *testing.T) string {
+	var leader *site
+	peers := []string{failover.FreeAddr(t), failover.FreeAddr(t)}
+	for _, addr := range peers {
+		leader = newSite(t, rankd.Options{Dir: t.TempDir(), Port: int(netip.MustParseAddrPort(addr).Port()), Peers: peers, Advertise: addr})
+	}
+	if err := leader.server.InitReplicas(); err != nil {
+		t.Fatal(err)
+	}
+	leader.Prepare("SET key 1")
+	return leader.fetch(http.StatusOK, "/metrics")
+}
+
 func TestEveryMetricIsOursAndDocumented(t *testing.T) {
 	doc, err := os.ReadFile("../../docs/metrics.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, match := range regexp.MustCompile(`# TYPE (\S+)`).FindAllStringSubmatch(scrape(t), -1) {
+	for _, match := range regexp.MustCompile(`# TYPE (\S+)`).FindAllStringSubmatch(scrapeAll(t), -1) {
 		if name, isOurs := strings.CutPrefix(match[1], "rankd_"); !isOurs || !strings.Contains(string(doc), "`"+name+"`") {
 			t.Errorf("%s lacks the prefix, or a line in docs/metrics.md", match[1])
 		}
 	}
 }
 
+func TestPromtoolAcceptsTheAlerts(t *testing.T) {
+	promtool := exec.Command(peertest.Program(t, "promtool"), "check", "rules", "/dev/stdin")
+	doc, err := os.ReadFile("../../docs/monitoring.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	metrics, rules := scrapeAll(t), "groups:\n- name: rankd\n  rules:\n"
+	for i, row := range regexp.MustCompile("(?m)^\\| [A-Z][^|]* \\| `([^`]*)` \\|").FindAllStringSubmatch(string(doc), -1) {
+		rules += fmt.Sprintf("  - {alert: a%d, expr: %q}\n", i, row[1])
+		for _, name := range regexp.MustCompile(`rankd_\w+`).FindAllString(row[1], -1) {
+			if !strings.Contains(metrics, "\n"+name) {
+				t.Errorf("an alert needs %s, which is no metric", name)
+			}
+		}
+	}
+	promtool.Stdin = strings.NewReader(rules)
+	if out, err := promtool.CombinedOutput(); err != nil || !strings.Contains(rules, "replica") {
+		t.Errorf("%v\n%s\n%s", err, out, rules)
+	}
+}
+
 func TestPromtoolAcceptsTheMetrics(t *testing.T) {
 	promtool := exec.Command(peertest.Program(t, "promtool"), "check", "metrics")
-	promtool.Stdin = strings.NewReader(scrape(t))
+	promtool.Stdin = strings.NewReader(scrapeAll(t))
 	if out, err := promtool.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}

@@ -35,13 +35,13 @@ func words(args ...string) protocol.Command {
 	return command
 }
 
-var errDisk = failf(http.StatusServiceUnavailable, "the server's disk has failed")
+var errUncommitted = failf(http.StatusServiceUnavailable, "the server's disk has failed, or it has just lost the lead of its replica set")
 
 // try returns a reply for each command, which may be an error.
 func (r reader) try(batch ...protocol.Command) ([]reply, error) {
 	encoded := r.Do(batch)
 	if encoded == nil && len(batch) > 0 {
-		return nil, errDisk
+		return nil, errUncommitted
 	}
 	return reply{Data: bytes.Clone(encoded), Count: len(batch)}.list(), nil
 }
@@ -122,11 +122,15 @@ func (r reply) err() error {
 	return refused(r.text())
 }
 
-// refused blames the request, because the commands are right apart from what it gave them.
+// refused blames the request unless the node serves no data, because the commands are right
+// apart from what it gave them.
 func refused(refusal string) error {
-	_, cause, _ := strings.Cut(refusal, " ")
-	if strings.Contains(cause, "past KEEP") {
+	switch code, cause, _ := strings.Cut(refusal, " "); {
+	case code == "LOADING", code == "MASTERDOWN", code == "READONLY":
+		return &failure{http.StatusServiceUnavailable, cause}
+	case strings.Contains(cause, "past KEEP"):
 		return &failure{http.StatusGone, cause}
+	default:
+		return &failure{http.StatusBadRequest, cause}
 	}
-	return &failure{http.StatusBadRequest, cause}
 }

@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"io"
 	"net/http"
 	"strconv"
 	"time"
@@ -73,16 +72,4 @@ func describePersistence(rankd *server.Server) persistence {
 		p.Trouble = new("the latest snapshot failed: " + status.LastError.Error())
 	}
 	return p
-}
-
-const healthPath = "/healthz"
-
-// tellHealth answers anyone, so it gives no reason. A disk that fails outright stops
-// the server.
-func (s *Server) tellHealth(w http.ResponseWriter, _ *http.Request) {
-	if status, _ := s.rankd.Persistence(); status.IsFull {
-		http.Error(w, "unhealthy", http.StatusServiceUnavailable)
-		return
-	}
-	_, _ = io.WriteString(w, "ok\n") // fails only if the client has gone
 }

@@ -1,5 +1,5 @@
-// Package web serves the dashboard, the JSON API beneath it, metrics and a health
-// check. docs/http-api.md gives the shapes.
+// Package web serves the dashboard, the JSON API beneath it, metrics and the
+// probes. docs/http-api.md gives the shapes.
 //
 // A call is one request to the API. It runs ordinary commands as a read-only client
 // inside the process. A subject is the key, and the view of it, that a call is about.
@@ -113,6 +113,7 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("/api/export", s.handle(s.export))
 	mux.Handle("/metrics", s.metrics())
 	mux.HandleFunc(healthPath, s.tellHealth)
+	mux.HandleFunc(leaderPath, s.tellLeader)
 	mux.HandleFunc("/", servePage)
 	return mux
 }

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"go.etcd.io/raft/v3"
@@ -95,6 +96,14 @@ type MemberStatus struct {
 	Match, Lag   uint64
 	IsResponsive bool
 	SinceHeard   time.Duration
+}
+
+// FormatID writes the ID of a node or a set for people, or "" for none.
+func FormatID(id uint64) string {
+	if id == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%016x", id)
 }
 
 // Status costs a step for each member.
