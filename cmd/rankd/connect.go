@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/rankd/rankd/internal/tool/transfer"
@@ -29,7 +28,7 @@ func (f *serverFlags) endpoint() transfer.Endpoint {
 }
 
 // use runs work with a client.
-func (f *serverFlags) use(work func(context.Context, *redis.Client) error) error {
+func (f *serverFlags) use(work func(context.Context, *transfer.Client) error) error {
 	ctx, stop := untilSignal()
 	defer stop()
 	client, err := transfer.Connect(ctx, f.endpoint())

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/redis/go-redis/v9"
 	"golang.org/x/term"
 
 	"github.com/rankd/rankd/internal/tool/transfer"
@@ -30,7 +29,7 @@ func (c *exportRows) Run() error {
 	if c.Output != "-" || !term.IsTerminal(int(os.Stdout.Fd())) { // a bar would garble the rows
 		c.Options.Log = os.Stderr
 	}
-	return c.Server.use(func(ctx context.Context, client *redis.Client) error {
+	return c.Server.use(func(ctx context.Context, client *transfer.Client) error {
 		rows := 0
 		export := func(w io.Writer) (err error) {
 			rows, err = transfer.Export(ctx, client, c.Key, w, c.Options)

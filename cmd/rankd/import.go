@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/rankd/rankd/internal/tool/transfer"
 )
 
@@ -21,7 +19,7 @@ type importRows struct {
 
 // Run fails if any row was bad, even one that a stream skipped, unless --skip-bad allows that.
 func (c *importRows) Run() error {
-	return c.Server.use(func(ctx context.Context, client *redis.Client) error {
+	return c.Server.use(func(ctx context.Context, client *transfer.Client) error {
 		c.Options.Stdin, c.Options.Log = os.Stdin, os.Stderr
 		imported, err := transfer.Import(ctx, client, c.Key, c.Files, c.Options)
 		if err != nil {

@@ -10,7 +10,7 @@ import (
 )
 
 type migration struct {
-	From    string `required:"" placeholder:"URL" help:"The server and database to read, as redis://host:6379/0. A password may be in the URL, or in RANKD_FROM_PASSWORD."`
+	From    string `required:"" placeholder:"URL" help:"The server and database to read, as redis://host:6379/0, or nodes of a replica set, as redis://a:7001,b:7002/0. A password may be in the URL, or in RANKD_FROM_PASSWORD."`
 	To      string `required:"" placeholder:"URL" help:"The server and database to write. A password may be in the URL, or in RANKD_TO_PASSWORD."`
 	Match   string `default:"*" placeholder:"GLOB" help:"Copy only the keys that match, as in SCAN."`
 	Replace bool   `help:"Replace keys that the destination has. Boards are never replaced."`
@@ -44,7 +44,7 @@ func (m *migration) Run() error {
 	}
 	defer to.Close()
 
-	summary, err := migrate.Run(ctx, from, to, migrate.Options{
+	summary, err := migrate.Run(ctx, from.Client, to.Client, migrate.Options{
 		Match:    m.Match,
 		Replace:  m.Replace,
 		DryRun:   m.DryRun,
@@ -55,7 +55,7 @@ func (m *migration) Run() error {
 	case err != nil && ctx.Err() != nil:
 		return errors.New("interrupted: run it again to copy the rest and verify")
 	case err != nil:
-		return err
+		return to.Explain(ctx, from.Explain(ctx, err))
 	}
 	fmt.Print(summary)
 	switch {

@@ -134,7 +134,7 @@ func request(ctx context.Context, nodes *transfer.Nodes, addr string, args ...an
 	case err == nil:
 		return nil
 	case redis.HasErrorPrefix(err, "NOPERM"):
-		return fmt.Errorf("this needs the server's strongest password: %w", err)
+		return fmt.Errorf("this needs the admin password: %w", err)
 	case isReply && strings.HasPrefix(err.Error(), "ERR "):
 		return errors.New(strings.TrimPrefix(err.Error(), "ERR "))
 	case isReply, isNetwork && failure.Op == "dial":

@@ -39,7 +39,7 @@ func open(t *testing.T, addr string, db int) *end {
 	client, err := transfer.Connect(t.Context(), transfer.Endpoint{URL: fmt.Sprintf("redis://%s/%d", addr, db)})
 	must(t, err)
 	t.Cleanup(func() { _ = client.Close() })
-	e := &end{resptest.Open(t, addr, resptest.RESP2), t, addr, client}
+	e := &end{resptest.Open(t, addr, resptest.RESP2), t, addr, client.Client}
 	e.Prepare(fmt.Sprint("SELECT ", db))
 	return e
 }

@@ -7,19 +7,17 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
-
-	"github.com/redis/go-redis/v9"
 )
 
 // A sender writes batches to a server, one at a time, and keeps the account.
 type sender struct {
-	client *redis.Client
+	client *Client
 	bar    *Progress // of rows
 	// skip, if set, may forgive a refusal.
 	skip func(s *step, err error) bool
 
 	applied, ignored int
-	added            int  // members that were new to a sorted set
+	staged           int  // different members
 	reached          span // the last row that was sent
 }
 
@@ -48,12 +46,7 @@ func (s *sender) sendAll(ctx context.Context, source batches, encode encoder) er
 
 // send runs the commands of one batch. Its error is a *stopped.
 func (s *sender) send(ctx context.Context, steps []step) error {
-	ctx = context.WithoutCancel(ctx)
-	pipeline := s.client.Pipeline()
-	for i := range steps {
-		steps[i].reply = pipeline.Do(ctx, steps[i].args...)
-	}
-	_, _ = pipeline.Exec(ctx) // each command has its own error
+	s.client.deliver(ctx, steps)
 
 	var failure stopped
 	for i := range steps {
@@ -62,13 +55,13 @@ func (s *sender) send(ctx context.Context, steps []step) error {
 		if step.rows > 0 {
 			s.reached = span{step.file, step.last, step.last}
 		}
-		switch n, err := step.reply.Int(); {
+		switch n, err := int(step.count), step.err; {
 		case err == nil && step.countsRows:
 			s.applied, s.ignored = s.applied+n, s.ignored+step.rows-n
 		case err == nil:
-			s.applied, s.added = s.applied+step.rows, s.added+n
+			s.applied += step.rows
 		case s.skip == nil || !s.skip(step, err):
-			failure.note(step, err, i > 0 && steps[i-1].reply.Err() != nil)
+			failure.note(step, i > 0 && steps[i-1].err != nil)
 		}
 	}
 	if failure.cause == nil {
@@ -79,8 +72,9 @@ func (s *sender) send(ctx context.Context, steps []step) error {
 
 // A stopped is why sending ended early, and what became of the last batch.
 type stopped struct {
-	cause error
-	gaps  []gap
+	cause         error
+	gaps          []gap
+	mayCountTwice bool // if the gaps were sent again
 }
 
 // A gap is rows that were sent, and are not known to be applied.
@@ -93,13 +87,16 @@ func (s *stopped) Error() string { return s.cause.Error() }
 func (s *stopped) Unwrap() error { return s.cause }
 
 // note records a failed step. adjacent says that the one before failed too.
-func (s *stopped) note(step *step, err error, adjacent bool) {
+func (s *stopped) note(step *step, adjacent bool) {
 	if s.cause == nil {
-		s.cause = fmt.Errorf("%v: %w", step.span, err)
+		s.cause = fmt.Errorf("%v: %w", step.span, step.err)
 	}
+	s.mayCountTwice = s.mayCountTwice || step.mayCountTwice()
 	fate := "refused"
-	if !isRefusal(err) {
+	if step.isInDoubt {
 		fate = "unanswered, so it may or may not be applied"
+	} else if !isRefusal(step.err) {
+		fate = "not sent"
 	}
 	if step.rows == 0 {
 		fate = "metadata " + fate
@@ -127,6 +124,9 @@ func (s *sender) account(err error) error {
 	}
 	for _, g := range failure.gaps {
 		fmt.Fprintf(&text, "\n  %v: %s", g.span, g.fate)
+	}
+	if failure.mayCountTwice {
+		text.WriteString("\nunanswered events were not sent again, since they could count twice: an id column makes that safe, within the board's DEDUP")
 	}
 	return fmt.Errorf("%w\n%s", err, &text)
 }

@@ -2,7 +2,6 @@ package transfer
 
 import (
 	"cmp"
-	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -30,20 +29,6 @@ type Endpoint struct {
 	CACert string `name:"cacert" placeholder:"FILE" help:"Authorities to trust for a rediss:// server instead of the system's, in PEM."`
 	Cert   string `placeholder:"FILE" help:"Client certificate for a rediss:// server, in PEM."`
 	Key    string `name:"cert-key" placeholder:"FILE" help:"Its private key, in PEM."`
-}
-
-// Connect returns a client of a server that has answered it. The client speaks
-// RESP2 and never retries a command.
-func Connect(ctx context.Context, e Endpoint) (*redis.Client, error) {
-	nodes, err := e.Nodes()
-	if err != nil {
-		return nil, err
-	}
-	client := nodes.client(nodes.Addrs[0])
-	if err := client.Ping(ctx).Err(); err != nil {
-		return nil, errors.Join(unusable(nodes.Addrs[0], err), client.Close())
-	}
-	return client, nil
 }
 
 func unusable(addr string, err error) error {

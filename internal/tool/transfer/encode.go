@@ -3,8 +3,6 @@ package transfer
 import (
 	"fmt"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/rankd/rankd/internal/base/protocol"
 )
 
@@ -15,7 +13,12 @@ type step struct {
 	rows int // 0 for one that sets metadata
 	// countsRows says that its reply is how many of the rows were not ignored.
 	countsRows bool
-	reply      *redis.Cmd
+	// isRepeatable says that sending it twice does what sending it once does.
+	isRepeatable bool
+
+	count     int64 // its reply
+	err       error
+	isInDoubt bool // it failed, and some attempt had no reply
 }
 
 // A span is a run of lines in one file.
@@ -61,7 +64,7 @@ func (t *target) encodeScores(b *batch) (steps []step) {
 	for r := range b.all {
 		if len(steps) == 0 || steps[len(steps)-1].rows == commandRows {
 			args := append(make([]any, 0, len(command)+2*min(b.rows, commandRows)), command...)
-			steps = append(steps, step{span: spanOf(&r), args: args, countsRows: t.kind == results})
+			steps = append(steps, step{span: spanOf(&r), args: args, countsRows: t.kind == results, isRepeatable: true})
 		}
 		s, start := &steps[len(steps)-1], len(scores)
 		scores = protocol.AppendDouble(scores, r.Score)
@@ -91,7 +94,7 @@ func (t *target) encodePlaces() encoder {
 func (t *target) encodeMeta(b *batch) (steps []step) {
 	for r := range b.all {
 		if len(r.Meta) > 0 {
-			steps = append(steps, step{span: spanOf(&r), args: []any{"RANK.META", t.boardName, r.Member, r.Meta}})
+			steps = append(steps, step{span: spanOf(&r), args: []any{"RANK.META", t.boardName, r.Member, r.Meta}, isRepeatable: true})
 		}
 	}
 	return steps
@@ -99,6 +102,7 @@ func (t *target) encodeMeta(b *batch) (steps []step) {
 
 func (t *target) encodeEvents(b *batch) []step {
 	steps := make([]step, 0, b.rows)
+	remembersIDs := t.server.definition.Dedup >= (2 * resendTime).Milliseconds() // the last attempt takes time too
 	for r := range b.all {
 		args := append(make([]any, 0, 10), "RANK.ADD", t.key, r.Member, protocol.AppendDouble(nil, r.Score))
 		if r.Time != 0 {
@@ -110,7 +114,7 @@ func (t *target) encodeEvents(b *batch) []step {
 		if len(r.Meta) > 0 {
 			args = append(args, "META", r.Meta)
 		}
-		steps = append(steps, step{span: spanOf(&r), args: args, rows: 1, countsRows: true})
+		steps = append(steps, step{span: spanOf(&r), args: args, rows: 1, countsRows: true, isRepeatable: remembersIDs && len(r.ID) > 0})
 	}
 	return steps
 }

@@ -29,7 +29,12 @@ const replyBuffer = 64 << 10
 // returns the number of rows. It reads the server's reply as it writes, so the
 // size does not matter. A board's metadata is read along the way, and may be newer.
 // If it fails midway, what it has written ends in a row that no import accepts.
-func Export(ctx context.Context, client *redis.Client, key string, w io.Writer, o ExportOptions) (rows int, err error) {
+func Export(ctx context.Context, client *Client, key string, w io.Writer, o ExportOptions) (rows int, err error) {
+	rows, err = export(ctx, client.Client, key, w, o)
+	return rows, client.Explain(ctx, err)
+}
+
+func export(ctx context.Context, client *redis.Client, key string, w io.Writer, o ExportOptions) (rows int, err error) {
 	name, _, _ := strings.Cut(key, "@")
 	d, err := describe(ctx, client, name)
 	if err != nil {

@@ -9,8 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/rankd/rankd/internal/test/peer/peertest"
 	"github.com/rankd/rankd/internal/test/resptest"
 	"github.com/rankd/rankd/rankdtest"
@@ -20,7 +18,7 @@ import (
 type site struct {
 	*resptest.Client
 	t      *testing.T
-	client *redis.Client
+	client *Client
 	clock  *rankdtest.Server // nil for Redis
 }
 

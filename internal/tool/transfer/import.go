@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/rankd/rankd/internal/base/rowfile"
 )
 
@@ -59,8 +57,8 @@ func (i Imported) String() string {
 
 // Import applies the rows of some files to a sorted set, a board or one period.
 // Unless it follows a stream or is told to skip them, it applies none if any is bad.
-// An error says what was applied.
-func Import(ctx context.Context, client *redis.Client, key string, paths []string, o ImportOptions) (Imported, error) {
+// It follows a replica set to its next leader. An error says what was applied.
+func Import(ctx context.Context, client *Client, key string, paths []string, o ImportOptions) (Imported, error) {
 	switch {
 	case o.Top != nil && *o.Top < 1:
 		return Imported{}, errors.New("--top takes a number from 1 up")
@@ -69,7 +67,8 @@ func Import(ctx context.Context, client *redis.Client, key string, paths []strin
 	case o.GT && o.LT:
 		return Imported{}, errors.New("give --gt or --lt, not both")
 	}
-	t, err := findTarget(ctx, client, key, &o)
+	client.follows.Store(true)
+	t, err := findTarget(ctx, client.Client, key, &o)
 	if err != nil {
 		return Imported{}, err
 	}
@@ -120,7 +119,7 @@ func importWhole(ctx context.Context, in *input, s *sender) (repeats int, err er
 	if t.kind == members && (o.Replace || t.isNew) && o.Top == nil && t.keep == keepLast && in.size() >= overlapFrom {
 		err := s.stage(ctx, t, in.checked(ctx, "Importing"), o.Replace)
 		if !errors.Is(err, errUnstaged) {
-			return s.applied - s.added, err
+			return s.applied - s.staged, err
 		}
 		*s = sender{client: s.client}
 	}
@@ -145,7 +144,7 @@ func importWhole(ctx context.Context, in *input, s *sender) (repeats int, err er
 		}
 	}
 	if o.Top != nil {
-		best, err := top(ctx, s.client, t, source, min(*o.Top, rows))
+		best, err := top(ctx, s.client.Client, t, source, min(*o.Top, rows))
 		if err != nil {
 			return 0, unapplied(err)
 		}
@@ -157,7 +156,7 @@ func importWhole(ctx context.Context, in *input, s *sender) (repeats int, err er
 		return repeats, s.stage(ctx, t, source, true)
 	}
 	if t.kind == results && t.keep != keepLast {
-		source = t.improving(ctx, s.client, source, &repeats)
+		source = t.improving(ctx, s.client.Client, source, &repeats)
 	}
 	err = s.account(s.sendAll(ctx, source, t.encode))
 	return repeats, err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -23,15 +24,22 @@ const (
 var ErrNoLeader = errors.New("the replica set has no leader")
 
 // Nodes are the servers of an [Endpoint]: a single one, or some of a replica set's.
+// They are safe for concurrent use.
 type Nodes struct {
 	Addrs []string // as in the URL
 
 	options redis.Options
+
+	mu sync.Mutex
 	// routes has the URL's address for one that a node advertises, which a tunnel may hide.
 	routes map[string]string
+	// known has the last leader and its members, since the URL's nodes may be lost.
+	known []string
 }
 
 func (n *Nodes) optionsFor(addr string) *redis.Options {
+	n.mu.Lock()
+	defer n.mu.Unlock()
 	options := n.options
 	options.Addr = cmp.Or(n.routes[addr], addr)
 	if !slices.Contains(n.Addrs, options.Addr) {
@@ -39,8 +47,6 @@ func (n *Nodes) optionsFor(addr string) *redis.Options {
 	}
 	return &options
 }
-
-func (n *Nodes) client(addr string) *redis.Client { return redis.NewClient(n.optionsFor(addr)) }
 
 // Do sends one command to one node, and waits for the reply as long as ctx lasts.
 func (n *Nodes) Do(ctx context.Context, addr string, args ...any) (any, error) {
@@ -65,19 +71,30 @@ func (n *Nodes) status(ctx context.Context, addr string) (*Status, error) {
 		return nil, unusable(addr, err)
 	}
 	status := parseStatus(reply)
-	if slices.Contains(n.Addrs, addr) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if slices.Contains(n.Addrs, addr) && n.routes[status.Addr] == "" {
 		n.routes[status.Addr] = addr
+	}
+	if status.IsLeader {
+		n.known = append([]string{status.Addr}, status.addrs()...)
 	}
 	return status, nil
 }
 
+func (n *Nodes) candidates() []string {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return slices.Concat(n.known, n.Addrs)
+}
+
 // Status returns the leader's, or failing that the best of another node's. It asks the
-// URL's nodes, and then those that they name.
+// nodes that it knows, and then those that they name.
 func (n *Nodes) Status(ctx context.Context) (*Status, error) {
 	var best *Status
 	var failures []error
 	asked := map[string]bool{}
-	for queue := slices.Clone(n.Addrs); len(queue) > 0; {
+	for queue := n.candidates(); len(queue) > 0; {
 		addr := queue[0]
 		queue = queue[1:]
 		if addr == "" || asked[addr] {

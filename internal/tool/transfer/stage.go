@@ -50,7 +50,11 @@ func (s *sender) stage(ctx context.Context, t *target, source batches, replace b
 		err = uncounted.sendAll(ctx, source, places.encodePlaces())
 	}
 	if err == nil && t.kind == members {
-		err = t.checkStillPlain(ctx, s.client)
+		err = t.checkStillPlain(ctx, s.client.Client)
+	}
+	if err == nil && t.kind == members {
+		size := s.client.ZCard(ctx, scores.key) // ZADD's replies would miss what was sent twice
+		s.staged, err = int(size.Val())-1, size.Err()
 	}
 	if err != nil {
 		return unapplied(err)
