@@ -206,10 +206,10 @@ func (b *Batcher) send(ctx context.Context, batches <-chan batch) {
 // begins or swaps before both writes or after both.
 func (b *Batcher) store(ctx context.Context, scores []redis.Z) error {
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		pipe := b.list.Client.TxPipeline()
-		pipe.ZAddArgs(ctx, b.list.Key, redis.ZAddArgs{XX: true, GT: true, Members: scores})
-		b.list.addToDraft(ctx, pipe, scores)
-		err := exec(ctx, pipe)
+		err := b.list.exec(ctx, b.list.Client, func(pipe redis.Pipeliner) {
+			pipe.ZAddArgs(ctx, b.list.Key, redis.ZAddArgs{XX: true, GT: true, Members: scores})
+			b.list.addToDraft(ctx, pipe, scores)
+		})
 		if err == nil || isFinal(err) {
 			b.setFailure(nil)
 			return b.list.wrap("update", err)

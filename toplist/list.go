@@ -56,12 +56,22 @@ func (l List) addToDraft(ctx context.Context, pipe redis.Pipeliner, scores []red
 
 // exec runs a transaction. If the server aborts it for refusing a command, exec
 // returns that refusal, which has the cause.
-func exec(ctx context.Context, pipe redis.Pipeliner) error {
+func (l List) exec(ctx context.Context, client redis.Cmdable, queue func(redis.Pipeliner)) error {
+	pipe := client.TxPipeline()
+	queue(pipe)
 	commands, err := pipe.Exec(ctx)
 	for _, command := range commands {
 		if cause := command.Err(); cause != nil && !redis.IsExecAbortError(cause) {
-			return cause
+			err = cause
+			break
 		}
+	}
+	if redis.IsReadOnlyError(err) {
+		// go-redis drops a connection to a replica only for a refusal outside a transaction,
+		// and would never look for the leader again. This write changes nothing anywhere.
+		probe := client.Pipeline()
+		probe.ZRemRangeByRank(ctx, l.draftKey(), 1, 0)
+		_, _ = probe.Exec(ctx)
 	}
 	return err
 }

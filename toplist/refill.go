@@ -207,9 +207,7 @@ func (r *Refiller) transact(ctx context.Context, holds condition, queue func(red
 			if err != nil || !ok {
 				return cmp.Or(err, ErrSuperseded)
 			}
-			pipe := tx.TxPipeline()
-			queue(pipe)
-			return exec(ctx, pipe)
+			return r.list.exec(ctx, tx, queue)
 		}, r.list.leaseKey())
 		if !errors.Is(err, redis.TxFailedErr) {
 			return err
