@@ -118,7 +118,11 @@ func decodeTimeStep(encoded []byte) (s timeStep, _ error) {
 	d := codec.NewDecoder(encoded)
 	s.now, s.running, s.isReturn = d.Int(), d.Int(), d.Bool()
 	for d.More() {
-		s.jumps = append(s.jumps, jump{d.Int(), d.Int()})
+		j := jump{d.Int(), d.Int()}
+		if j.size <= 0 {
+			d.Fail()
+		}
+		s.jumps = append(s.jumps, j)
 	}
 	return s, d.Err
 }

@@ -21,6 +21,9 @@ var exemptions = map[string]string{
 	"asking":       onlyRefuses,
 	"readonly":     onlyRefuses,
 	"readwrite":    onlyRefuses,
+	"replicas|*":   "no peer has it: row 29 times a hand-over",
+	"peer|*":       "no peer has it: row 27 rests on it",
+	"sentinel|*":   "a peer answers it only as a process of another kind",
 	"quit":         "it ends the connection",
 	"shutdown":     "it ends the server",
 }
@@ -210,6 +213,8 @@ var families = []family{
 	{group: "server", data: nothing, cases: []benchCase{
 		{name: "time", text: "TIME"},
 		{name: "role", text: "ROLE", tolerance: allBlanks},
+		{name: "wait", text: "WAIT 0 0"},
+		{name: "waitaof", text: "WAITAOF 0 0 0"},
 		{name: "lastsave", text: "LASTSAVE"},
 		{name: "info", text: "INFO"},
 		{name: "command|count", text: "COMMAND COUNT"},

@@ -15,5 +15,5 @@
 // leaderboards, views as keys, refusals, concurrency, memory over a year, and the
 // examples in the manual.
 //
-//	go test ./internal/test/boardtest -run Model -seed 7 -rounds 100
+//	RANKD_SEED=7 go test ./internal/test/boardtest -run Model -rounds 100
 package boardtest

@@ -9,13 +9,21 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/rankd/rankd/internal/test/seed"
 )
 
 var (
-	seed        = flag.Uint64("seed", 1, "seed of the model tests")
-	rounds      = flag.Int("rounds", 30, "rounds of commands around each landmark of a model test")
+	roundsFlag  = flag.Int("rounds", 30, "rounds of commands around each landmark of a model test; a tenth of it with -short")
 	traceLength = flag.Int("trace", 40, "how many steps a failing model test shows")
 )
+
+func rounds() int {
+	if testing.Short() {
+		return max(1, *roundsFlag/10)
+	}
+	return *roundsFlag
+}
 
 // A layout is a set of views, and a pace of the clock that keeps them turning.
 type layout struct {
@@ -73,19 +81,18 @@ func (l layout) define(r rules, c *calendar, around int64, random *rand.Rand) de
 
 // Every rule meets every layout. Calendars and kinds of server take turns.
 func TestModel(t *testing.T) {
-	turn := *seed
+	turn := seed.For(t)
 	for _, r := range everyRules() {
 		for _, l := range layouts {
 			turn++
 			c, kind := calendars()[turn%5], []string{"maintained", "overdue"}[turn%2]
-			random := rand.New(rand.NewPCG(*seed, turn))
 			t.Run(fmt.Sprintf("%s-%s-%s/%s", r.mode, r.order, r.ties, l.name), func(t *testing.T) {
 				t.Parallel()
-				marks, lead := c.landmarks(), 5*l.pace
+				marks, lead, random := c.landmarks(), 5*l.pace, seed.Rand(t)
 				s := newStream(t, serverKinds[kind](t), random, l.define(r, c, marks[0], random), l, marks[0]-lead)
 				for _, mark := range marks {
 					s.setClock(max(s.now, mark-lead))
-					for range *rounds {
+					for range rounds() {
 						s.round()
 						s.drift()
 					}
@@ -99,14 +106,17 @@ func TestModel(t *testing.T) {
 // Thousands of members take a board out of its compact forms, and make it prepare
 // windows and free periods in several steps.
 func TestModelWithThousandsOfMembers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("is large")
+	}
 	l := layout{"large", "3d", map[unit]int{day: 1, week: 0}, []window{{day, 3}}, false, aDay, 6000}
 	for i, r := range []rules{{"sum", "desc", "first"}, {"best", "asc", "tiebreak"}, {"latest", "desc", "member"}} {
 		t.Run(r.mode, func(t *testing.T) {
 			t.Parallel()
-			c, random := calendars()[i], rand.New(rand.NewPCG(*seed, uint64(i)))
+			c, random := calendars()[i], seed.Rand(t)
 			now := c.landmarks()[1] - 2*aDay
 			s := newStream(t, startMaintained(t), random, l.define(r, c, now, random), l, now)
-			for range max(1, *rounds/6) {
+			for range max(1, rounds()/6) {
 				midnight := s.start(day, s.current(day)+1)
 				for _, short := range []int64{anHour, 20 * aSecond, aSecond, 0} {
 					s.setClock(max(s.now, midnight-short))
@@ -134,11 +144,14 @@ func (s *stream) crowd(n int) {
 
 // Weights that doubled with each half-life would overflow after 1,024 of them.
 func TestModelOfTrendingOverManyHalfLives(t *testing.T) {
+	if testing.Short() {
+		t.Skip("is long")
+	}
 	l := layout{"trending", "hour", map[unit]int{hour: 0}, nil, false, 8 * aMinute, 30}
 	for kind, start := range serverKinds {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			c, random := calendars()[0], rand.New(rand.NewPCG(*seed, 0))
+			c, random := calendars()[0], seed.Rand(t)
 			now := c.landmarks()[0]
 			s := newStream(t, start(t), random, l.define(rules{"sum", "desc", "first"}, c, now, random), l, now)
 			for s.now < now+2500*s.halfLife {
