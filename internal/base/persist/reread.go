@@ -42,7 +42,7 @@ func (s *Store) OpenSnapshot() (chunks []Chunk, release func(), _ error) {
 	case <-opened:
 		return chunks, func() {
 			close(released)
-			<-ended
+			_ = <-ended // nothing was written
 		}, nil
 	}
 }

@@ -25,11 +25,12 @@ func (c *Conn) serve(open func(*Conn) Handler, slots lingerSlots) {
 	c.flush()
 	c.turn.Unlock()
 	for !c.quitting && (c.unframed || !c.eof) {
-		if c.isDismissed.Load() {
+		switch {
+		case c.isDismissed.Load():
 			c.takeLeave()
-		} else if c.unframed {
+		case c.unframed:
 			c.runBatch()
-		} else {
+		default:
 			c.input.recycle()
 			if !c.read() && !c.isDismissed.Load() {
 				c.drop()
