@@ -57,7 +57,7 @@ func (f *founding) poll() (bool, error) {
 	case n.Host.Now() > f.deadline:
 		return true, errors.New("the replica set is made, but not all of its members have the data yet: see its status")
 	}
-	return n.identity.isMember && !n.membership.IsForming && n.view.Leader != "" && !n.view.IsChanging, nil
+	return n.identity.isMember && !n.membership.IsForming && n.view.Leader != "" && n.view.Refusal == nil, nil
 }
 
 func (f *founding) takeAnswer(m *Message) {
