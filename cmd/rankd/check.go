@@ -73,7 +73,7 @@ func count(n int64, noun string) string {
 }
 
 // partsOf names what is counted within each kind of key.
-var partsOf = map[string]string{"zset": "member", "set": "member", "board": "member", "hash": "field"}
+var partsOf = map[string]string{"zset": "member", "set": "member", "board": "member", "hash": "field", "list": "element"}
 
 func describeKeys(found *commit.Inspection) {
 	type tally struct {

@@ -11,12 +11,12 @@ import (
 
 func TestMigrateTellsByItsStatus(t *testing.T) {
 	source, destination := peertest.Redis(t), rankdtest.Start(t).Addr()
-	resptest.Open(t, source, resptest.RESP2).Prepare("ZADD top 1 ann", "RPUSH queue job", "SELECT 2", "SET other 1")
+	resptest.Open(t, source, resptest.RESP2).Prepare("ZADD top 1 ann", "XADD queue * job 1", "SELECT 2", "SET other 1")
 	migrate := func(status int, flags ...string) string {
 		t.Helper()
 		return run(t, status, append([]string{"migrate", "--from", "redis://" + source, "--to", "redis://" + destination}, flags...)...)
 	}
-	expectMention(t, migrate(2, "--dry-run"), "1 key would be copied", `"queue" of type "list"`)
+	expectMention(t, migrate(2, "--dry-run"), "1 key would be copied", `"queue" of type "stream"`)
 	expectMention(t, migrate(0, "--match", "t*"), "1 key copied", "Database 2 of the source has 1 key")
 	expectMention(t, migrate(2), "1 key already there", "1 key skipped")
 	expectMention(t, migrate(0, "--match", "t*", "--replace"), "1 key copied")

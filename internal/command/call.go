@@ -40,7 +40,7 @@ type Call struct {
 type Caller interface {
 	// Block queues on keys, which must be locked, and waits with no lock held. Once taker has
 	// been served, its reply is written. A timeout of 0 is none.
-	Block(keys [][]byte, timeout time.Duration, taker Taker) (timedOut bool)
+	Block(keys [][]byte, timeout time.Duration, taker Taker) (timedOut bool, _ error)
 	// Stream is [protocol.Writer.Stream] for a command that does its real work in the stream.
 	Stream(args [][]byte, produce func(w *protocol.Writer, flush func() bool))
 }
@@ -52,20 +52,29 @@ type Taker interface {
 	CanTake(keyspace.Value) bool
 	// Take takes it, and writes the command's reply.
 	Take(tx *state.Tx, key []byte, reply *protocol.Writer)
+	// Destination returns another key that Take needs locked, or nil.
+	Destination() []byte
 }
 
 // Window is how many commands are prefetched together, and run before locks are let go.
 const Window = cpucache.Batch
 
-// Lock begins a command or a transaction: it locks keys, or everything.
-func (c *Call) Lock(keys [][]byte, hint keyspace.Hint, everything bool) {
+// Lock begins a command or a transaction: it locks keys, or everything. It fails if a script
+// that has run for too long is in the way.
+func (c *Call) Lock(keys [][]byte, hint keyspace.Hint, everything bool) error {
 	c.Keys, c.Work = keys, 0
 	c.Tx.EndCommand()
+	c.Tx.GivesUp = true
 	if everything {
 		c.Tx.LockAll()
 	} else {
 		c.Tx.LockHinted(keys, hint)
 	}
+	c.Tx.GivesUp = false
+	if !c.Tx.HoldsAny() && (everything || len(keys) > 0) {
+		return ErrBusy
+	}
+	return nil
 }
 
 // Unlock lets go of the locks, and of all that points into the commands that have run.

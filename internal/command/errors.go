@@ -22,6 +22,7 @@ const (
 	errNegative    Error = "ERR value is out of range, must be positive"
 	errNoKeyCount  Error = "ERR numkeys should be greater than 0"
 	ErrOutOfMemory Error = "OOM command not allowed when used memory > 'maxmemory'."
+	ErrBusy        Error = "BUSY Redis is busy running a script. You can only call SCRIPT KILL or SHUTDOWN NOSAVE."
 	errLimit       Error = "ERR LIMIT can't be negative"
 )
 

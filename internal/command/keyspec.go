@@ -12,17 +12,21 @@ type keySpec struct {
 	first, last int  // 0 for none; a negative last counts from the end
 	countAt     int  // the position of a count of keys that follow it, or 0
 	paired      bool // whether a value follows each key
+	mayBeNone   bool
 }
 
 var (
 	oneKey  = keySpec{first: 1, last: 1}
 	twoKeys = keySpec{first: 1, last: 2}
 	// OnlyKeys says that every argument is a key.
-	OnlyKeys     = keySpec{first: 1, last: -1}
-	countedKeys  = keySpec{countAt: 1}
-	storeCounted = keySpec{first: 1, last: 1, countAt: 2}
-	pairedKeys   = keySpec{first: 1, last: -1, paired: true}
-	countedPairs = keySpec{countAt: 1, paired: true}
+	OnlyKeys = keySpec{first: 1, last: -1}
+	// ScriptKeys are those of EVAL, which may count none.
+	ScriptKeys      = keySpec{countAt: 2, mayBeNone: true}
+	countedKeys     = keySpec{countAt: 1}
+	storeCounted    = keySpec{first: 1, last: 1, countAt: 2}
+	keysThenTimeout = keySpec{first: 1, last: -2}
+	pairedKeys      = keySpec{first: 1, last: -1, paired: true}
+	countedPairs    = keySpec{countAt: 1, paired: true}
 )
 
 // step returns the distance from one key to the next.
@@ -79,7 +83,7 @@ func (k keySpec) extract(args, room [][]byte) (keys [][]byte, ok bool) {
 	}
 	switch counted := k.counted(args); {
 	case counted == nil:
-		return keys, false
+		return keys, k.mayBeNone
 	case keys == nil:
 		return k.among(counted, room), true
 	default:

@@ -66,7 +66,9 @@ func prefetchGroups(c *Call, batch []protocol.Command, specs []*Spec, all comman
 // prefetchKey prefetches some commands of one key, and reports whether its value is large enough for that.
 func prefetchKey(c *Call, batch []protocol.Command, specs []*Spec, which commandSet) bool {
 	first := batch[which.first()]
-	c.Tx.Lock(first[1:2])
+	if err := c.Lock(first[1:2], keyspace.Hint{}, false); err != nil {
+		return false
+	}
 	key := first[1]
 	value := c.Tx.Get(key)
 	switch value.(type) {

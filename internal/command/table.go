@@ -30,7 +30,7 @@ type Spec struct {
 	Probe       prober
 	Syntax      string // the arguments, in the notation of syntax.go
 	Summary     string
-	Subcommands []Spec
+	Subcommands []Spec // which have its flags too
 	// Reader, if set, is the row for a write that only reads when it has its fewest
 	// arguments.
 	Reader *Spec
@@ -63,6 +63,9 @@ const (
 	WhileSubscribed                   // is allowed on a RESP2 connection that has subscribed
 	NeedsView                         // tells of the node's role, so waits out a change of that
 	Publishes                         // reaches other clients, so is not for read-only ones
+	Scripts                           // runs a script, which may lock more keys than it names
+	NoScript                          // is refused inside a script, as the Unqueued and NoMulti ones are too
+	WhileBusy                         // is allowed while a script has run for too long
 )
 
 // A Group is a family of commands.
@@ -82,6 +85,7 @@ func keyGroups() []Group {
 		{Title: "Sets", Name: "set", Category: "@set", Rows: slices.Concat(setCommands, setMergeCommands)},
 		{Title: "Strings", Name: "string", Category: "@string", Rows: slices.Concat(stringCommands, counterCommands)},
 		{Title: "Hashes", Name: "hash", Category: "@hash", Rows: slices.Clone(hashCommands)},
+		{Title: "Lists", Name: "list", Category: "@list", Rows: slices.Concat(listCommands, listPopCommands)},
 		{Title: "Keys", Name: "generic", Category: "@keyspace", Rows: slices.Concat(keyCommands, expiryCommands, databaseCommands, objectCommands), isGeneric: true},
 	}
 }
@@ -128,7 +132,11 @@ func (t *Table) register(g *Group, rows []Spec) {
 	for i := range rows {
 		s := &rows[i]
 		if s.Subcommands != nil {
-			s.Subcommands = append(slices.Clone(s.Subcommands), helpFor(s))
+			s.Subcommands = slices.Clone(s.Subcommands)
+			for j := range s.Subcommands {
+				s.Subcommands[j].Flags |= s.Flags
+			}
+			s.Subcommands = append(s.Subcommands, helpFor(s))
 		}
 		s.Group, t.Rows = g, append(t.Rows, s)
 		t.register(g, s.Subcommands)

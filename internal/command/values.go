@@ -13,6 +13,7 @@ var (
 	noSortedSet = new(state.SortedSet)
 	noPlainSet  = new(state.Set)
 	noString    = new(state.String)
+	noList      = new(state.List)
 	noHash      = new(state.Hash)
 )
 

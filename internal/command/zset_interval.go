@@ -80,15 +80,7 @@ func (in *interval) spanIn(z *state.SortedSet) span {
 func (b *bound) countBefore(z *state.SortedSet, by measure, orAt bool) int {
 	switch {
 	case by == byRank:
-		size := int64(z.Len())
-		rank := min(b.rank, size)
-		if rank < 0 {
-			rank += size
-		}
-		if orAt {
-			rank++
-		}
-		return int(min(max(rank, 0), size))
+		return ranksBefore(b.rank, z.Len(), orAt)
 	case by == byScore && orAt:
 		return z.CountThrough(b.score)
 	case by == byScore:
@@ -101,4 +93,13 @@ func (b *bound) countBefore(z *state.SortedSet, by measure, orAt bool) int {
 		return z.CountThroughMember(b.member)
 	}
 	return z.CountBelowMember(b.member)
+}
+
+// ranksBefore counts a negative rank from the end.
+func ranksBefore(rank int64, size int, orAt bool) int {
+	rank = min(rank, int64(size))
+	if rank < 0 {
+		rank += int64(size)
+	}
+	return int(min(max(rank+int64(One(orAt)), 0), int64(size)))
 }

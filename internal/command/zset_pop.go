@@ -1,9 +1,6 @@
 package command
 
 import (
-	"math"
-	"time"
-
 	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/state"
@@ -16,60 +13,59 @@ var zsetPopCommands = []Spec{
 	{Name: "zpopmax", Arity: -2, Flags: Writes, Keys: oneKey, Run: zpop(true),
 		Syntax:  "key [count]",
 		Summary: "Removes and lists the members with the highest scores."},
-	{Name: "zmpop", Arity: -4, Flags: Writes, Keys: countedKeys, Run: zmpop,
+	{Name: "zmpop", Arity: -4, Flags: Writes, Keys: countedKeys, Run: sortedPops.multi,
 		Syntax:  "numkeys key... (MIN|MAX) [COUNT count]",
 		Summary: "Pops from the first of several keys that has members."},
-	{Name: "bzpopmin", Arity: -3, Flags: Writes | Blocks, Keys: keySpec{first: 1, last: -2}, Run: bzpop(false),
+	{Name: "bzpopmin", Arity: -3, Flags: Writes | Blocks, Keys: keysThenTimeout, Run: sortedPops.blocking(false),
 		Syntax:  "key... timeout",
 		Summary: "Pops the lowest member of the first key that has one, waiting if none has."},
-	{Name: "bzpopmax", Arity: -3, Flags: Writes | Blocks, Keys: keySpec{first: 1, last: -2}, Run: bzpop(true),
+	{Name: "bzpopmax", Arity: -3, Flags: Writes | Blocks, Keys: keysThenTimeout, Run: sortedPops.blocking(true),
 		Syntax:  "key... timeout",
 		Summary: "Pops the highest member of the first key that has one, waiting if none has."},
-	{Name: "bzmpop", Arity: -5, Flags: Writes | Blocks, Keys: keySpec{countAt: 2}, Run: bzmpop,
+	{Name: "bzmpop", Arity: -5, Flags: Writes | Blocks, Keys: keySpec{countAt: 2}, Run: sortedPops.blockingMulti,
 		Syntax:  "timeout numkeys key... (MIN|MAX) [COUNT count]",
 		Summary: "Is ZMPOP, but waits if no key has members."},
 }
 
-// A pop takes members from one end of a sorted set. It is a [Taker].
-type pop struct {
-	highest bool
-	count   int
-	// single chooses the reply [key, member, score] over [key, [[member, score]...]].
-	single bool
+var sortedPops = popFamily{
+	low: "min", high: "max",
+	taker: func(p pop) Taker { return sortedPop{p} },
+	open: func(c *Call, key []byte) (int, error) {
+		z, err := editSorted(c, key)
+		if err != nil {
+			return 0, err
+		}
+		return z.Len(), nil
+	},
 }
 
-func (p pop) spanIn(z *state.SortedSet) span {
-	return span{to: z.Len(), descending: p.highest}.take(p.count)
-}
+type sortedPop struct{ pop }
 
-func (p pop) remove(tx *state.Tx, key []byte, z *state.SortedSet) {
-	s := p.spanIn(z)
+func (p sortedPop) remove(tx *state.Tx, key []byte, z *state.SortedSet) {
+	s := p.spanOf(z.Len())
 	tx.RemoveRanks(key, z, s.from, s.to)
 }
 
-func (pop) CanTake(value keyspace.Value) bool {
-	_, ok := value.(*state.SortedSet)
-	return ok
-}
+func (sortedPop) CanTake(value keyspace.Value) bool { return holds[*state.SortedSet](value) }
 
-func (p pop) Take(tx *state.Tx, key []byte, w *protocol.Writer) {
+func (p sortedPop) Take(tx *state.Tx, key []byte, w *protocol.Writer) {
 	z := tx.Edit(key).(*state.SortedSet)
 	if p.single {
 		w.Array(3)
 		w.Bulk(key)
-		member, score := z.At(p.spanIn(z).from)
+		member, score := z.At(p.spanOf(z.Len()).from)
 		flat.write(w, member, score)
 	} else {
 		w.Array(2)
 		w.Bulk(key)
-		writeSpan(w, z, p.spanIn(z), nested)
+		writeSpan(w, z, p.spanOf(z.Len()), nested)
 	}
 	p.remove(tx, key, z)
 }
 
 func zpop(highest bool) Handler {
 	return func(c *Call, args [][]byte) (err error) {
-		p, shape := pop{highest: highest, count: 1}, flat
+		p, shape := sortedPop{pop{highest: highest, count: 1}}, flat
 		switch {
 		case len(args) > 3:
 			return ErrSyntax
@@ -84,107 +80,8 @@ func zpop(highest bool) Handler {
 			return err
 		}
 		c.ExpectWork(min(p.count, z.Len()))
-		writeSpan(c.Reply, z, p.spanIn(z), shape)
+		writeSpan(c.Reply, z, p.spanOf(z.Len()), shape)
 		p.remove(c.Tx, args[1], z)
 		return nil
 	}
-}
-
-// noWait is the timeout of a pop that does not block.
-const noWait time.Duration = -1
-
-// popFirst pops from the first of keys that has members, or waits for one to.
-func popFirst(c *Call, keys [][]byte, p pop, timeout time.Duration) error {
-	for _, key := range keys {
-		z, err := editSorted(c, key)
-		if err != nil {
-			return err
-		}
-		if z.Len() > 0 {
-			c.ExpectWork(min(p.count, z.Len()))
-			p.Take(c.Tx, key, c.Reply)
-			return nil
-		}
-	}
-	if timeout == noWait || c.InTransaction {
-		c.Reply.NullArray()
-		return nil
-	}
-	timedOut := c.Caller.Block(keys, timeout, p)
-	if timedOut {
-		c.Reply.NullArray()
-	}
-	return nil
-}
-
-func bzpop(highest bool) Handler {
-	return func(c *Call, args [][]byte) error {
-		timeout, err := parseTimeout(args[len(args)-1])
-		if err != nil {
-			return err
-		}
-		return popFirst(c, args[1:len(args)-1], pop{highest: highest, count: 1, single: true}, timeout)
-	}
-}
-
-func zmpop(c *Call, args [][]byte) error {
-	keys, p, err := parseMultiPop(args[1:])
-	if err != nil {
-		return err
-	}
-	return popFirst(c, keys, p, noWait)
-}
-
-func bzmpop(c *Call, args [][]byte) error {
-	keys, p, err := parseMultiPop(args[2:])
-	if err != nil {
-		return err
-	}
-	timeout, err := parseTimeout(args[1])
-	if err != nil {
-		return err
-	}
-	return popFirst(c, keys, p, timeout)
-}
-
-// parseMultiPop takes the arguments from numkeys on.
-func parseMultiPop(args [][]byte) (keys [][]byte, p pop, err error) {
-	n, err := ParseAtLeast(args[0], 1, errNoKeyCount)
-	if err != nil {
-		return nil, p, err
-	}
-	if n > len(args)-2 {
-		return nil, p, ErrSyntax
-	}
-	keys, end, options := args[1:1+n], args[1+n], args[2+n:]
-	p = (pop{highest: Is(end, "max"), count: 1})
-	if !p.highest && !Is(end, "min") {
-		return nil, p, ErrSyntax
-	}
-	if len(options) >= 2 && Is(options[0], "count") {
-		if p.count, err = ParseAtLeast(options[1], 1, "ERR count should be greater than 0"); err != nil {
-			return nil, p, err
-		}
-		options = options[2:]
-	}
-	if len(options) > 0 {
-		return nil, p, ErrSyntax
-	}
-	return keys, p, nil
-}
-
-// parseTimeout reads seconds, rounding up to a millisecond. 0 means for ever.
-func parseTimeout(arg []byte) (time.Duration, error) {
-	seconds, ok := protocol.ParseDouble(arg)
-	ms := math.Ceil(seconds * 1000)
-	switch {
-	case !ok:
-		return 0, Error("ERR timeout is not a float or out of range")
-	case ms >= math.MaxInt64:
-		return 0, Error("ERR timeout is out of range")
-	case ms < 0:
-		return 0, Error("ERR timeout is negative")
-	}
-	const longest = float64(math.MaxInt64 / time.Millisecond) // 292 years
-	return time.Duration(min(ms, longest)) * time.Millisecond, nil
 }

@@ -64,7 +64,8 @@ func (ls Listeners) IsFilled(key []byte) bool {
 // are not asked either.
 func (ls Listeners) Serve(offer func(waiter any, key []byte) (done bool)) {
 	tx, db := ls.tx, ls.tx.DB
-	for _, filled := range tx.filled { // what waiters take adds to the list, to no purpose
+	for i := 0; i < len(tx.filled); i++ { // a waiter may fill another key
+		filled := tx.filled[i]
 		tx.DB = filled.DB
 		key := []byte(filled.Key)
 		l := tx.find(key).listeners()

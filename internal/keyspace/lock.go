@@ -2,13 +2,15 @@ package keyspace
 
 import (
 	"math"
-	"sync"
 
 	"github.com/rankd/rankd/internal/base/dict"
 )
 
 // Locks are what a transaction holds, and the instant that goes with them.
 type Locks struct {
+	// GivesUp, while it is set, has locking end with nothing held at a claim that has stalled.
+	GivesUp bool
+
 	store   *Store
 	journal Journal
 
@@ -41,17 +43,6 @@ func (l *Locks) Now() int64 {
 	return l.now
 }
 
-// A claim is one transaction's hold on some lock names once it has narrowed its locks.
-type claim struct {
-	keys    [][]byte
-	stripes stripeSet
-	done    chan struct{}
-	// waiting counts those who met the claim and have yet to try again.
-	// Its owner lets them do so before it goes on, or a client that sends one
-	// long command after another would shut them out for good.
-	waiting sync.WaitGroup
-}
-
 // Lock makes keys available until the next call to a locking method. Stripes that
 // are held already stay held if they suffice, so a run of commands on one key
 // locks once. The bytes of keys must stay as they are until Unlock.
@@ -64,50 +55,65 @@ func (l *Locks) LockHinted(keys [][]byte, hint Hint) {
 		l.Unlock()
 	case len(keys) > 1:
 		l.exclusive = false
-		l.acquire(stripesOf(keys), keys)
+		l.acquire(stripesOf(keys), keys, nil)
 	case l.exclusive || !l.recent.isAt(keys[0]):
 		if !hint.isSet {
 			hint = Hint{stripe: uint8(stripeOf(keys[0])), id: dict.None}
 		}
 		l.exclusive = false
-		l.acquire(1<<hint.stripe, keys)
-		l.recent = slot{key: keys[0], db: unsought, stripe: &l.store.stripes[hint.stripe], id: hint.id}
+		l.acquire(1<<hint.stripe, keys, nil)
+		if l.held != 0 {
+			l.recent = slot{key: keys[0], db: unsought, stripe: &l.store.stripes[hint.stripe], id: hint.id}
+		}
 	}
 }
 
 // LockAll makes every key available. It waits for all long commands to end.
 func (l *Locks) LockAll() {
 	if !l.exclusive {
-		l.acquire(allStripes, nil)
-		l.exclusive = true
+		l.acquire(allStripes, nil, nil)
+		l.exclusive = l.held != 0
 	}
 }
 
-// acquire returns holding stripes, with no claim on keys: on any, if keys is nil.
-func (l *Locks) acquire(stripes stripeSet, keys [][]byte) {
+// HoldsAny tells, after locking with GivesUp, whether that has succeeded.
+func (l *Locks) HoldsAny() bool { return l.held != 0 }
+
+// acquire returns holding stripes, with no claim on keys (on any, if keys is nil) but own. That is
+// the transaction's if it is to be kept, or nil.
+func (l *Locks) acquire(stripes stripeSet, keys [][]byte, own *claim) {
 	var met []*claim
 	for attempt := 1; ; attempt++ {
-		if stripes&^l.held != 0 {
+		switch {
+		case stripes&^l.held == 0:
+		case own == nil:
 			l.moveTo(stripes)
+		default:
+			l.hold(stripes)
 		}
-		obstacle := l.claimOn(stripes, keys)
+		obstacle := l.claimOn(stripes, keys, own)
 		// Long commands that overlap could keep a transaction out for good. After a
 		// few attempts it holds back each one that ends, until it is through.
 		const patience = 4
 		if obstacle == nil || attempt < patience {
-			for _, c := range met {
-				c.waiting.Done()
-			}
-			met = met[:0]
+			met = dismiss(met)
 		}
 		if obstacle == nil {
 			return
 		}
 		obstacle.waiting.Add(1)
 		met = append(met, obstacle)
-		l.Unlock()
-		<-obstacle.done
+		if own == nil {
+			l.Unlock()
+		} else {
+			l.hold(0)
+		}
 		l.hasWaited = true
+		hasEnded := obstacle.await(l.GivesUp)
+		if !hasEnded {
+			dismiss(met)
+			return
+		}
 	}
 }
 
@@ -125,7 +131,7 @@ func (l *Locks) moveTo(stripes stripeSet) {
 	l.knowsTime = l.hold(stripes) <= l.now && knowsTime
 }
 
-func (l *Locks) claimOn(stripes stripeSet, keys [][]byte) *claim {
+func (l *Locks) claimOn(stripes stripeSet, keys [][]byte, own *claim) *claim {
 	anyClaims := false
 	for st := range l.store.each(stripes) {
 		if st.claims.Len() == 0 {
@@ -134,12 +140,14 @@ func (l *Locks) claimOn(stripes stripeSet, keys [][]byte) *claim {
 		anyClaims = true
 		if keys == nil {
 			for _, c := range st.claims.All() {
-				return c
+				if c != own {
+					return c
+				}
 			}
 		}
 	}
 	for i := 0; anyClaims && i < len(keys); i++ {
-		if c := l.store.stripes[stripeOf(keys[i])].claimOf(keys[i]); c != nil {
+		if c := l.store.stripes[stripeOf(keys[i])].claimOf(keys[i]); c != nil && c != own {
 			return c
 		}
 	}
@@ -182,35 +190,10 @@ func (l *Locks) enter(key []byte) *stripe {
 	return &l.store.stripes[n]
 }
 
-// Narrow lets go of everything but keys, which must be locked, so that long
-// work on their values delays nobody else. They stay available as before, and
-// the transaction must be unlocked before it locks anything else.
-//
-// A second call keeps the first one's keys. After LockAll it does nothing.
-func (l *Locks) Narrow(keys [][]byte) {
-	if l.exclusive {
-		return
-	}
-	if l.claim == nil {
-		l.claim = &claim{keys: keys, stripes: stripesOf(keys), done: make(chan struct{})}
-		for _, key := range keys {
-			st := &l.store.stripes[stripeOf(key)]
-			if st.claimOf(key) == nil { // which it is not if another of the keys has that lock name
-				st.claims.Add(string(LockName(key)), l.claim)
-			}
-		}
-		l.flushJournal(false)
-	}
-	l.hold(0)
-}
-
-// IsNarrowed reports whether Narrow has been called since the last Unlock.
-func (l *Locks) IsNarrowed() bool { return l.claim != nil }
-
 // Unlock lets go of everything. It may be called when nothing is held.
 func (l *Locks) Unlock() {
 	c := l.claim
-	if c != nil {
+	if c != nil && l.held != allStripes { // which may cover more than the claim does
 		l.hold(c.stripes)
 	}
 	l.flushJournal(true)

@@ -11,7 +11,8 @@
 // commands take. A command that will take long narrows its locks: it turns its stripes
 // into claims on just its own lock names, and from then on holds a stripe only
 // while it touches a table. Whoever finds a claim in the way lets go of every
-// stripe before waiting for it, so there is no cycle to deadlock on.
+// stripe before waiting for it, so there is no cycle to deadlock on. One transaction at a
+// time, a script's, may keep its own claims while it waits for another's.
 //
 // A mutex per key would need no second step, but would cost every command a
 // second lock, and every key its bytes.

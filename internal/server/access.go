@@ -20,22 +20,33 @@ const errQuota command.Error = "ERR a read-only client holds at most 4 MiB of qu
 
 // admit returns why the client may not run a command just now, or nil.
 func admit(c *Client, s *command.Spec) error {
+	refusal := checkRole(c.Role, s)
 	switch {
 	case c.isExtra && s.Name != "auth" && !strings.HasPrefix(s.Name, "peer|"):
 		c.leave()
 		return errFull
-	case c.Role == auth.Unauthenticated && s.Flags&command.BeforeAuth == 0:
-		return errNoAuth
-	case c.Role == auth.Reader && s.Flags&(command.Writes|command.Admin|command.Publishes) != 0:
-		return command.Errorf("NOPERM the read-only password gives no permissions to run the '%s' command", s.Name)
-	case c.Role != auth.Admin && s.Flags&command.Dangerous != 0:
-		return command.Errorf("NOPERM User %s has no permissions to run the '%s' command", auth.User, s.Name)
+	case refusal != nil:
+		return refusal
+	case c.server.runner.isBusy.Load() && s.Flags&(command.WhileBusy|command.BeforeAuth) == 0 && c.peer == nil:
+		return command.ErrBusy
 	case s.Flags&command.Grows != 0 && c.isOverMaxMemory():
 		return command.ErrOutOfMemory
 	case onlyListens(c) && s.Flags&command.WhileSubscribed == 0:
 		return command.Errorf("ERR Can't execute '%s': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context", s.Name)
 	case c.server.replica != nil && s.Flags&usesData != 0:
 		return admitToSet(c, s)
+	}
+	return nil
+}
+
+func checkRole(role auth.Role, s *command.Spec) error {
+	switch {
+	case role == auth.Unauthenticated && s.Flags&command.BeforeAuth == 0:
+		return errNoAuth
+	case role == auth.Reader && s.Flags&(command.Writes|command.Admin|command.Publishes) != 0:
+		return command.Errorf("NOPERM the read-only password gives no permissions to run the '%s' command", s.Name)
+	case role != auth.Admin && s.Flags&command.Dangerous != 0:
+		return command.Errorf("NOPERM User %s has no permissions to run the '%s' command", auth.User, s.Name)
 	}
 	return nil
 }

@@ -24,14 +24,16 @@ type Client struct {
 	profile
 	server *Server
 
-	auth          auth.State
-	meter         stats.Meter
-	transaction   transaction
-	watched       watchList
-	outbox        outbox.Outbox
-	subscriptions pubsub.Subscriber
-	tracker       *tracking.Tracker // nil until tracking is first turned on
-	isMarked      bool              // by CLIENT CACHING
+	auth                auth.State
+	meter               stats.Meter
+	transaction         transaction
+	watched             watchList
+	outbox              outbox.Outbox
+	subscriptions       pubsub.Subscriber
+	tracker             *tracking.Tracker // nil until tracking is first turned on
+	isMarked            bool              // by CLIENT CACHING
+	guess               *scriptGuess
+	hasTurn, isInScript bool // see [scriptRunner]
 
 	// In a replica set:
 	view       *replica.View      // that the replies which have yet to leave rest on

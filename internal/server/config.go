@@ -9,7 +9,7 @@ import (
 )
 
 var configCommands = []command.Spec{
-	{Name: "config", Arity: -2, Summary: "Works on settings.", Subcommands: []command.Spec{
+	{Name: "config", Arity: -2, Flags: command.NoScript, Summary: "Works on settings.", Subcommands: []command.Spec{
 		{Name: "config|get", Arity: -3, Run: onClient(configGet),
 			Syntax:  "pattern...",
 			Summary: "Gives the settings whose names match."},

@@ -48,6 +48,8 @@ func (s *Server) Setting(name string) string {
 func settingsOf(s *Server) (sorted []namedSetting) {
 	t := &s.Tunables
 	settings := map[string]setting{
+		"busy-reply-threshold":    numberSetting(&t.BusyAfter, within(0, math.MaxInt64)),
+		"lua-time-limit":          numberSetting(&t.BusyAfter, within(0, math.MaxInt64)),
 		"maxmemory":               numberSetting(&t.MaxMemory, parseMemory),
 		"maxclients":              numberSetting(&t.MaxClients, parseMaxClients),
 		"slowlog-log-slower-than": numberSetting(&s.Stats.SlowLog.SlowerThan, within(-1, math.MaxInt64)),

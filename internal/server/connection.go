@@ -10,10 +10,10 @@ import (
 )
 
 var connectionCommands = []command.Spec{
-	{Name: "hello", Arity: -1, Flags: command.BeforeAuth | command.Secret, Run: onClient(hello),
+	{Name: "hello", Arity: -1, Flags: command.BeforeAuth | command.Secret | command.NoScript, Run: onClient(hello),
 		Syntax:  "[version [AUTH username password] [SETNAME name]]",
 		Summary: "Chooses RESP2 or RESP3, and describes the server."},
-	{Name: "auth", Arity: -2, Flags: command.BeforeAuth | command.Secret, Run: onClient(authCommand),
+	{Name: "auth", Arity: -2, Flags: command.BeforeAuth | command.Secret | command.NoScript, Run: onClient(authCommand),
 		Syntax:  "[username] password",
 		Summary: "Gives a password: the main, admin or read-only one."},
 	{Name: "ping", Arity: -1, Flags: command.WhileSubscribed, Run: onClient(ping),
@@ -29,7 +29,7 @@ var connectionCommands = []command.Spec{
 		Summary: "Closes the connection."},
 	{Name: "reset", Arity: 1, Flags: command.Unqueued | command.BeforeAuth | command.WhileSubscribed, Run: onClient(reset),
 		Summary: "Returns the connection to its first state."},
-	{Name: "client", Arity: -2, Summary: "Works on connections.", Subcommands: slices.Concat(clientListCommands, trackingCommands, []command.Spec{
+	{Name: "client", Arity: -2, Flags: command.NoScript, Summary: "Works on connections.", Subcommands: slices.Concat(clientListCommands, trackingCommands, []command.Spec{
 		{Name: "client|id", Arity: 2, Run: onClient(clientID),
 			Summary: "Gives the connection's number."},
 		{Name: "client|getname", Arity: 2, Run: onClient(clientGetName),

@@ -56,6 +56,7 @@ func (c *Client) runWindow(batch []protocol.Command) (ran int) {
 		}
 	}
 	c.Unlock()
+	c.yieldTurn()
 	return ran
 }
 
@@ -67,10 +68,14 @@ func (c *Client) prefetch(batch []protocol.Command, specs []*command.Spec, hints
 		}
 	}()
 	c.Prefetch(batch, specs, hints, c.server.isHeapLarge.Load())
+	c.prefetchScripts(batch, specs)
 }
 
 // dispatch refuses, queues or executes a command. s is nil if it has no row that accepts it.
 func (c *Client) dispatch(s *command.Spec, args [][]byte, hint keyspace.Hint) {
+	if c.hasTurn && (s == nil || s.Flags&command.Scripts == 0) {
+		c.yieldTurn()
+	}
 	var err error
 	if s == nil {
 		s, err = c.server.table.Resolve(args) // for the reason, which a window does not keep
@@ -92,34 +97,53 @@ func (c *Client) dispatch(s *command.Spec, args [][]byte, hint keyspace.Hint) {
 // execute locks and runs a command. An error means that it has not run.
 func (c *Client) execute(s *command.Spec, args [][]byte, hint keyspace.Hint) error {
 	c.IsOutOfMemory = s.Flags&command.MayGrow != 0 && c.isOverMaxMemory()
-	c.Lock(c.KeysOf(s, args), hint, s.Flags&command.AllKeys != 0)
+	if err := c.lock(s.Flags, c.KeysOf(s, args), hint, s.Flags&command.AllKeys != 0); err != nil {
+		return err
+	}
 	if err := c.Reserve(s.RecordSize(args)); err != nil {
 		return err
 	}
 	c.run(s, args)
-	c.Tx.ServeWaiters()
+	c.Tx.ServeWaiters(c.Keys)
 	if c.Tx.IsNarrowed() {
 		c.Tx.Unlock()
 	}
 	return nil
 }
 
+// lock is [command.Call.Lock] for commands that have these flags between them.
+func (c *Client) lock(flags command.Flags, keys [][]byte, hint keyspace.Hint, everything bool) error {
+	if flags&command.Scripts != 0 {
+		if err := c.takeTurn(); err != nil {
+			return err
+		}
+	}
+	return c.Lock(keys, hint, everything)
+}
+
 // run writes the reply of a command whose keys are locked, and counts it.
 func (c *Client) run(s *command.Spec, args [][]byte) {
 	c.meter.Before(s)
-	start, writes := c.Reply.Mark(), c.Tx.Writes
-	if err := c.runIsolated(s, args, start); err != nil {
+	start := c.Reply.Mark()
+	if err := c.runCounted(s, args, start); err != nil {
 		c.answerError(err)
-		if c.meter.Stats != nil {
-			c.meter.Stats.NoteFailed(s)
-		}
-	}
-	if c.Tx.Writes != writes && s.Flags&command.Grows == 0 {
-		c.server.memory.NoteFreed()
 	}
 	c.Command = s.Name
 	c.Commands++
 	c.meter.After(s, args, c.Reply.Len()-start.Len, c.Work, c.Tx.HasWaited())
+}
+
+// runCounted is the part of run that a script's commands share.
+func (c *Client) runCounted(s *command.Spec, args [][]byte, start protocol.Mark) error {
+	writes := c.Tx.Writes
+	err := c.runIsolated(s, args, start)
+	if err != nil && c.meter.Stats != nil {
+		c.meter.Stats.NoteFailed(s)
+	}
+	if c.Tx.Writes != writes && s.Flags&(command.Grows|command.Scripts) == 0 {
+		c.server.memory.NoteFreed()
+	}
+	return err
 }
 
 // refuse answers a command that is not run. s is nil if it has no row.
@@ -151,5 +175,8 @@ func (c *Client) answerError(err error) {
 
 // Stream is as in [command.Caller].
 func (c *Client) Stream(args [][]byte, produce func(w *protocol.Writer, flush func() bool)) {
-	c.Reply.Stream(c.meter.Stream(c.Spec, args, produce))
+	if !c.isInScript { // which runs the stream itself
+		produce = c.meter.Stream(c.Spec, args, produce)
+	}
+	c.Reply.Stream(produce)
 }

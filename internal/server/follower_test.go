@@ -88,6 +88,9 @@ func TestAFollowerAgreesAtEveryCommit(t *testing.T) {
 			batch = append(batch, boardCommand(random, boardForms, clocks.now()))
 		case roll < 90:
 			batch = append(batch, boardCommand(random, boardReads, clocks.now()))
+		case roll < 105:
+			mixed := append(generator.Batch(1+random.IntN(3), families...), boardCommand(random, boardForms, clocks.now()))
+			batch = append(batch, resptest.Script(slices.Concat(resptest.Lines("SELECT 9", "INCR left", "SELECT 0"), mixed, resptest.Lines("SELECT 9", "INCR right"))...))
 		case roll < 150:
 			batch = generator.Batch(1+random.IntN(3), families...)
 			batch = append(batch, resptest.Words("SELECT 0"))
@@ -132,7 +135,7 @@ func TestAFollowerAgreesAtEveryCommit(t *testing.T) {
 func TestDigestTellsStatesApart(t *testing.T) {
 	seen := map[string]string{}
 	for _, script := range []string{
-		"PING", "SET a 1", "SET a 2", "SET b 1", "SELECT 1; SET a 1", "SET a 1 PXAT 4102444800000", "SADD a 1", "SADD a 1 2", "HSET a 1 2", "HSET a 12 3",
+		"PING", "SET a 1", "SET a 2", "SET b 1", "SELECT 1; SET a 1", "SET a 1 PXAT 4102444800000", "SADD a 1", "SADD a 1 2", "RPUSH a 1 2", "RPUSH a 2 1", "HSET a 1 2", "HSET a 12 3",
 		"HSET a 1 23", "ZADD a 1 x", "ZADD a 2 x", "ZADD a 1 x 2 y", "ZADD a 2 x 1 y", "RANK.CREATE a", "RANK.CREATE a; RANK.ADD a x 1", "RANK.CREATE a; RANK.BAN a x",
 	} {
 		s, client := connect(t, newClocks().options(""))

@@ -45,6 +45,8 @@ func reportMemory(c *Client, r *report) {
 	r.addSize("used_memory", usage.Heap)
 	r.addSize("used_memory_live", usage.Live)
 	r.addSize("used_memory_peak", peak)
+	scripts, _ := c.server.runner.engine.Cache.Counts()
+	r.add("number_of_cached_scripts", scripts)
 	if resident, err := process.ResidentMemory(); err == nil {
 		r.addSize("used_memory_rss", resident)
 		r.addDecimal("mem_fragmentation_ratio", float64(resident)/float64(usage.Heap), 2)
@@ -71,6 +73,8 @@ func reportStats(c *Client, r *report) {
 	r.add("pubsubshard_channels", census.Topics[pubsub.ShardChannel])
 	r.add("tracking_total_items", census.TrackedKeys)
 	r.add("tracking_total_prefixes", census.TrackedPrefixes)
+	_, evicted := c.server.runner.engine.Cache.Counts()
+	r.add("evicted_scripts", evicted)
 	jumps, hiddenMemory := c.server.Timekeeper.Jumps()
 	r.add("clock_jumps", jumps)
 	r.add("clock_jump_hidden_memory", hiddenMemory)

@@ -10,12 +10,12 @@ import (
 var persistenceCommands = []command.Spec{
 	{Name: "save", Arity: 1, Flags: command.NoMulti | command.Admin, Run: onClient(saveNow),
 		Summary: "Writes a snapshot, and answers when it is on disk. Other clients go on."},
-	{Name: "bgsave", Arity: -1, Flags: command.Admin, Run: onClient(saveInBackground),
+	{Name: "bgsave", Arity: -1, Flags: command.Admin | command.NoScript, Run: onClient(saveInBackground),
 		Syntax:  "[SCHEDULE]",
 		Summary: "Starts to write a snapshot."},
 	{Name: "lastsave", Arity: 1, Run: onClient(lastSave),
 		Summary: "Gives the Unix time of the latest snapshot."},
-	{Name: "shutdown", Arity: -1, Flags: command.NoMulti | command.Admin | command.Dangerous, Run: onClient(shutdown),
+	{Name: "shutdown", Arity: -1, Flags: command.NoMulti | command.Admin | command.Dangerous | command.WhileBusy, Run: onClient(shutdown),
 		Syntax:  "[NOSAVE|SAVE] [NOW] [FORCE]",
 		Summary: "Stops the server, after writing a snapshot if SAVE is given. The log is synced either way."},
 }
@@ -85,6 +85,9 @@ func shutdown(c *Client, args [][]byte) error {
 	}
 	if save && noSave {
 		return command.ErrSyntax
+	}
+	if !noSave && c.server.runner.isBusy.Load() {
+		return command.ErrBusy
 	}
 	if save {
 		if err := c.server.save((*commit.Snapshots).Save); err != nil && !force {

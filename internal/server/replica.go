@@ -93,14 +93,14 @@ func (s *Server) followView(old, next *replica.View) {
 }
 
 // usesData marks the commands that a node may have to refuse, or to hold back.
-const usesData = command.Reads | command.Writes | command.Publishes | command.NeedsView
+const usesData = command.Reads | command.Writes | command.Publishes | command.Scripts | command.NeedsView
 
 // admitToSet returns why the node may not run a command that uses data, or nil. It notes the view
 // that the reply will rest on.
 func admitToSet(c *Client, s *command.Spec) error {
 	view := c.server.replica.View()
 	onlyReads := s.Flags&(command.Writes|command.Publishes) == 0
-	for view.IsChanging && (view.Term == nil || !onlyReads) && !c.hasLeft {
+	for view.IsChanging && (view.Term == nil || !onlyReads || s.Flags&command.Scripts != 0) && !c.hasLeft {
 		view = awaitView(c, view)
 	}
 	if c.view != nil && c.view != view { // the replies so far rest on the old one
@@ -129,6 +129,9 @@ func admitToSet(c *Client, s *command.Spec) error {
 	}
 	return nil
 }
+
+// isOnFollower may be asked while a command that uses data runs.
+func (c *Client) isOnFollower() bool { return c.view != nil && c.view.Term == nil }
 
 // errDeposed is never sent: the connection is closed in its place, which every client takes
 // as a reason to look for the leader.

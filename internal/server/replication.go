@@ -17,7 +17,7 @@ import (
 
 // These tell of a set in the words that Redis has for a master and its replicas.
 var replicationCommands = []command.Spec{
-	{Name: "role", Arity: 1, Flags: command.NeedsView, Run: onClient(role),
+	{Name: "role", Arity: 1, Flags: command.NeedsView | command.NoScript, Run: onClient(role),
 		Summary: "Says whether the server is a master or a replica, and names the others."},
 	{Name: "wait", Arity: 3, Flags: command.NeedsView, Run: onClient(waitForFollowers),
 		Syntax:  "numreplicas timeout",

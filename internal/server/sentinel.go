@@ -40,7 +40,7 @@ func listensForLeader(kind pubsub.Kind, topic []byte) bool {
 }
 
 var sentinelCommands = []command.Spec{
-	{Name: "sentinel", Arity: -2, Summary: "Tells clients where the leader is, under the name rankd.", Subcommands: []command.Spec{
+	{Name: "sentinel", Arity: -2, Flags: command.NoScript | command.WhileBusy, Summary: "Tells clients where the leader is, under the name rankd.", Subcommands: []command.Spec{
 		{Name: "sentinel|get-master-addr-by-name", Arity: 3, Run: asSentinel(tellLeader), Syntax: "name",
 			Summary: "Gives the leader's host and port."},
 		{Name: "sentinel|master", Arity: 3, Run: asSentinel(describeLeader), Syntax: "name",

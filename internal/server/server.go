@@ -83,6 +83,7 @@ type Server struct {
 	clients    clientList
 	broker     pubsub.Broker
 	trackers   *tracking.Registry
+	runner     scriptRunner
 
 	stopping   context.Context
 	stop       context.CancelFunc
@@ -138,6 +139,7 @@ func newServer(options Options) *Server {
 	s.Timekeeper = s.State.NewTimekeeper(state.Clocks{
 		Wall: s.nowInMilliseconds, Monotonic: func() int64 { return s.uptime().Milliseconds() }, IsExact: options.ExactClock,
 	}, s.Logger)
+	s.runner.init()
 	s.trackers = tracking.NewRegistry(s.State)
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	return s
@@ -197,7 +199,10 @@ func (s *Server) close(listeners []io.Closer) error {
 	if s.log != nil {
 		err = errors.Join(err, s.log.Close())
 	}
-	return errors.Join(s.State.Failure(), err)
+	if failure := s.State.Failure(); !errors.Is(failure, errScriptDropped) {
+		err = errors.Join(failure, err)
+	}
+	return err
 }
 
 func closeAll[C io.Closer](closers []C) (err error) {

@@ -13,8 +13,8 @@ import (
 const operates = command.Admin | command.Dangerous | command.NoMulti
 
 var setCommands = []command.Spec{
-	{Name: "replicas", Arity: -2, Summary: "Works on the replica set, as rankd replicas does.", Subcommands: []command.Spec{
-		{Name: "replicas|status", Arity: 2, Run: inSet(describeSet),
+	{Name: "replicas", Arity: -2, Flags: command.NoScript, Summary: "Works on the replica set, as rankd replicas does.", Subcommands: []command.Spec{
+		{Name: "replicas|status", Arity: 2, Flags: command.WhileBusy, Run: inSet(describeSet),
 			Summary: "Describes the node and its set. Only the leader knows how far behind each member is."},
 		{Name: "replicas|init", Arity: 2, Flags: operates, Run: operate(func(r *replica.Replica, _ string) error { return r.Init() }),
 			Summary: "Makes a set of the node's peers, with its data."},
@@ -28,7 +28,7 @@ var setCommands = []command.Spec{
 			Syntax:  "address",
 			Summary: "Has the leader remove a member."},
 	}},
-	{Name: "peer", Arity: -2, Summary: "Is how the nodes of a set talk to each other.", Subcommands: []command.Spec{
+	{Name: "peer", Arity: -2, Flags: command.WhileBusy, Summary: "Is how the nodes of a set talk to each other.", Subcommands: []command.Spec{
 		{Name: "peer|hello", Arity: 2, Flags: operates, Run: inSet(greetPeer),
 			Summary: "Says that the connection is another node's."},
 		{Name: "peer|part", Arity: 3, Flags: operates, Run: inSet(takePart(false)),

@@ -13,6 +13,7 @@ var table = sync.OnceValue(func() *command.Table { return command.NewTable(group
 func groups() []command.Group {
 	return []command.Group{
 		{Title: "Transactions", Name: "transactions", Category: "@transaction", Rows: slices.Clone(transactionCommands)},
+		{Title: "Scripts", Name: "scripting", Category: "@scripting", Rows: slices.Clone(scriptCommands)},
 		{Title: "Pub/sub", Name: "pubsub", Category: "@pubsub", Rows: slices.Clone(pubSubCommands)},
 		{Title: "Connection", Name: "connection", Category: "@connection", Rows: slices.Clone(connectionCommands)},
 		{Title: "Replica sets", Name: "server", Rows: slices.Concat(replicationCommands, setCommands, sentinelCommands)},

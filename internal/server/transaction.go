@@ -12,16 +12,16 @@ import (
 )
 
 var transactionCommands = []command.Spec{
-	{Name: "multi", Arity: 1, Flags: command.Unqueued, Run: onClient(multi),
+	{Name: "multi", Arity: 1, Flags: command.Unqueued | command.WhileBusy, Run: onClient(multi),
 		Summary: "Starts to queue commands for EXEC."},
 	{Name: "exec", Arity: 1, Flags: command.Unqueued, Run: onClient(exec),
 		Summary: "Runs the queued commands as one, unless a watched key has changed."},
-	{Name: "discard", Arity: 1, Flags: command.Unqueued, Run: onClient(discard),
+	{Name: "discard", Arity: 1, Flags: command.Unqueued | command.WhileBusy, Run: onClient(discard),
 		Summary: "Drops the queued commands."},
 	{Name: "watch", Arity: -2, Flags: command.Unqueued | command.Grows, Keys: command.OnlyKeys, Run: onClient(watch),
 		Syntax:  "key...",
 		Summary: "Makes the next EXEC depend on keys not changing."},
-	{Name: "unwatch", Arity: 1, Run: onClient(unwatch),
+	{Name: "unwatch", Arity: 1, Flags: command.NoScript | command.WhileBusy, Run: onClient(unwatch),
 		Summary: "Stops watching all keys."},
 }
 
@@ -85,7 +85,10 @@ func exec(c *Client, _ [][]byte) error {
 		}
 	}
 	c.IsOutOfMemory = all&(command.Grows|command.MayGrow) != 0 && c.isOverMaxMemory()
-	c.Lock(keys, keyspace.Hint{}, all&(command.AllKeys|command.Counts) != 0)
+	if err := c.lock(all, keys, keyspace.Hint{}, all&(command.AllKeys|command.Counts) != 0); err != nil {
+		c.watched.clear(c.Tx)
+		return execAborted(err)
+	}
 	c.watched.each(c.Tx, passTime)
 	hasChanged := c.watched.end(c.Tx)
 	if hasChanged {

@@ -16,12 +16,15 @@ type Tunables struct {
 	MaxMemory  atomic.Int64 // in bytes; 0 is no limit
 	// TrackedKeys is how many keys one connection may have tracked.
 	TrackedKeys atomic.Int64
+	// BusyAfter is how many milliseconds a script may run before others are told BUSY; 0 is for ever.
+	BusyAfter atomic.Int64
 }
 
 // configure gives the settings their first values. It leaves descriptors for the HTTP clients.
 func (s *Server) configure() {
 	s.Tunables.MaxMemory.Store(s.options.MaxMemory)
 	s.Tunables.TrackedKeys.Store(1_000_000)
+	s.Tunables.BusyAfter.Store(5000)
 	wanted := cmp.Or(int64(s.options.MaxClients), 10_000)
 	granted := min(wanted, max(process.ClientCapacity()-s.ports.httpClients, 1))
 	s.Tunables.MaxClients.Store(granted)

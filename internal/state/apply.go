@@ -86,7 +86,7 @@ func (a *Applier) survey(record []byte) (needsAll bool, _ error) {
 		if n := len(a.keys); n == 0 || !bytes.Equal(a.keys[n-1], op.key) {
 			a.keys = append(a.keys, op.key)
 		}
-		if op.code == opMove || op.code == opCopy {
+		if op.code == opMove || op.code == opCopy || op.code == opMoveItem {
 			a.keys = append(a.keys, op.texts[0])
 		}
 	}
@@ -151,6 +151,10 @@ func (op *operation) applyToKey(tx *Tx) error {
 		return change(tx, key, func(s *Set) { tx.AddMembers(key, s, op.texts[:1]) })
 	case opSetField:
 		return change(tx, key, func(h *Hash) { tx.SetField(key, h, text, op.texts[1]) })
+	case opInsertItem, opSetItem, opRemoveEqual, opMoveItem:
+		var misfit error
+		err := change(tx, key, func(l *List) { misfit = op.applyToList(tx, l) })
+		return cmp.Or(err, misfit)
 	}
 	return op.applyToValue(tx)
 }
@@ -159,6 +163,7 @@ func (op *operation) applyToKey(tx *Tx) error {
 func (op *operation) applyToValue(tx *Tx) error {
 	value := tx.Edit(op.key)
 	z, isSorted := value.(*SortedSet)
+	l, isList := value.(*List)
 	collection, isCollection := value.(Collection)
 	switch {
 	case value == nil:
@@ -171,6 +176,8 @@ func (op *operation) applyToValue(tx *Tx) error {
 		tx.RemoveMembers(op.key, collection, op.texts[:1])
 	case op.code == opRemoveRanks && isSorted && op.numbers[1] <= int64(z.Len()):
 		tx.RemoveRanks(op.key, z, int(op.numbers[0]), int(op.numbers[1]))
+	case op.code == opRemoveRanks && isList && op.numbers[1] <= int64(l.Len()):
+		tx.RemoveItems(op.key, l, int(op.numbers[0]), int(op.numbers[1]))
 	default:
 		return errMisfit
 	}

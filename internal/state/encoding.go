@@ -2,6 +2,7 @@ package state
 
 import (
 	"fmt"
+	"iter"
 	"math"
 
 	"github.com/rankd/rankd/internal/base/codec"
@@ -19,6 +20,7 @@ const (
 	kindBoard     = 3
 	kindString    = 4
 	kindHash      = 5
+	kindList      = 6
 )
 
 // Encode writes the members in order, which is how they load fastest.
@@ -47,14 +49,16 @@ func decodeSortedSet(d *codec.Decoder, n int) keyspace.Value {
 }
 
 // Encode is as in [keyspace.Value].
-func (s *Set) Encode(e *codec.Encoder) {
-	e.Uint(kindSet)
-	e.Uint(uint64(s.Len()))
-	for member := range s.From(0) {
+func (s *Set) Encode(e *codec.Encoder) { encodeStrings(e, kindSet, s.Len(), s.From(0)) }
+
+func encodeStrings(e *codec.Encoder, kind uint64, count int, all iter.Seq[[]byte]) {
+	e.Uint(kind)
+	e.Uint(uint64(count))
+	for text := range all {
 		if !e.Break() {
 			return
 		}
-		e.Bytes(member)
+		e.Bytes(text)
 	}
 }
 
@@ -149,6 +153,7 @@ var decoders = map[uint64]func(*codec.Decoder, int) keyspace.Value{
 	kindSortedSet: decodeSortedSet,
 	kindSet:       decodeSet,
 	kindHash:      decodeHash,
+	kindList:      decodeList,
 }
 
 // A BoardDecoder reads a stored board. One that is cut short comes with its error.

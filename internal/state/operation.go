@@ -3,6 +3,7 @@ package state
 import (
 	"github.com/rankd/rankd/internal/base/codec"
 	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/value/list"
 )
 
 // An operation is one step of a record, decoded. Its bytes point into the record.
@@ -38,6 +39,10 @@ var layouts = [...]layout{
 	opRemoveMember - FirstTag: {texts: 1},
 	opRemoveRanks - FirstTag:  {numbers: 2},
 	opBoard - FirstTag:        {texts: 1},
+	opInsertItem - FirstTag:   {numbers: 1, texts: 1},
+	opSetItem - FirstTag:      {numbers: 1, texts: 1},
+	opRemoveEqual - FirstTag:  {numbers: 1, texts: 1},
+	opMoveItem - FirstTag:     {numbers: 2, texts: 1},
 }
 
 // next reads the operation that follows op into its place, and reports whether there is a
@@ -85,6 +90,12 @@ func (op *operation) isInRange() bool {
 		return 0 <= n[0] && n[0] <= int64(MaxString-len(op.texts[0]))
 	case opRemoveRanks:
 		return 0 <= n[0] && n[0] < n[1]
+	case opInsertItem, opSetItem:
+		return 0 <= n[0] && n[0] < list.MaxLen
+	case opRemoveEqual:
+		return -list.MaxLen <= n[0] && n[0] <= list.MaxLen
+	case opMoveItem:
+		return (n[0]|n[1])&^int64(Right) == 0
 	}
 	return true
 }

@@ -38,6 +38,10 @@ const (
 	opRemoveMember
 	opRemoveRanks
 	opBoard
+	opInsertItem
+	opSetItem
+	opRemoveEqual
+	opMoveItem
 )
 
 // RecordSize returns at least the bytes of record that a command with these arguments makes,

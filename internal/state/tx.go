@@ -74,15 +74,15 @@ func (tx *Tx) NotePublish(isShard bool, channel, message []byte) {
 
 // A Waiter queues for something to take from a key; see [keyspace.Listeners.Enqueue].
 type Waiter interface {
-	// Offer is called with the transaction that changed the key, and reports whether the
-	// waiter is done with the key.
-	Offer(tx *Tx, key []byte) (done bool)
+	// Offer is called with the transaction that changed the key and the keys that it has
+	// locked, and reports whether the waiter is done with the key.
+	Offer(tx *Tx, locked [][]byte, key []byte) (done bool)
 }
 
 // ServeWaiters offers the keys that have changed to their queues. Call it at the
-// end of each command or transaction, before the locks go.
-func (tx *Tx) ServeWaiters() {
+// end of each command or transaction, with the keys that it has locked.
+func (tx *Tx) ServeWaiters(locked [][]byte) {
 	if tx.Listeners().AnyFilled() {
-		tx.Listeners().Serve(func(w any, key []byte) bool { return w.(Waiter).Offer(tx, key) })
+		tx.Listeners().Serve(func(w any, key []byte) bool { return w.(Waiter).Offer(tx, locked, key) })
 	}
 }

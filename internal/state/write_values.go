@@ -38,7 +38,11 @@ func (tx *Tx) RemoveRanks(key []byte, z *SortedSet, from, to int) {
 		return
 	}
 	z.RemoveRange(from, to)
-	tx.Save(key, z)
+	tx.noteRemoval(key, z, from, to)
+}
+
+func (tx *Tx) noteRemoval(key []byte, value keyspace.Value, from, to int) {
+	tx.Save(key, value)
 	if e := tx.note(opRemoveRanks, key); e != nil {
 		e.Int(int64(from))
 		e.Int(int64(to))

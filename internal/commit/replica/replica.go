@@ -196,6 +196,14 @@ func (r *Replica) Transfer(addr string) error {
 	return r.ask(func(done func(error)) { r.node.Transfer(addr, done) })
 }
 
+// Resign has the leader step down at once and reload its disk, so that no write that is under way commits.
+func (r *Replica) Resign() {
+	r.do(func() {
+		r.node.restart()
+		r.node.advance()
+	})
+}
+
 // Wait is as in [state.Log].
 func (r *Replica) Wait(position int64) error { return r.WaitRead(position, nil) }
 

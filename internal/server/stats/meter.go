@@ -86,6 +86,14 @@ func (m *Meter) After(s *command.Spec, args [][]byte, replySize, work int, hasWa
 	}
 }
 
+// NoteInner counts a command that a script runs. Its time is the script's.
+func (m *Meter) NoteInner(s *command.Spec) {
+	if m.Stats != nil {
+		m.Stats.Commands.Add(1)
+		m.Stats.tallies[s.Number].calls.Add(1)
+	}
+}
+
 // isFull reports whether there is no room for another kind of command.
 func (b *batch) isFull() bool { return len(b.kinds) == len(b.room) }
 

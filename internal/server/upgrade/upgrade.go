@@ -79,19 +79,21 @@ func (u *Upgrader) run(args [][]byte) error {
 	defer c.Reply.Reset()
 	defer c.Unlock()
 	if len(args) == 3 && string(args[0]) == "RANK.APPLY" {
-		c.Lock(args[1:2], keyspace.Hint{}, false)
+		c.Tx.Lock(args[1:2])
 		return c.Tx.ReplayBoard(args[1], func(b *board.Board) error { return b.ReplayFormat3(args[2]) })
 	}
 	s, err := u.table.Resolve(args)
 	if err != nil || s.Flags&command.Writes == 0 {
 		return fmt.Errorf("%.32q is not a write that this rankd knows", args[0])
 	}
-	c.Lock(c.KeysOf(s, args), keyspace.Hint{}, s.Flags&command.AllKeys != 0)
+	if err := c.Lock(c.KeysOf(s, args), keyspace.Hint{}, s.Flags&command.AllKeys != 0); err != nil {
+		return err
+	}
 	return c.Run(s, args)
 }
 
 // nobody is a caller who neither waits nor reads replies.
 type nobody struct{}
 
-func (nobody) Block([][]byte, time.Duration, command.Taker) bool    { return true }
-func (nobody) Stream([][]byte, func(*protocol.Writer, func() bool)) {}
+func (nobody) Block([][]byte, time.Duration, command.Taker) (bool, error) { return true, nil }
+func (nobody) Stream([][]byte, func(*protocol.Writer, func() bool))       {}

@@ -14,6 +14,7 @@ var (
 	lexicalSet = filled("lexical set", filling{"ZADD z", 0, func(id int) []string { return []string{"0", member(id)} }})
 	plainSets  = filled("plain sets", filling{"SADD s", 0, bare}, filling{"SADD other", 0.5, bare})
 	hash       = filled("hash", filling{"HSET h", 0, numbered})
+	list       = filled("list", filling{"RPUSH l", 0, bare})
 	counters   = filled("counters", filling{"MSET", 0, numbered})
 	texts      = filled("texts", filling{"MSET", 0, func(id int) []string { return []string{member(id), member(id)} }})
 

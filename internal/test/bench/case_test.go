@@ -44,7 +44,7 @@ func TestCasesArePickedByNameOrGroup(t *testing.T) {
 	if err != nil || !slices.Equal(titles, want) {
 		t.Errorf("got %q, %v; want %q", titles, err, want)
 	}
-	if _, err := caseRows([]string{"hash", "lpush"}, []int{10}); err == nil || !strings.Contains(err.Error(), `"lpush"`) {
+	if _, err := caseRows([]string{"hash", "xadd"}, []int{10}); err == nil || !strings.Contains(err.Error(), `"xadd"`) {
 		t.Errorf("an unknown name gave %v", err)
 	}
 }

@@ -140,6 +140,18 @@ var allRows = []row{
 		unit: inSeconds, target: within(100 * time.Millisecond), measure: failoverGap(syscall.SIGTERM), rankdOnly: true,
 	},
 	{
+		id: "30", title: "A script of ZINCRBY, ZREVRANK and EXPIRE, pipeline 32",
+		unit: perSecond, target: atLeast(2, throughput), measure: rankByScript,
+	},
+	{
+		id: "30", title: "A script that returns 1, pipeline 32",
+		unit: perSecond, target: atLeast(1, throughput), measure: keylessScript("return 1", 1_000_000, 1),
+	},
+	{
+		id: "30", title: "A script that only computes, on a table of 1,000 numbers",
+		unit: perSecond, target: forScale(throughput), measure: keylessScript(computingScript, 5000, 389104),
+	},
+	{
 		id: "connections", title: "Resident memory per connection, of 10,000 that have each run a command",
 		unit: inBytes, target: forScale(shareOfLeast), measure: memoryPerConnection,
 	},

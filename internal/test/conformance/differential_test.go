@@ -100,6 +100,8 @@ func (d *duel) turn() {
 	switch roll := d.random.IntN(100); {
 	case roll < 25:
 		d.exchange(deterministic(1)...)
+	case roll < 35:
+		d.script(deterministic(6, resptest.Blocking))
 	case roll < 55:
 		d.exchange(deterministic(24)...)
 	case roll < 65:
@@ -137,6 +139,20 @@ func (d *duel) exchange(commands ...resptest.Command) {
 	}
 	if err != nil {
 		d.t.Fatalf("seed %d, %v: %v", d.seed, d.protocol, err)
+	}
+}
+
+// script has one script run the commands.
+func (d *duel) script(commands []resptest.Command) {
+	eval := resptest.Script(commands...)
+	got, want := d.rankd.Do(eval...), d.redis.Do(eval...)
+	d.history = append(d.history, commands...)
+	if len(got.Elems) != len(commands) || len(want.Elems) != len(commands) {
+		d.compare(eval, got, want)
+		return
+	}
+	for i, command := range commands {
+		d.compare(command, got.Elems[i], want.Elems[i])
 	}
 }
 
@@ -224,6 +240,8 @@ func contents(c *resptest.Client) map[location]string {
 			members = exact(c.Do("GET", key))
 		case "hash":
 			members = unorderedPairs(c.Do("HGETALL", key))
+		case "list":
+			members = exact(c.Do("LRANGE", key, "0", "-1"))
 		case "set":
 			members = unordered(c.Do("SMEMBERS", key))
 		default:

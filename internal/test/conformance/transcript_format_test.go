@@ -17,6 +17,7 @@ import (
 const (
 	headingMark  = "## "
 	commentMark  = "#"
+	scriptMark   = "@lua "
 	advanceMark  = "@advance "
 	viewMark     = " | "
 	replyIndent  = "    "
@@ -95,6 +96,8 @@ func (tr *transcript) add(s *step) (err error) {
 		err = errors.New("a command before the first heading")
 	case strings.HasPrefix(s.source, advanceMark):
 		s.advance, err = time.ParseDuration(s.source[len(advanceMark):])
+	case strings.HasPrefix(s.source, scriptMark):
+		s.command, s.show = resptest.Command{"EVAL", s.source[len(scriptMark):], "0"}, func(reply resptest.Reply) string { return exact(reply) }
 	default:
 		err = s.parseCommand()
 	}

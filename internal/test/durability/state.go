@@ -41,6 +41,9 @@ var readers = map[string]func(c *resptest.Client, key string) []string{
 	"hash": func(c *resptest.Client, key string) []string {
 		return slices.Sorted(slices.Values(lines(c.Do("HGETALL", key).Strings(), 2)))
 	},
+	"list": func(c *resptest.Client, key string) []string {
+		return lines(c.Do("LRANGE", key, "0", "-1").Strings(), 1)
+	},
 	"set": func(c *resptest.Client, key string) []string {
 		return lines(sorted(c.Do("SMEMBERS", key)), 1)
 	},

@@ -53,3 +53,20 @@ func quoteUnlessPlain(s string) string {
 	}
 	return s
 }
+
+// Script returns an EVAL that runs the commands, and declares none of their keys. Its reply has
+// the reply of each.
+func Script(commands ...Command) Command {
+	const source = `
+		local replies, at = {}, 1
+		while ARGV[at] do
+			local last = at + ARGV[at]
+			replies[#replies + 1], at = redis.pcall(unpack(ARGV, at + 1, last)), last + 1
+		end
+		return replies`
+	eval := Command{"EVAL", source, "0"}
+	for _, command := range commands {
+		eval = append(append(eval, strconv.Itoa(len(command))), command...)
+	}
+	return eval
+}

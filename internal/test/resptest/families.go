@@ -115,6 +115,22 @@ var Hashes = Family{
 	often(3, "(HLEN | HGETALL | HKEYS | HVALS) <hash>"),
 }
 
+// Lists are the list commands that do not wait.
+var Lists = Family{
+	often(12, "(LPUSH | RPUSH | LPUSHX | RPUSHX) <list> (<member> | <value>)..."),
+	often(3, "LINSERT <list> (BEFORE | AFTER) <member> <value>"),
+	often(3, "LSET <list> <rank> (<member> | <value>)"),
+	often(3, "LREM <list> <signed-count> <member>"),
+	often(1, "LTRIM <list> <rank> <rank>"),
+	often(4, "(LPOP | RPOP) <list> [<count>]"),
+	often(2, "LMPOP <lists> (LEFT | RIGHT) [COUNT <count>]"),
+	often(4, "(LMOVE <list> <list> (LEFT | RIGHT) (LEFT | RIGHT) | RPOPLPUSH <list> <list>)"),
+
+	often(3, "(LLEN <list> | LINDEX <list> <rank>)"),
+	often(4, "LRANGE <list> <rank> <rank>"),
+	often(4, "LPOS <list> <member> [RANK <signed-count>] [COUNT <count>] [MAXLEN <count>]"),
+}
+
 // Leases give strings deadlines that depend on the server's clock.
 var Leases = Family{
 	often(2, "(SETEX <string> <lifetime> | PSETEX <string> <lifetime>) <value>"),
@@ -128,8 +144,8 @@ var Keys = Family{
 	often(1, "(DEL | UNLINK) <key> [<key>]"),
 	often(2, "(EXISTS | TOUCH) <key>..."),
 	often(2, "(TYPE | PERSIST | EXPIRETIME | PEXPIRETIME) <key>"),
-	often(2, "(RENAME | RENAMENX) (<zset> <zset> | <set> <set> | <string> <string> | <hash> <hash>)"),
-	often(3, "COPY (<zset> <zset> | <set> <set> | <string> <string> | <hash> <hash>) [DB <db>] [REPLACE]"),
+	often(2, "(RENAME | RENAMENX) (<zset> <zset> | <set> <set> | <string> <string> | <hash> <hash> | <list> <list>)"),
+	often(3, "COPY (<zset> <zset> | <set> <set> | <string> <string> | <hash> <hash> | <list> <list>) [DB <db>] [REPLACE]"),
 	often(1, "MOVE <key> <db>"),
 	often(2, "EXPIREAT <key> <unix-seconds> [NX | XX | GT | LT | XX LT]"),
 	often(2, "PEXPIREAT <key> <unix-millis> [NX | XX | GT | LT | XX GT]"),
@@ -146,6 +162,9 @@ var Databases = Family{
 var Blocking = Family{
 	often(6, "(BZPOPMIN | BZPOPMAX) <zset>... (0 | 1)"),
 	often(4, "BZMPOP (0 | 1) <zsets> (MIN | MAX) [COUNT <count>]"),
+	often(4, "(BLPOP | BRPOP) <list>... (0 | 1)"),
+	often(2, "BLMPOP (0 | 1) <lists> (LEFT | RIGHT) [COUNT <count>]"),
+	often(3, "(BLMOVE <list> <list> (LEFT | RIGHT) (LEFT | RIGHT) | BRPOPLPUSH <list> <list>) (0 | 1)"),
 }
 
 // Watches make the next transaction depend on some keys.
@@ -164,11 +183,11 @@ var Sampling = Family{
 
 // Scans each begin an iteration, whose cursors and order are the server's own.
 var Scans = Family{
-	intact(1, "SCAN 0 [MATCH <pattern>] [COUNT <page>] [TYPE (zset | set | string | hash)]"),
+	intact(1, "SCAN 0 [MATCH <pattern>] [COUNT <page>] [TYPE (zset | set | string | hash | list)]"),
 	intact(2, "(SSCAN <set> | ZSCAN <zset>) 0 [MATCH <pattern>] COUNT <page>"),
 	intact(1, "HSCAN <hash> 0 [NOVALUES] [MATCH <pattern>] COUNT <page>"),
 }
 
 // Deterministic lists the families that never block and whose replies and
 // effects, the order of unordered collections apart, follow from the data.
-var Deterministic = []Family{SortedSets, Merges, Lexical, Sets, Strings, Hashes, Keys, Databases}
+var Deterministic = []Family{SortedSets, Merges, Lexical, Sets, Strings, Hashes, Lists, Keys, Databases}

@@ -54,7 +54,7 @@ func (g *Generator) Fill() []Command {
 // add them, so a long stream needs it now and then.
 func (g *Generator) Refill() []Command { return g.fill(pick(g, filledKeys...)) }
 
-var filledKeys = slices.Concat(zsetKeys, setKeys, lexsetKeys, stringKeys, hashKeys)
+var filledKeys = slices.Concat(zsetKeys, setKeys, lexsetKeys, stringKeys, hashKeys, listKeys)
 
 // IsKey reports whether arg is one of the keys that a Generator fills.
 func IsKey(arg string) bool { return slices.Contains(filledKeys, arg) }
@@ -68,6 +68,8 @@ func (g *Generator) fill(key string) []Command {
 		add[0] = "SADD"
 	case slices.Contains(hashKeys, key):
 		add[0] = "HSET"
+	case slices.Contains(listKeys, key):
+		add[0] = "RPUSH"
 	}
 	for range g.profile.Members {
 		switch {
@@ -104,7 +106,7 @@ var oddArguments = []string{
 	"0", "1", "2", "-1", "-2", "-0", "01", "+1", " 1", "1 ", "1.5", "1e2", "4294967296",
 	"9223372036854775807", "9223372036854775808", "-9223372036854775807", "-9223372036854775808",
 	"NX", "XX", "GT", "LT", "CH", "INCR", "REV", "BYSCORE", "LIMIT", "WITHSCORE", "WITHSCORES",
-	"WEIGHTS", "AGGREGATE", "MIN", "COUNT", "DB", "REPLACE", "KEEPTTL", "PERSIST", "ENX", "SATURATE", "LEN", "FIELDS",
+	"WEIGHTS", "AGGREGATE", "MIN", "COUNT", "DB", "REPLACE", "KEEPTTL", "PERSIST", "ENX", "SATURATE", "LEN", "FIELDS", "LEFT", "RANK",
 }
 
 // garble makes the slips that a caller might, one or more of them, since two

@@ -19,13 +19,14 @@ const (
 	Bulk    Type = '$'
 	Array   Type = '*'
 
-	Null     Type = '_'
-	Double   Type = ','
-	Boolean  Type = '#'
-	Verbatim Type = '='
-	Map      Type = '%'
-	Set      Type = '~'
-	Push     Type = '>'
+	Null      Type = '_'
+	Double    Type = ','
+	BigNumber Type = '('
+	Boolean   Type = '#'
+	Verbatim  Type = '='
+	Map       Type = '%'
+	Set       Type = '~'
+	Push      Type = '>'
 )
 
 // A Reply is one RESP value.
@@ -85,7 +86,7 @@ func (r *Reply) readBody(from *bufio.Reader, n int) error {
 }
 
 func (r Reply) isLine() bool {
-	return r.Type == Status || r.Type == Error || r.Type == Integer || r.Type == Double || r.Type == Boolean
+	return r.Type == Status || r.Type == Error || r.Type == Integer || r.Type == Double || r.Type == Boolean || r.Type == BigNumber
 }
 
 func (r Reply) isString() bool { return r.Type == Bulk || r.Type == Verbatim }

@@ -12,6 +12,7 @@ var (
 	setKeys    = []string{"s0", "s1", "s2"}
 	lexsetKeys = []string{"lex0", "lex1"}
 	stringKeys = []string{"t0", "t1", "t2"}
+	listKeys   = []string{"l0", "l1", "l2"}
 	hashKeys   = []string{"h0", "h1"}
 )
 
@@ -21,6 +22,8 @@ var terminals = map[string]production{
 	"set":     one((*Generator).set),
 	"string":  one(func(g *Generator) string { return g.mostly(stringKeys) }),
 	"hash":    one(func(g *Generator) string { return g.mostly(hashKeys) }),
+	"list":    one((*Generator).list),
+	"lists":   counted((*Generator).list),
 	"key":     one((*Generator).key),
 	"lexset":  one(func(g *Generator) string { return pick(g, lexsetKeys...) }),
 	"zsets":   counted((*Generator).zset),
@@ -103,6 +106,7 @@ func deadline(unitsPerSecond int64) production {
 }
 
 func (g *Generator) zset() string { return g.mostly(zsetKeys) }
+func (g *Generator) list() string { return g.mostly(listKeys) }
 func (g *Generator) set() string  { return g.mostly(setKeys) }
 
 func (g *Generator) mostly(keys []string) string {
@@ -114,7 +118,7 @@ func (g *Generator) mostly(keys []string) string {
 
 func (g *Generator) key() string {
 	if g.oneIn(3) {
-		return pick(g, slices.Concat(stringKeys, hashKeys)...)
+		return pick(g, slices.Concat(stringKeys, hashKeys, listKeys)...)
 	}
 	return g.source()
 }

@@ -35,6 +35,12 @@ func BenchmarkLeaderboards(b *testing.B) {
 		{300_000, func(key string) []any { return []any{"ZSCORE", key, player()} }},
 		{300_000, func(key string) []any { return []any{"ZREVRANK", key, player()} }},
 		{40_000, func(key string) []any { return []any{"ZREVRANGE", key, 0, 49, "WITHSCORES"} }},
+		{50_000, func(key string) []any {
+			return []any{"EVAL", "local score = redis.call('zincrby', KEYS[1], ARGV[1], ARGV[2]) return {score, tonumber(score) > 100}", 1, key, r.IntN(9), player()}
+		}},
+		{40_000, func(string) []any { return []any{"LPUSH", "feed", player()} }},
+		{20_000, func(string) []any { return []any{"RPOP", "feed"} }},
+		{5000, func(string) []any { return []any{"LRANGE", "feed", 0, 19} }},
 		{20_000, func(key string) []any { return []any{"ZREM", key, player()} }},
 		{150_000, func(string) []any { return []any{"ZINCRBY", league(), 1 + r.IntN(1000), player()} }},
 		{100_000, func(string) []any { return []any{"ZSCORE", league(), player()} }},

@@ -63,7 +63,7 @@ func startPeer(t *testing.T, kind peer.Kind, args ...string) *end {
 	return open(t, server.Addr(), 0)
 }
 
-// fill makes a collection, by SADD, HSET or ZADD, that is too large for one piece.
+// fill makes a collection, by SADD, HSET, ZADD or RPUSH, that is too large for one piece.
 func (e *end) fill(add, key string) {
 	e.t.Helper()
 	command := resptest.Command{add, key}

@@ -17,7 +17,7 @@ import (
 func TestChangesInTheSourceAreToldFromFaults(t *testing.T) {
 	from, to := startPeer(t, peer.Redis), startRankd(t, 0)
 	from.Prepare("MSET steady 1 early 1 turned 1 deleted 1 retyped 1 renewed 1 lost 1 leased 1", "ZADD changed 1 a", "ZADD rounded 0.1 a", "HSET swapped a 1 b 2")
-	from.after(1, "TYPE", func() { from.Prepare("DEL early turned", "RPUSH turned a") })
+	from.after(1, "TYPE", func() { from.Prepare("DEL early turned", "XADD turned * a b") })
 	to.after(1, "RENAMENX", func() {
 		from.Prepare("ZINCRBY changed 1 a", "DEL deleted retyped", "SADD retyped 1", "EXPIRE renewed 9000", "SET new 1")
 		to.Prepare("DEL lost", "EXPIRE leased 9000", "ZADD rounded 0.10000000000000002 a", "HSET swapped a 2 b 1")

@@ -37,7 +37,7 @@ func (e *end) populate() {
 	commands := []resptest.Command{
 		{"SET", "", "no name"}, {"SET", "empty", ""}, {"SET", "number", "-9223372036854775808"}, {"SET", binary, binary},
 		{"SET", "huge", string(noise), "EX", "5000"}, {"SET", "one full piece", string(noise[:pieceBytes])},
-		{"HSET", "hash", binary, binary, "", ""}, {"SADD", "set", binary, ""}, {"SADD", "integers", "1", "-2"},
+		{"HSET", "hash", binary, binary, "", ""}, {"SADD", "set", binary, ""}, {"RPUSH", "list", binary, "", "1", "", "1"}, {"SADD", "integers", "1", "-2"},
 		{"ZADD", "zset", "1", binary, "2", ""}, append(resptest.Command{"ZADD", "edges"}, edges...), doubles,
 		{"EXPIRE", "hash", "6000"}, {"PEXPIREAT", "set", "99999999999999"},
 	}
@@ -49,7 +49,7 @@ func (e *end) populate() {
 			e.t.Fatal(reply)
 		}
 	}
-	for _, add := range []string{"SADD", "HSET", "ZADD"} {
+	for _, add := range []string{"SADD", "HSET", "ZADD", "RPUSH"} {
 		e.fill(add, "large:"+add)
 	}
 	e.Prepare("EXPIRE large:ZADD 7000")
@@ -83,9 +83,9 @@ func TestWhatRankdCannotHoldIsSkipped(t *testing.T) {
 		t.Run(string(kind), func(t *testing.T) {
 			from, to := startPeer(t, kind), startRankd(t, 0)
 			from.fill("HSET", "large")
-			from.Prepare("RPUSH list a", "XADD stream * a b", "HSET small a 1 b 2", "HEXPIRE small 9000 FIELDS 1 b",
+			from.Prepare("XADD stream * a b", "HSET small a 1 b 2", "HEXPIRE small 9000 FIELDS 1 b",
 				"HEXPIRE large 9000 FIELDS 1 1000", "PFADD visitors ann", "SETBIT bits 9 1", "GEOADD places 1 2 here")
-			summary := expectRun(t, from, to, Options{}, reported{"list": Unsupported, "stream": Unsupported, "small": FieldExpiry, "large": FieldExpiry})
+			summary := expectRun(t, from, to, Options{}, reported{"stream": Unsupported, "small": FieldExpiry, "large": FieldExpiry})
 			to.expectKeys("bits", "places", "visitors")
 			if !strings.Contains(summary.String(), "HyperLogLogs are in 1 key") {
 				t.Error(summary)

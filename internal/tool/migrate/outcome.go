@@ -17,7 +17,7 @@ const (
 	Identical                // the destination had it already
 	Vanished                 // from the source, and there is no copy
 
-	Unsupported // a list, a stream, or a module's type
+	Unsupported // a stream, or a module's type
 	FieldExpiry // a hash with fields that expire
 	SourceBoard // a board in the source
 	Exists      // the destination has something else under the name
@@ -38,7 +38,7 @@ var wording = [outcomes]struct{ label, meaning string }{
 	WouldCopy:   {"would be copied", "this was a dry run"},
 	Identical:   {"already there", "the destination had the same value and expiry"},
 	Vanished:    {"vanished", "expired or deleted in the source meanwhile, with no copy left"},
-	Unsupported: {"skipped, unsupported", "only strings, hashes, sets and sorted sets are copied"},
+	Unsupported: {"skipped, unsupported", "only strings, hashes, lists, sets and sorted sets are copied"},
 	FieldExpiry: {"skipped, fields expire", "rankd cannot expire the fields of a hash"},
 	SourceBoard: {"skipped, a board", "a sorted set cannot hold one; save its views with rankd export"},
 	Exists:      {"skipped, exists", "the destination has another value or expiry; --replace replaces it"},

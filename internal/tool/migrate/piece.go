@@ -25,6 +25,7 @@ type kind string
 const (
 	kindString kind = "string"
 	kindHash   kind = "hash"
+	kindList   kind = "list"
 	kindSet    kind = "set"
 	kindSorted kind = "zset"
 	kindNone   kind = "none"
@@ -37,13 +38,22 @@ var kinds = map[kind]struct {
 }{
 	kindString: {"GETRANGE", "APPEND", "STRLEN", 1},
 	kindHash:   {"HSCAN", "HSET", "HLEN", 2},
+	kindList:   {"LRANGE", "RPUSH", "LLEN", 1},
 	kindSet:    {"SSCAN", "SADD", "SCARD", 1},
 	kindSorted: {"ZSCAN", "ZADD", "ZCARD", 2},
 }
 
-// A span says which piece to read: a cursor and a count of elements or, in a
+// A span says which piece to read: a cursor or an index, and a count of elements; or, in a
 // string, an offset and a count of bytes.
 type span struct{ at, count uint64 }
+
+// nextAfter takes how many bytes or list elements a span has given.
+func (s span) nextAfter(length int) uint64 {
+	if uint64(length) < s.count {
+		return 0
+	}
+	return s.at + s.count
+}
 
 // whole is a span that should cover a small key of the given weight.
 func (k kind) whole(weight int64) span {
@@ -76,12 +86,12 @@ func (k kind) request(ctx context.Context, pipe redis.Pipeliner, key string, s s
 		reply := redis.NewStringCmd(ctx, kinds[k].read, key, s.at, s.at+s.count-1)
 		_ = pipe.Process(ctx, reply) // only queues
 		return func() (piece, error) {
-			p := piece{kind: k, span: s, words: []string{reply.Val()}}
-			if uint64(len(reply.Val())) == s.count {
-				p.next = s.at + s.count
-			}
-			return p, reply.Err()
+			return piece{k, s, []string{reply.Val()}, s.nextAfter(len(reply.Val()))}, reply.Err()
 		}
+	}
+	if k == kindList {
+		reply := pipe.LRange(ctx, key, int64(s.at), int64(s.at+s.count-1))
+		return func() (piece, error) { return piece{k, s, reply.Val(), s.nextAfter(len(reply.Val()))}, reply.Err() }
 	}
 	reply := redis.NewScanCmd(ctx, nil, kinds[k].read, key, s.at, "COUNT", s.count)
 	_ = pipe.Process(ctx, reply) // only queues
@@ -126,11 +136,13 @@ type digest struct {
 }
 
 func (d *digest) add(p piece) {
+	index := p.span.at
 	for element := range slices.Chunk(p.words, kinds[p.kind].stride) {
 		var seed uint64
 		switch p.kind {
-		case kindString:
-			seed = p.span.at
+		case kindString, kindList:
+			seed = index
+			index++
 		case kindHash:
 			seed = xxh3.HashString(element[1])
 		case kindSorted:
