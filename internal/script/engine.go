@@ -106,5 +106,5 @@ func describeFailure(s *Script, failure *lua.Error) error {
 	if failure.Chunk == nil {
 		return err
 	}
-	return fmt.Errorf("%w script: %s, on @%s:%d.", err, s.SHA, failure.Chunk.Name, failure.Line) //nolint:staticcheck // Redis's words
+	return fmt.Errorf("%w script: %s, on @%s:%d.", err, s.SHA, failure.Chunk.Name, failure.Line) //nolint:revive,staticcheck // Redis's words
 }

@@ -42,7 +42,7 @@ func (s *Store) OpenSnapshot() (chunks []Chunk, release func(), _ error) {
 	case <-opened:
 		return chunks, func() {
 			close(released)
-			_ = <-ended // nothing was written
+			<-ended //nolint:errcheck // nothing was written
 		}, nil
 	}
 }

@@ -84,10 +84,11 @@ func (m *Machine) optionalString(i int, otherwise string) string {
 	return m.StringArg(i)
 }
 
-func (m *Machine) tableArg(i int) *Table {
-	t, ok := m.Arg(i).(*Table)
+// tableArg returns the first argument, which is where every function takes its table.
+func (m *Machine) tableArg() *Table {
+	t, ok := m.Arg(1).(*Table)
 	if !ok {
-		m.wrongType(i, "table")
+		m.wrongType(1, "table")
 	}
 	return t
 }

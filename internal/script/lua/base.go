@@ -14,7 +14,7 @@ func (m *Machine) openBase() {
 		"next": next, "pairs": iterate(m.NewFunc(next), Nil), "ipairs": iterate(m.NewFunc(nextItem), Number(0)),
 		"pcall": pcall, "xpcall": xpcall, "select": choose, "tonumber": toNumber, "tostring": toString, "unpack": unpack,
 		"rawequal": func(m *Machine) int { return m.Return(Bool(m.anyArg(1) == m.anyArg(2))) },
-		"rawget":   func(m *Machine) int { return m.Return(m.tableArg(1).Get(m.anyArg(2))) },
+		"rawget":   func(m *Machine) int { return m.Return(m.tableArg().Get(m.anyArg(2))) },
 		"rawset":   rawSet,
 		"type":     func(m *Machine) int { return m.Return(String(TypeOf(m.anyArg(1)))) },
 	} {
@@ -67,7 +67,7 @@ func getMetatable(m *Machine) int {
 }
 
 func setMetatable(m *Machine) int {
-	t := m.tableArg(1)
+	t := m.tableArg()
 	meta, isTable := m.Arg(2).(*Table)
 	switch {
 	case m.ArgCount() < 2 || !isTable && m.Arg(2) != Nil:
@@ -83,7 +83,7 @@ func setMetatable(m *Machine) int {
 }
 
 func rawSet(m *Machine) int {
-	t := m.tableArg(1)
+	t := m.tableArg()
 	m.RawSet(t, m.anyArg(2), m.anyArg(3))
 	return m.Return(t)
 }
@@ -135,11 +135,11 @@ func shorten(name string) string {
 }
 
 func iterate(step, start Value) Func {
-	return func(m *Machine) int { return m.Return(step, m.tableArg(1), start) }
+	return func(m *Machine) int { return m.Return(step, m.tableArg(), start) }
 }
 
 func next(m *Machine) int {
-	t := m.tableArg(1)
+	t := m.tableArg()
 	m.noteKey(m.Arg(2))
 	position := t.positionAfter(m.Arg(2))
 	if position < 0 {
@@ -155,7 +155,7 @@ func next(m *Machine) int {
 
 func nextItem(m *Machine) int {
 	i := m.shortArg(2) + 1
-	if value := m.tableArg(1).At(i); value != Nil {
+	if value := m.tableArg().At(i); value != Nil {
 		return m.Return(Number(i), value)
 	}
 	return 0
@@ -255,7 +255,7 @@ func (m *Machine) Show(v Value) Value {
 }
 
 func unpack(m *Machine) int {
-	t := m.tableArg(1)
+	t := m.tableArg()
 	first, last := m.optionalShort(2, 1), m.optionalShort(3, t.Len())
 	count := max(last-first+1, 0)
 	m.CheckResults(count, "too many results to unpack")

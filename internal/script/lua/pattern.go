@@ -76,7 +76,7 @@ func (x *matcher) matchItem(at int, pattern string) (end int, rest string, isFin
 		return x.matchAgain(at, int(pattern[1])-'1'), pattern[2:], false
 	}
 	class, rest := x.cutClass(pattern)
-	if rest == "" || !strings.Contains("?*+-", rest[:1]) {
+	if rest == "" || !strings.ContainsAny(rest[:1], "?*+-") {
 		return endIf(x.isIn(at, class), at+1), rest, false
 	}
 	if rest[0] == '-' {

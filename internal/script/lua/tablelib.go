@@ -6,15 +6,15 @@ import (
 
 var tableFuncs = map[string]Func{
 	"concat": join, "insert": insert, "remove": remove, "sort": sort, "maxn": maxKey, "foreach": forEach, "foreachi": forEachItem,
-	"getn": func(m *Machine) int { return m.Return(Number(m.tableArg(1).Len())) },
+	"getn": func(m *Machine) int { return m.Return(Number(m.tableArg().Len())) },
 	"setn": func(m *Machine) int {
-		m.tableArg(1)
+		m.tableArg()
 		return m.Fail("'setn' is obsolete")
 	},
 }
 
 func join(m *Machine) int {
-	separator, t := m.optionalString(2, ""), m.tableArg(1)
+	separator, t := m.optionalString(2, ""), m.tableArg()
 	first, last := m.optionalShort(3, 1), m.optionalShort(4, t.Len())
 	var texts []string
 	size := 0
@@ -37,7 +37,7 @@ func (m *Machine) setAt(t *Table, i int, value Value) {
 }
 
 func insert(m *Machine) int {
-	t := m.tableArg(1)
+	t := m.tableArg()
 	position := t.Len() + 1
 	switch end := position; m.ArgCount() {
 	case 2:
@@ -54,7 +54,7 @@ func insert(m *Machine) int {
 }
 
 func remove(m *Machine) int {
-	t := m.tableArg(1)
+	t := m.tableArg()
 	last := t.Len()
 	position := m.optionalShort(2, last)
 	if position < 1 || position > last {
@@ -70,7 +70,7 @@ func remove(m *Machine) int {
 
 func maxKey(m *Machine) int {
 	var most Number
-	for key := range m.tableArg(1).All {
+	for key := range m.tableArg().All {
 		m.Step(1)
 		if f, isNumber := key.(Number); isNumber {
 			most = max(most, f)
@@ -80,7 +80,7 @@ func maxKey(m *Machine) int {
 }
 
 func forEach(m *Machine) int {
-	t, visit := m.tableArg(1), m.functionArg(2)
+	t, visit := m.tableArg(), m.functionArg(2)
 	for key, value := range t.All {
 		m.Step(1)
 		if result := m.Call(visit, key, value); result != Nil {
@@ -91,7 +91,7 @@ func forEach(m *Machine) int {
 }
 
 func forEachItem(m *Machine) int {
-	t, visit := m.tableArg(1), m.functionArg(2)
+	t, visit := m.tableArg(), m.functionArg(2)
 	for i := range t.Len() {
 		m.Step(1)
 		if result := m.Call(visit, Number(i+1), t.At(i+1)); result != Nil {
@@ -110,7 +110,7 @@ type sorter struct {
 }
 
 func sort(m *Machine) int {
-	s := sorter{m, m.tableArg(1), m.Arg(2)}
+	s := sorter{m, m.tableArg(), m.Arg(2)}
 	if s.order != Nil {
 		m.functionArg(2)
 	}

@@ -9,11 +9,14 @@ import (
 	vm "github.com/yuin/gopher-lua"
 )
 
-// The values. Any other is a [*Table], or is opaque.
 type (
-	Value  = vm.LValue
-	Bool   = vm.LBool
+	// A Value is one of the types below, a [*Table], or opaque.
+	Value = vm.LValue
+	// A Bool is Lua's boolean.
+	Bool = vm.LBool
+	// A Number is a double.
 	Number = vm.LNumber
+	// A String holds any bytes.
 	String = vm.LString
 )
 

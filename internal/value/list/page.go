@@ -83,7 +83,8 @@ func (p *page) move(front, back int, epoch uint64) {
 	if front > 0 && back == 0 { // it gets what the allocator rounds up to
 		front = cap(data) - len(entries)
 	}
-	p.data, p.start, p.epoch = append(data[:front], entries...), int32(front), epoch
+	data = append(data[:front], entries...)
+	p.data, p.start, p.epoch = data, int32(front), epoch
 }
 
 // insert adds an item at an offset.
