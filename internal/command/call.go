@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rankd/rankd/internal/base/cpucache"
+	"github.com/rankd/rankd/internal/base/memory"
 	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/state"
@@ -19,6 +20,8 @@ type Call struct {
 	Caller Caller
 	// WasAccepted says that an earlier release has run the commands, so that no newer limit refuses them.
 	WasAccepted bool
+	// Budget is the working memory that all clients' long reads share. If it is nil there is no limit.
+	Budget *memory.Budget
 
 	// Of the running command, or of the whole transaction inside EXEC:
 	Keys          [][]byte // that are locked
@@ -30,6 +33,13 @@ type Call struct {
 	// Of the running command alone:
 	Spec        *Spec
 	frozenBoard *board.Board // a clone that it reads, to release after it
+	// Progress is what its handler keeps between runs; see [Call.Postpone]. Abandon is
+	// called when the command ends, with or without locks.
+	Progress      interface{ Abandon() }
+	Postponements int // that have asked for memory
+	Postponed     Postponement
+	Share         memory.Share // of Budget
+	replyMemory   int          // see [Call.HoldMemory]
 
 	// Kept from one command to the next only to spare work:
 	keyRoom   [10][]byte
@@ -86,7 +96,7 @@ func (c *Call) Unlock() {
 
 // Run runs a command whose keys are locked. It either writes one reply or returns an error.
 func (c *Call) Run(s *Spec, args [][]byte) error {
-	c.Spec = s
+	c.Spec, c.replyMemory = s, 0
 	err := guardBoards(c, s, args)
 	if err == nil {
 		err = s.Run(c, args)

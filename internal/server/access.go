@@ -16,6 +16,8 @@ const (
 	errWrongPass command.Error = "WRONGPASS invalid username-password pair or user is disabled."
 )
 
+const errClosing command.Error = "ERR the connection is closing"
+
 const errQuota command.Error = "ERR a read-only client holds at most 4 MiB of queued commands, watched keys, subscriptions and prefixes"
 
 // admit returns why the client may not run a command just now, or nil.
@@ -80,7 +82,7 @@ func authenticate(c *Client, user, password []byte) error {
 		defer cancel()
 		c.await(turn.Done())
 		if c.hasLeft {
-			return command.Error("ERR the connection is closing")
+			return errClosing
 		}
 	}
 	switch {

@@ -96,11 +96,7 @@ func (c *Client) dispatch(s *command.Spec, args [][]byte, hint keyspace.Hint) {
 
 // execute locks and runs a command. An error means that it has not run.
 func (c *Client) execute(s *command.Spec, args [][]byte, hint keyspace.Hint) error {
-	c.IsOutOfMemory = s.Flags&command.MayGrow != 0 && c.isOverMaxMemory()
-	if err := c.lock(s.Flags, c.KeysOf(s, args), hint, s.Flags&command.AllKeys != 0); err != nil {
-		return err
-	}
-	if err := c.Reserve(s.RecordSize(args)); err != nil {
+	if err := c.prepare(s, args, hint); err != nil {
 		return err
 	}
 	c.run(s, args)
@@ -109,6 +105,15 @@ func (c *Client) execute(s *command.Spec, args [][]byte, hint keyspace.Hint) err
 		c.Tx.Unlock()
 	}
 	return nil
+}
+
+// prepare locks a command's keys, and reserves its room in the log.
+func (c *Client) prepare(s *command.Spec, args [][]byte, hint keyspace.Hint) error {
+	c.IsOutOfMemory = s.Flags&command.MayGrow != 0 && c.isOverMaxMemory()
+	if err := c.lock(s.Flags, c.KeysOf(s, args), hint, s.Flags&command.AllKeys != 0); err != nil {
+		return err
+	}
+	return c.Reserve(s.RecordSize(args))
 }
 
 // lock is [command.Call.Lock] for commands that have these flags between them.
@@ -136,7 +141,8 @@ func (c *Client) run(s *command.Spec, args [][]byte) {
 // runCounted is the part of run that a script's commands share.
 func (c *Client) runCounted(s *command.Spec, args [][]byte, start protocol.Mark) error {
 	writes := c.Tx.Writes
-	err := c.runIsolated(s, args, start)
+	err := c.runIsolated(s, args, &start)
+	c.End(start)
 	if err != nil && c.meter.Stats != nil {
 		c.meter.Stats.NoteFailed(s)
 	}

@@ -49,6 +49,7 @@ func (l *Local) run(batch []protocol.Command) error {
 	l.client.Reply.Reset()
 	l.client.view, l.client.hasLeft = nil, false // which a change of leader may have left
 	for len(batch) > 0 {
+		l.client.Reply.Bytes() // ends the streams so far, whose memory the next command might wait for
 		batch = batch[l.client.Handle(batch):]
 	}
 	return l.client.Settle()

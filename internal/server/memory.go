@@ -1,5 +1,7 @@
 package server
 
+import "math"
+
 // isOverMaxMemory reports whether the process's live heap is over
 // [Tunables.MaxMemory], so that commands that need more must be refused. With no
 // limit it costs one atomic load. Near the limit it may wait for a garbage
@@ -7,4 +9,13 @@ package server
 func (c *Client) isOverMaxMemory() bool {
 	limit := c.server.Tunables.MaxMemory.Load()
 	return limit > 0 && c.server.memory.IsOver(uint64(limit), c.Tx.Unlock)
+}
+
+// readBudget is the working memory that long reads share.
+func (s *Server) readBudget() int {
+	const withNoLimit = 256 << 20
+	if limit := s.Tunables.MaxMemory.Load(); limit > 0 {
+		return int(min(limit/2, math.MaxInt/4))
+	}
+	return withNoLimit
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"errors"
 	"fmt"
 	"runtime/debug"
 
@@ -12,7 +13,7 @@ const errBug command.Error = "ERR internal error: the server's log has the detai
 
 // runIsolated runs a command so that a bug in it takes no data. A read fails by itself. A write
 // may have left memory half changed, so the server stops: nothing of it is logged or shown.
-func (c *Client) runIsolated(s *command.Spec, args [][]byte, start protocol.Mark) (err error) {
+func (c *Client) runIsolated(s *command.Spec, args [][]byte, start *protocol.Mark) (err error) {
 	writes := c.Tx.Writes
 	defer func() {
 		cause := recover()
@@ -20,7 +21,7 @@ func (c *Client) runIsolated(s *command.Spec, args [][]byte, start protocol.Mark
 			return
 		}
 		c.server.logPanic(s.Name, cause)
-		c.Reply.Truncate(start)
+		c.Reply.Truncate(*start)
 		err = errBug
 		if s.Flags&command.Writes != 0 || c.Tx.Writes != writes {
 			c.server.State.Fail(fmt.Errorf("stopped by a bug in %s, with every acknowledged write in the log: %v", s.Title(), cause))
@@ -28,10 +29,20 @@ func (c *Client) runIsolated(s *command.Spec, args [][]byte, start protocol.Mark
 			c.leave()
 		}
 	}()
-	if s.Flags&command.Reads != 0 && (c.tracker != nil || c.server.trackers.IsBroadcasting()) {
-		track(c, s, args)
+	for {
+		if s.Flags&command.Reads != 0 && (c.tracker != nil || c.server.trackers.IsBroadcasting()) {
+			track(c, s, args)
+		}
+		err = c.Run(s, args)
+		if err == nil || !errors.Is(err, command.ErrPostponed) || !c.MayPostpone() {
+			return err
+		}
+		err = c.resume(s, args)
+		*start = c.Reply.Mark() // a wait sends the replies so far
+		if err != nil {
+			return err
+		}
 	}
-	return c.Run(s, args)
 }
 
 func (s *Server) logPanic(in string, cause any) {

@@ -76,6 +76,7 @@ type Server struct {
 	ports       ports
 	settings    []namedSetting
 	memory      memory.Guard
+	budget      memory.Budget
 	isHeapLarge atomic.Bool
 
 	lastLeader string                    // that has been announced; under the node's lock
@@ -140,6 +141,7 @@ func newServer(options Options) *Server {
 		Wall: s.nowInMilliseconds, Monotonic: func() int64 { return s.uptime().Milliseconds() }, IsExact: options.ExactClock,
 	}, s.Logger)
 	s.runner.init()
+	s.budget.Limit = s.readBudget
 	s.trackers = tracking.NewRegistry(s.State)
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	return s
@@ -191,6 +193,7 @@ func (s *Server) Close() error {
 }
 
 func (s *Server) close(listeners []io.Closer) error {
+	s.budget.Close()
 	if s.log != nil {
 		s.log.Halt()
 	}

@@ -164,6 +164,9 @@ type Mark struct {
 // Mark returns the end of the output.
 func (w *Writer) Mark() Mark { return Mark{len(w.buf), len(w.streams)} }
 
+// HasStreamSince reports whether a stream has been added after a mark.
+func (w *Writer) HasStreamSince(m Mark) bool { return len(w.streams) > m.streams }
+
 // Truncate throws away what has been written since a mark, unless it has been sent.
 func (w *Writer) Truncate(m Mark) {
 	if m.Len > len(w.buf) || m.streams > len(w.streams) {

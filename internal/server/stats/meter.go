@@ -21,7 +21,8 @@ type Meter struct {
 	Epoch    time.Time
 	ActiveAt time.Duration
 
-	batch batch
+	batch  batch
+	isLong bool // see [Meter.NoteLong]
 }
 
 type batch struct {
@@ -78,13 +79,17 @@ func (m *Meter) After(s *command.Spec, args [][]byte, replySize, work int, hasWa
 	}
 	b.add(s, args)
 	b.isHeavy = b.isHeavy || replySize > shortReply
-	mayBeSlow := hasWaited || len(args) > fewArguments || work > fewMembers || b.unfinished != nil
+	mayBeSlow := hasWaited || m.isLong || len(args) > fewArguments || work > fewMembers || b.unfinished != nil
+	m.isLong = false
 	timesAll := uint64(m.Stats.SlowLog.SlowerThan.Load()) < fineThreshold // not -1, which logs nothing
 	b.alone = mayBeSlow || s.Flags&reporting != 0 || timesAll || b.isHeavy && len(b.kinds) > 1
 	if b.alone || b.calls == command.Window {
 		m.Stop()
 	}
 }
+
+// NoteLong says that the running command may be slow, whatever After is told.
+func (m *Meter) NoteLong() { m.isLong = true }
 
 // NoteInner counts a command that a script runs. Its time is the script's.
 func (m *Meter) NoteInner(s *command.Spec) {

@@ -89,6 +89,7 @@ func (u *Upgrader) run(args [][]byte) error {
 	if err := c.Lock(c.KeysOf(s, args), keyspace.Hint{}, s.Flags&command.AllKeys != 0); err != nil {
 		return err
 	}
+	defer c.End(c.Reply.Mark())
 	return c.Run(s, args)
 }
 
