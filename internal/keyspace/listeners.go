@@ -60,8 +60,8 @@ func (ls Listeners) IsFilled(key []byte) bool {
 }
 
 // Serve offers each filled key to its waiters in turn, before anyone else can see the
-// change. offer reports whether the waiter is done with the key; if not, those behind it
-// are not asked either.
+// change. offer reports whether the waiter is done with the key; if not, it keeps its
+// place, and the next is asked, who may want another type.
 func (ls Listeners) Serve(offer func(waiter any, key []byte) (done bool)) {
 	tx, db := ls.tx, ls.tx.DB
 	for i := 0; i < len(tx.filled); i++ { // a waiter may fill another key
@@ -69,7 +69,13 @@ func (ls Listeners) Serve(offer func(waiter any, key []byte) (done bool)) {
 		tx.DB = filled.DB
 		key := []byte(filled.Key)
 		l := tx.find(key).listeners()
-		for l != nil && len(l.waiters) > 0 && offer(l.waiters[0], key) {
+		for passed := 0; l != nil && passed < len(l.waiters) && tx.Get(key) != nil; {
+			isDone := offer(l.waiters[passed], key)
+			if !isDone {
+				passed++
+				continue
+			}
+			copy(l.waiters[1:], l.waiters[:passed]) // the rest of the queue may be long
 			l.waiters[0] = nil
 			l.waiters = l.waiters[1:]
 		}

@@ -22,6 +22,22 @@ func TestEachBlockingListPopIsServed(t *testing.T) {
 	}
 }
 
+func TestAWaiterForAnotherTypeIsPassedOverAndKeepsItsPlace(t *testing.T) {
+	r := newWaitingRoom(t)
+	first, popper := r.block("BZPOPMIN k 0"), r.block("BLPOP k 0")
+	second, mover := r.block("BZMPOP 0 1 k MIN"), r.block("BLMOVE k to LEFT LEFT 0")
+	late, third := r.block("BRPOP k 0"), r.block("BZPOPMAX k 0")
+	r.Prepare("RPUSH k a b")
+	popper.Expect(`["k" "a"]`)
+	mover.Expect(`"b"`)
+	r.Prepare("ZADD k 1 x 2 y 3 z")
+	first.Expect(`["k" "x" "1"]`)
+	second.Expect(`["k" [["y" "2"]]]`)
+	third.Expect(`["k" "z" "3"]`)
+	r.Prepare("RPUSH k c")
+	late.Expect(`["k" "c"]`)
+}
+
 func TestAMoveServesThoseWhoWaitAtItsDestination(t *testing.T) {
 	r := newWaitingRoom(t)
 	last := r.block("BLMOVE third done LEFT LEFT 0")
