@@ -54,7 +54,7 @@ func (s *jsonSettings) newModule(m *lua.Machine) *lua.Table {
 		"decode_array_with_array_mt": configure(choiceOption(&s.marksArrays, on)),
 	})
 	module.Set(lua.String("null"), lua.Null)
-	return module
+	return identify(module, "cjson", "2.1.0")
 }
 
 // An option takes an argument, unless that is nil, and returns the setting.

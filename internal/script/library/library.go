@@ -8,9 +8,16 @@ func Open(m *lua.Machine) (reset func()) {
 	settings := new(defaultJSON)
 	m.Define("bit", m.NewLibrary(bitFuncs))
 	m.Define("cjson", settings.newModule(m))
-	m.Define("cmsgpack", m.NewLibrary(messagePackFuncs))
+	m.Define("cmsgpack", newMessagePack(m))
 	m.Define("struct", m.NewLibrary(structFuncs))
 	return func() { *settings = defaultJSON }
+}
+
+// identify gives a module the name and version that it has in Redis, which scripts may test.
+func identify(module *lua.Table, name, version string) *lua.Table {
+	module.Set(lua.String("_NAME"), lua.String(name))
+	module.Set(lua.String("_VERSION"), lua.String(version))
+	return module
 }
 
 // A buffer gathers a string within the limits of a run.

@@ -15,6 +15,10 @@ var messagePackFuncs = map[string]lua.Func{
 	"unpack_limit": func(m *lua.Machine) int { return unpackMessages(m, m.IntArg(2), m.OptionalInt(3, 0)) },
 }
 
+func newMessagePack(m *lua.Machine) *lua.Table {
+	return identify(m.NewLibrary(messagePackFuncs), "cmsgpack", "lua-cmsgpack 0.4.0")
+}
+
 // The first bytes of values. A "fix" one has a number added, and the other sizes of a kind
 // follow its smallest.
 const (

@@ -64,6 +64,7 @@ func (m *Machine) Compile(source, name string) (chunk *Chunk, err error) {
 			err = fmt.Errorf("%s:1: the compiler has failed: %v", name, cause)
 		}
 	}()
+	checkTokens(source)
 	tree, err := parse.Parse(strings.NewReader(source), name)
 	if failure, ok := errors.AsType[*parse.Error](err); ok {
 		line, token := failure.Pos.Line, failure.Token

@@ -26,10 +26,7 @@ func (r *rewriter) expression(expression ast.Expr) ast.Expr {
 	}
 	switch e := expression.(type) {
 	case *ast.NumberExpr:
-		f, length := ScanNumber(e.Value) // to the library, 0010 is 8
-		if length != len(e.Value) {
-			panic(syntaxError{e.Line(), "malformed number near '" + e.Value + "'"})
-		}
+		f, _ := ScanNumber(e.Value) // to the library, 0010 is 8
 		e.Value = strconv.FormatFloat(f, 'e', -1, 64)
 	case *ast.IdentExpr:
 		if r.kindOf(e.Value) == "global" {
