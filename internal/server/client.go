@@ -33,7 +33,8 @@ type Client struct {
 	tracker             *tracking.Tracker // nil until tracking is first turned on
 	isMarked            bool              // by CLIENT CACHING
 	guess               *scriptGuess
-	hasTurn, isInScript bool // see [scriptRunner]
+	hasTurn, isInScript bool      // see [scriptRunner]
+	instant             time.Time // Tx.Now, in full
 
 	// In a replica set:
 	view       *replica.View      // that the replies which have yet to leave rest on
@@ -87,7 +88,7 @@ func (s *Status) IsSubscribed() bool { return s.Subscriptions != [pubsub.Kinds]i
 
 func (s *Server) newClient(reply *protocol.Writer) *Client {
 	c := &Client{server: s, Role: auth.Admin}
-	c.Call = command.Call{Tx: s.State.NewTx(s.nowInMilliseconds), Reply: reply, Caller: c, Budget: &s.budget}
+	c.Call = command.Call{Tx: s.State.NewTx(c.readClock), Reply: reply, Caller: c, Budget: &s.budget}
 	c.meter = stats.Meter{Stats: s.Stats, Client: c, Epoch: s.Started}
 	c.subscriptions = pubsub.Subscriber{Broker: &s.broker, Outbox: &c.outbox}
 	return c

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rankd/rankd/internal/command"
 	"github.com/rankd/rankd/internal/commit"
+	"github.com/rankd/rankd/internal/keyspace"
 )
 
 var persistenceCommands = []command.Spec{
@@ -46,6 +47,11 @@ func (s *Server) save(write func(*commit.Snapshots) error) error {
 }
 
 func saveNow(c *Client, _ [][]byte) error {
+	// A snapshot would wait for a stuck script for good, where a command gives up with BUSY.
+	if err := c.Lock(nil, keyspace.Hint{}, true); err != nil {
+		return err
+	}
+	c.Tx.Unlock()
 	if err := c.server.save((*commit.Snapshots).Save); err != nil {
 		return snapshotError(err)
 	}

@@ -14,8 +14,16 @@ var serverCommands = []command.Spec{
 		Summary: "Reports on the server."},
 }
 
+// readClock is the clock of the client's transaction.
+func (c *Client) readClock() (milliseconds int64) {
+	c.instant = c.server.Now()
+	return c.instant.UnixMilli()
+}
+
+// tellTime gives the instant that keys expire by, which stands still in a transaction or a script.
 func tellTime(c *Client, _ [][]byte) error {
-	now := c.server.Now()
+	c.Tx.Now() // which reads the clock, unless it has been read
+	now := c.instant
 	var digits [20]byte
 	c.Reply.Array(2)
 	c.Reply.Bulk(strconv.AppendInt(digits[:0], now.Unix(), 10))

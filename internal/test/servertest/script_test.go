@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/rankd/rankd"
 	"github.com/rankd/rankd/internal/command"
@@ -91,15 +93,15 @@ func TestAnEndlessScriptCanBeKilled(t *testing.T) {
 }
 
 func TestALongScriptHoldsUpOnlyItsKeysAndOtherScripts(t *testing.T) {
-	s := startScriptServer(t, rankd.Options{})
+	s := startScriptServer(t, rankd.Options{Dir: t.TempDir(), SyncEverySecond: true})
 	s.Prepare("CONFIG SET busy-reply-threshold 0")
 	mover := s.open()
 	mover.Send("BLMOVE jobs held LEFT LEFT 0")
 	looper := s.begin("redis.call('llen', 'held') while true do end")
 	s.awaitCall("llen")
 
-	waiters := []*resptest.Client{s.open(), s.open(), s.open()}
-	for i, line := range []string{"LLEN held", "EVAL return(1) 0", "DBSIZE"} {
+	waiters := []*resptest.Client{s.open(), s.open(), s.open(), s.open()}
+	for i, line := range []string{"LLEN held", "EVAL return(1) 0", "DBSIZE", "SAVE"} {
 		waiters[i].Send(line)
 	}
 	for i := range 500 { // which covers every stripe
@@ -240,6 +242,24 @@ func TestOnlyLoadedScriptsStayForGood(t *testing.T) {
 	s.Check("EVALSHA "+loaded+" 0", `"loaded"`)
 	if cached, evicted := s.Figure("number_of_cached_scripts"), s.Figure("evicted_scripts"); cached != 501 || evicted != 100 {
 		t.Errorf("%v scripts are cached, and %v evicted", cached, evicted)
+	}
+}
+
+func TestTimeStandsStillAtTheInstantOfExpiry(t *testing.T) {
+	var readings atomic.Int64
+	began := time.Now()
+	s := startScriptServer(t, rankd.Options{Clock: func() time.Time { return began.Add(time.Duration(readings.Add(1)) * 1001 * time.Microsecond) }})
+	s.begin(`local first = redis.call('time')
+		redis.call('set', 'key', 1, 'px', 5000)
+		redis.call('dbsize')
+		local last = redis.call('time')
+		return {last[1] - first[1], last[2] - first[2], redis.call('pexpiretime', 'key') - last[1] * 1000 - math.floor(last[2] / 1000)}`,
+	).Expect("[:0 :0 :5000]")
+
+	replies := s.Pipeline(resptest.Lines("MULTI", "TIME", "EVAL return(redis.call('time')) 0", "TIME", "EXEC", "TIME")...)
+	inside, after := replies[4].Elems, replies[5].String()
+	if first := inside[0].String(); inside[1].String() != first || inside[2].String() != first || after == first {
+		t.Errorf("TIME gives %v in a transaction, and %s after it", inside, after)
 	}
 }
 
