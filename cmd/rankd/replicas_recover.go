@@ -2,8 +2,8 @@ package main
 
 import (
 	"fmt"
-	"log/slog"
 	"net"
+	"slices"
 	"strings"
 
 	"github.com/rankd/rankd/internal/server"
@@ -14,7 +14,8 @@ type recoverSet struct {
 }
 
 func (c *recoverSet) Run() error {
-	r, err := server.Recover(c.Dir, slog.Default())
+	logger, _ := (&logFlags{Loglevel: "warning"}).logger()
+	r, err := server.Recover(c.Dir, logger)
 	if err != nil {
 		return fmt.Errorf("cannot recover %s: %w", c.Dir, err)
 	}
@@ -26,14 +27,15 @@ func (c *recoverSet) Run() error {
 	if r.Unconfirmed > 0 {
 		fmt.Printf("Entries kept that were not known to be committed, so that clients may have had no reply: %d\n", r.Unconfirmed)
 	}
+	peers := slices.Compact(slices.Sorted(slices.Values(append(r.Others, r.Addr))))
 	_, port, _ := net.SplitHostPort(r.Addr)
 	fmt.Printf(`
 Start the node with the flags that it had, such as:
 
-    rankd --dir %s --port %s --peers %s --advertise %[3]s
+    rankd --dir %s --port %s --peers %s --advertise %s
 
 Do not run init. Keep the old members stopped: if a majority of them ran, there would be two sets.
 To grow the set again, start each new node with an empty folder, and run rankd replicas add ADDR.
-`, c.Dir, port, r.Addr)
+`, c.Dir, port, strings.Join(peers, ","), r.Addr)
 	return nil
 }

@@ -139,7 +139,11 @@ func TestReplicasRecoverAndGrow(t *testing.T) {
 	expectMention(t, run(t, 1, "replicas", "recover", "--dir", dir), "in use")
 	expectMention(t, run(t, 1, "replicas", "recover", "--dir", t.TempDir()), "cannot recover")
 	s.kill(survivor)
-	expectMention(t, run(t, 0, "replicas", "recover", "--dir", dir), survivor+" is now the only member", "Keys: 1")
+	output := run(t, 0, "replicas", "recover", "--dir", dir)
+	expectMention(t, output, "Keys: 1", "--peers "+strings.Join(slices.Sorted(slices.Values(s.addrs)), ","))
+	if !strings.HasPrefix(output, survivor+" is now the only member") || strings.Contains(output, "INFO") {
+		t.Errorf("recover says:\n%s", output)
+	}
 	s.start(survivor, dir)
 	for _, addr := range lost {
 		s.start(addr, t.TempDir())
@@ -148,6 +152,30 @@ func TestReplicasRecoverAndGrow(t *testing.T) {
 	s.expectMembers(s.addrs...)
 	s.kill(survivor)
 	expectMention(t, run(t, 0, "export", "--url", urlOf(s.addrs...), "z"), "1,ann,5")
+}
+
+func TestReplicasStatusAfterTwoDisksAreLost(t *testing.T) {
+	s := startTrio(t)
+	s.replicas(0, "init")
+	leader := s.expectMembers(s.addrs...)
+	survivor := s.addrs[(slices.Index(s.addrs, leader)+1)%len(s.addrs)]
+	wiped := slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(s.addrs), func(addr string) bool { return addr == survivor })))
+	for _, addr := range wiped {
+		s.kill(addr)
+	}
+	for _, addr := range wiped {
+		s.start(addr, t.TempDir())
+	}
+	client := resptest.Open(t, wiped[0], resptest.RESP2)
+	failover.Eventually(t, "waiting for word from the survivor", func() error {
+		if text := client.Do("GET", "key").Text; !strings.HasPrefix(text, "MASTERDOWN this node is empty, and waits") {
+			return errors.New(text)
+		}
+		return nil
+	})
+	for _, addr := range []string{survivor, wiped[0]} {
+		expectMention(t, run(t, 1, "replicas", "status", "--url", urlOf(addr)), "empty nodes, and cannot vote: "+strings.Join(wiped, ", "), "rankd replicas recover")
+	}
 }
 
 func TestReplicasWithPasswords(t *testing.T) {

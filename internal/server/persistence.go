@@ -46,7 +46,18 @@ func (s *Server) save(write func(*commit.Snapshots) error) error {
 	return write(s.log.Snapshots())
 }
 
+// checkFresh keeps a node that serves no reads from passing its data off as a backup.
+func (s *Server) checkFresh() error {
+	if s.replica == nil {
+		return nil
+	}
+	return refusalOf(s.replica.View())
+}
+
 func saveNow(c *Client, _ [][]byte) error {
+	if err := c.server.checkFresh(); err != nil {
+		return err
+	}
 	// A snapshot would wait for a stuck script for good, where a command gives up with BUSY.
 	if err := c.Lock(nil, keyspace.Hint{}, true); err != nil {
 		return err
@@ -61,6 +72,9 @@ func saveNow(c *Client, _ [][]byte) error {
 func saveInBackground(c *Client, args [][]byte) error {
 	if len(args) > 2 || len(args) == 2 && !command.Is(args[1], "schedule") {
 		return command.ErrSyntax
+	}
+	if err := c.server.checkFresh(); err != nil {
+		return err
 	}
 	if err := c.server.save((*commit.Snapshots).SaveInBackground); err != nil {
 		return snapshotError(err)

@@ -114,20 +114,31 @@ func admitToSet(c *Client, s *command.Spec) error {
 		return errDeposed
 	case s.Flags&usesData == command.NeedsView:
 		return nil
-	case errors.Is(view.Refusal, replica.ErrLoading) && onlyReads:
-		return command.Errorf("LOADING %v", view.Refusal)
-	case errors.Is(view.Refusal, replica.ErrNoLeader) && onlyReads:
-		return command.Errorf("MASTERDOWN %v", view.Refusal)
-	case errors.Is(view.Refusal, replica.ErrNoSet), errors.Is(view.Refusal, replica.ErrRemoved):
-		return command.Errorf("MASTERDOWN %v", view.Refusal)
-	case view.Term == nil && !onlyReads:
+	case !onlyReads && view.Term == nil && isMember(view):
 		return command.ErrReadOnly
+	case view.Refusal != nil:
+		return refusalOf(view)
 	}
 	c.view = view
 	if c.Conn != nil {
 		c.ledIn = view.Term
 	}
 	return nil
+}
+
+func isMember(view *replica.View) bool {
+	return view.Refusal == nil || errors.Is(view.Refusal, replica.ErrLoading) || errors.Is(view.Refusal, replica.ErrNoLeader)
+}
+
+// refusalOf returns the error that a read gets under a view, or nil.
+func refusalOf(view *replica.View) error {
+	switch {
+	case view.Refusal == nil:
+		return nil
+	case errors.Is(view.Refusal, replica.ErrLoading):
+		return command.Errorf("LOADING %v", view.Refusal)
+	}
+	return command.Errorf("MASTERDOWN %v", view.Refusal)
 }
 
 // isOnFollower may be asked while a command that uses data runs.

@@ -80,12 +80,13 @@ func describeSet(c *Client, _ [][]byte) error {
 	if status.Refusal != nil {
 		refusal = status.Refusal.Error()
 	}
-	w.Map(10)
+	w.Map(11)
 	command.WriteField(w, "addr", status.Addr)
 	command.WriteField(w, "id", replica.FormatID(status.ID))
 	command.WriteField(w, "set", replica.FormatID(status.Set))
 	command.WriteField(w, "role", [...]string{"follower", "leader"}[command.One(isLeader)])
 	command.WriteField(w, "leader", status.Leader)
+	command.WriteField(w, "contact", status.Contact)
 	command.WriteField(w, "problem", refusal)
 	writeNumber(w, "term", status.RaftTerm)
 	writeNumber(w, "applied", status.Applied)

@@ -130,10 +130,10 @@ func (n *Node) Add(addr string, done func(error)) {
 		case len(n.membership.Members) >= MaxMembers:
 			return nil, fmt.Errorf("a replica set has at most %d members", MaxMembers)
 		}
-		probe, deadline := n.newQuestion(addr, Message{Kind: kindProbe}), n.Host.Now()+catchUpTime
+		probe, deadline := n.newProbe(addr), n.Host.Now()+catchUpTime
 		var hello *Message
 		n.request.onAnswer = func(m *Message) {
-			if m.Kind == kindHello && m.FromAddr == addr {
+			if probe.isAnsweredBy(m) {
 				hello = m
 			}
 		}
@@ -147,6 +147,10 @@ func (n *Node) Add(addr string, done func(error)) {
 				return true, fmt.Errorf("%s does not have the data yet, and will vote once it has", addr)
 			case hello == nil:
 				return false, n.ask(probe)
+			case hello.FromAddr != addr && n.membership.hasAddr(hello.FromAddr):
+				return true, fmt.Errorf("%s is a member already, as %s", addr, hello.FromAddr)
+			case hello.FromAddr != addr:
+				return true, fmt.Errorf("the node at %s advertises %s: add it by that address", addr, hello.FromAddr)
 			case n.membership.hasAddr(addr):
 				return false, nil
 			case n.membership.withID(hello.From) != nil:
@@ -164,6 +168,7 @@ func (n *Node) Remove(addr string, done func(error)) {
 		if !n.membership.hasAddr(addr) {
 			return nil, fmt.Errorf("%.80q is not a member", addr)
 		}
+		var roll *rollCall
 		return func() (bool, error) {
 			m := n.membership.find(func(m Member) bool { return m.Addr == addr })
 			switch {
@@ -172,26 +177,21 @@ func (n *Node) Remove(addr string, done func(error)) {
 			case n.term != t:
 				return true, errLeaderChanged
 			case !n.mayChange():
+				roll = nil
 				return false, nil
 			}
 			next := n.membership.without(m.ID)
-			if err := n.checkMajority(next); err != nil {
+			if roll == nil {
+				roll = n.callRoll(next)
+			}
+			hasMajority, err := roll.poll(next)
+			if err != nil {
 				return true, fmt.Errorf("cannot remove %s: %w", addr, err)
 			}
-			n.proposeChange(next, step(pb.ConfChangeRemoveNode, m.ID))
+			if hasMajority {
+				n.proposeChange(next, step(pb.ConfChangeRemoveNode, m.ID))
+			}
 			return false, nil
 		}, nil
 	})
-}
-
-func (n *Node) checkMajority(m Membership) error {
-	voters := m.ids(Voter)
-	answering := slices.DeleteFunc(slices.Clone(voters), func(id uint64) bool { return !n.isResponsive(id) })
-	switch {
-	case len(voters) == 0:
-		return errors.New("it is the last voter")
-	case !m.hasQuorum(answering):
-		return fmt.Errorf("only %d of the other %d voters are answering, which is no majority", len(answering), len(voters))
-	}
-	return nil
 }

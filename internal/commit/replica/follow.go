@@ -24,6 +24,9 @@ type following struct {
 
 	// doubts counts the terms that have ended, and may have left more in memory than is committed.
 	doubts int
+	// An empty node learns of a set from the messages for the member that had its address.
+	soughtBy string
+	soughtAt time.Duration
 	// warnedAt keeps another set's heartbeats from filling the log.
 	warnedAt time.Duration
 }
@@ -40,7 +43,7 @@ func (n *Node) Receive(m *Message) {
 	}
 	switch {
 	case m.Kind == kindProbe:
-		n.send(m.FromAddr, &Message{Kind: kindHello})
+		n.send(m.FromAddr, &Message{Kind: kindHello, Number: m.Number})
 	case m.Kind == kindHello:
 		n.receiveHello(m)
 	case m.Kind == kindReserve:
@@ -65,7 +68,10 @@ func (n *Node) notePeer(m *Message) {
 		p = new(peer)
 		n.peers[m.From] = p
 	}
-	*p = peer{m.FromAddr, m.Format, n.Host.Now(), m.IsTroubled}
+	p.addr, p.format, p.isTroubled = m.FromAddr, m.Format, m.IsTroubled
+	if m.isReply() {
+		p.answeredAt = n.Host.Now()
+	}
 }
 
 func (n *Node) receiveRaft(m *Message) {
@@ -75,6 +81,7 @@ func (n *Node) receiveRaft(m *Message) {
 		n.join(m)
 	}
 	if !isForUs || !n.identity.isMember || m.Set != n.identity.set {
+		n.soughtBy, n.soughtAt = m.FromAddr, n.Host.Now()
 		if r.GetType() == pb.MsgHeartbeat {
 			n.turnAway(m)
 		}
@@ -109,11 +116,21 @@ func (n *Node) receiveRaft(m *Message) {
 	}
 }
 
+// contact returns a member of the set that an empty node waits to rejoin, or "".
+func (n *Node) contact() string {
+	if n.identity.isMember || !n.isEmpty || n.Host.Now()-n.soughtAt > maxSilence {
+		return ""
+	}
+	return n.soughtBy
+}
+
 // turnAway tells a leader who is really at this address.
 func (n *Node) turnAway(m *Message) {
 	n.send(m.FromAddr, &Message{Kind: kindHello})
 	isOurs := n.identity.isMember && m.Set == n.identity.set // and meant for the member that this one replaces
-	if err := unfitness(n.isEmpty || isOurs, n.identity.isMember && !isOurs); err != nil {
+	if n.identity.isMember && !isOurs {
+		n.warn("ignoring another replica set, which has this address as a member's: after a recovery, keep the old members stopped", "leader", m.FromAddr)
+	} else if err := unfitness(n.isEmpty || isOurs, false); err != nil {
 		n.warn("not joining the set that has this address as a member's", "leader", m.FromAddr, "because", fmt.Sprint("this node ", err))
 	}
 }
@@ -128,8 +145,8 @@ func (n *Node) warn(message string, attributes ...any) {
 // unfitness returns why a node cannot join a set as a new member, or nil.
 func unfitness(isEmpty, isInAnotherSet bool) error {
 	switch {
-	case isInAnotherSet:
-		return errors.New("is a member of another set: start it with an empty folder")
+	case isInAnotherSet: // whose only copy of the data it may have, so it must not be told to drop that
+		return errors.New("is a member of another set")
 	case !isEmpty:
 		return errors.New("has data of its own: start it with an empty folder")
 	}

@@ -16,7 +16,7 @@ type Kind uint8
 
 const (
 	kindRaft Kind = iota
-	// kindProbe asks for a kindHello, which also answers whatever was meant for another node or set.
+	// kindProbe asks for a kindHello with its Number. A hello also answers whatever was meant for another node or set.
 	kindProbe
 	kindHello
 	// kindReserve asks a node to wait for the set Subject. kindReserved answers, with a Text if it will not.
@@ -47,6 +47,11 @@ type Message struct {
 // IsBulk reports whether a message may be large, so that it must not share a connection with heartbeats.
 func (m *Message) IsBulk() bool {
 	return m.Kind == kindChunk || m.Kind == kindRaft && m.Raft.GetType() == pb.MsgApp
+}
+
+// isReply reports whether a message shows that its sender receives what is sent to its address as a member.
+func (m *Message) isReply() bool {
+	return m.Kind == kindFetch || m.Kind == kindRaft && raft.IsResponseMsg(m.Raft.GetType())
 }
 
 // Encode appends the message to a buffer.

@@ -146,7 +146,7 @@ type incarnation struct {
 type peer struct {
 	addr       string
 	format     uint64
-	heardAt    time.Duration
+	answeredAt time.Duration // or 0
 	isTroubled bool
 }
 
@@ -324,10 +324,11 @@ func (n *Node) addrOf(id uint64) string {
 	return ""
 }
 
-// isResponsive reports whether a node has been heard from within an election timeout.
+// isResponsive reports whether a node has answered this one within an election timeout. That it sends
+// messages is not enough: one that has moved to another address does, and receives none.
 func (n *Node) isResponsive(id uint64) bool {
 	p := n.peers[id]
-	return id == n.identity.node || p != nil && n.Host.Now()-p.heardAt < electionTimeout
+	return id == n.identity.node || p != nil && p.answeredAt != 0 && n.Host.Now()-p.answeredAt < electionTimeout
 }
 
 func (n *Node) run(lane Lane, job func() (then func())) {

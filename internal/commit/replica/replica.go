@@ -3,7 +3,6 @@ package replica
 import (
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -118,9 +117,7 @@ func (r *Replica) ask(request func(done func(error))) error {
 	r.do(func() { request(func(err error) { outcome <- err }) })
 	err := <-outcome
 	if silence, isSilent := errors.AsType[*SilenceError](err); isSilent {
-		if cause := r.transport.failure(silence.Addr); cause != nil {
-			return fmt.Errorf("%w: %w", err, cause)
-		}
+		silence.cause = r.transport.failure(silence.Addr)
 	}
 	return err
 }

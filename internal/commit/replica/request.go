@@ -31,9 +31,20 @@ var (
 )
 
 // A SilenceError says that a node has not answered.
-type SilenceError struct{ Addr string }
+type SilenceError struct {
+	Addr  string
+	cause error // if the transport knows one
+}
 
-func (e *SilenceError) Error() string { return fmt.Sprint(e.Addr, " does not answer") }
+func (e *SilenceError) Error() string {
+	switch {
+	case errors.Is(e.cause, errRefused):
+		return fmt.Sprintf("cannot use %s as a peer: %v", e.Addr, e.cause)
+	case e.cause != nil:
+		return fmt.Sprintf("%s does not answer: %v", e.Addr, e.cause)
+	}
+	return e.Addr + " does not answer"
+}
 
 func (n *Node) begin(done func(error), start func() (poll, error)) {
 	switch {
@@ -96,10 +107,19 @@ func (n *Node) newQuestion(to string, m Message) *question {
 	return &question{to: to, message: m, deadline: n.Host.Now() + answerTime}
 }
 
+func (n *Node) newProbe(to string) *question {
+	return n.newQuestion(to, Message{Kind: kindProbe, Number: randomID()})
+}
+
+// isAnsweredBy is for a probe. It is false of a hello that was already on its way.
+func (q *question) isAnsweredBy(m *Message) bool {
+	return m.Kind == kindHello && m.Number == q.message.Number
+}
+
 func (n *Node) ask(q *question) error {
 	switch now := n.Host.Now(); {
 	case now > q.deadline:
-		return &SilenceError{q.to}
+		return &SilenceError{Addr: q.to}
 	case now >= q.nextAt:
 		q.nextAt = now + retryInterval
 		n.send(q.to, new(q.message))

@@ -246,7 +246,7 @@ func (c *peerConn) readReply() error {
 	if err != nil || line[0] == '+' {
 		return err
 	}
-	return fmt.Errorf("%w %.200q", errRefused, strings.TrimSpace(string(line[1:])))
+	return fmt.Errorf("%w %.200q", errRefused, strings.TrimPrefix(strings.TrimSpace(string(line)), "-"))
 }
 
 // listen returns once the peer has closed the connection, or has failed to answer a ping. So a

@@ -28,10 +28,11 @@ type View struct {
 
 // Why a node serves no data.
 var (
-	ErrNoSet    = errors.New("this node is in no replica set yet: run rankd replicas init, or rankd replicas add")
-	ErrRemoved  = errors.New("this node has been removed from its replica set")
-	ErrLoading  = errors.New("this node is loading the replica set's data")
-	ErrNoLeader = errors.New("this node is out of touch with the leader")
+	ErrNoSet     = errors.New("this node is in no replica set yet: run rankd replicas init, or rankd replicas add")
+	ErrRejoining = errors.New("this node is empty, and waits for the leader of its replica set to take it back: see rankd replicas status")
+	ErrRemoved   = errors.New("this node has been removed from its replica set")
+	ErrLoading   = errors.New("this node is loading the replica set's data")
+	ErrNoLeader  = errors.New("this node is out of touch with the leader")
 )
 
 func (n *Node) updateView() {
@@ -46,6 +47,8 @@ func (n *Node) updateView() {
 	switch {
 	case n.isHalted || n.isInstalling:
 		v.Refusal = ErrLoading
+	case n.contact() != "":
+		v.Refusal = ErrRejoining
 	case !n.identity.isMember:
 		v.Refusal = ErrNoSet
 	case n.applied == 0 || n.membership.IsForming:
@@ -87,6 +90,7 @@ type Status struct {
 	Format     uint64
 	SinceHeard time.Duration // from the leader
 	Members    []MemberStatus
+	Contact    string // a member of the set that it waits to rejoin, if any
 }
 
 // A MemberStatus is a member as a node sees it. Only the leader knows more than who it is.
@@ -111,7 +115,7 @@ func (n *Node) Status() Status {
 	now := n.Host.Now()
 	s := Status{
 		View: *n.view, Addr: n.Addr, ID: n.identity.node, RaftTerm: n.raftTerm, Applied: n.applied,
-		Format: n.membership.Format, SinceHeard: now - max(n.heardAt, n.startedAt),
+		Format: n.membership.Format, SinceHeard: now - max(n.heardAt, n.startedAt), Contact: n.contact(),
 	}
 	if n.identity.isMember {
 		s.Set = n.identity.set
@@ -123,7 +127,7 @@ func (n *Node) Status() Status {
 	for _, m := range n.membership.Members {
 		status := MemberStatus{Member: m, IsResponsive: n.isResponsive(m.ID), SinceHeard: now - n.startedAt}
 		if p := n.peers[m.ID]; p != nil {
-			status.SinceHeard = now - p.heardAt
+			status.SinceHeard = now - max(p.answeredAt, n.startedAt)
 		}
 		if match, isKnown := matches[m.ID]; isKnown {
 			status.Match, status.Lag = match, n.applied-min(match, n.applied)

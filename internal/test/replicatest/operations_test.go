@@ -1,6 +1,7 @@
 package replicatest
 
 import (
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/rankd/rankd"
 	"github.com/rankd/rankd/internal/server"
+	"github.com/rankd/rankd/internal/test/failover"
 	"github.com/rankd/rankd/internal/test/resptest"
 )
 
@@ -45,10 +47,42 @@ func TestARemovedNodeComesBackOnlyByAdd(t *testing.T) {
 	removed.stop()
 	start(removed)
 	await(t, removed.client(), "GET key", "-MASTERDOWN")
+	expectRefusal(t, removed.client(), "SAVE", "MASTERDOWN")
 	awaitField(t, leader, "replica_members", "2")
 
 	leader.Prepare("REPLICAS ADD " + removed.Addr())
 	await(t, removed.client(), "GET key", `"later"`)
+}
+
+func TestAMemberMovesToAnotherAddress(t *testing.T) {
+	inParallel(t)
+	nodes := form(t, start(newNodes(t, 3)...))
+	leader, moved, oldAddr := nodes[0].client(), newNodes(t, 1)[0], nodes[2].Addr()
+	nodes[2].stop()
+	awaitField(t, leader, "connected_slaves", "1")
+	moved.Dir = nodes[2].Dir
+	start(moved)
+	expectRefusal(t, leader, "REPLICAS ADD "+moved.Addr(), "a member under another address")
+	expectRefusal(t, leader, "REPLICAS REMOVE "+nodes[1].Addr(), "no majority") // which lasts for some of its campaigns
+	if connected := leader.Info()["connected_slaves"]; connected != "1" {
+		t.Errorf("%s followers count as answering", connected)
+	}
+
+	leader.Prepare("REPLICAS REMOVE "+oldAddr, "REPLICAS ADD "+moved.Addr(), "SET key later")
+	await(t, moved.client(), "GET key", `"later"`)
+}
+
+func TestANodeOutOfTouchMakesNoBackup(t *testing.T) {
+	inParallel(t)
+	nodes := form(t, start(newNodes(t, 2)...))
+	nodes[0].stop()
+	nodes[1].stop()
+	client := start(nodes[1])[0].client()
+	for _, line := range []string{"GET key", "SAVE", "BGSAVE"} {
+		expectRefusal(t, client, line, "MASTERDOWN")
+	}
+	client.Send("SHUTDOWN SAVE")
+	expectClosed(t, client)
 }
 
 func TestAFollowersSnapshotIsABackup(t *testing.T) {
@@ -88,6 +122,10 @@ func TestASurvivorBecomesASetThatTheOldCannotOverwrite(t *testing.T) {
 	survivor.stop()
 	_, err := server.Recover(survivor.Dir, slog.New(slog.DiscardHandler))
 	must(t, err)
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	must(t, err)
+	t.Cleanup(func() { must(t, log.Close()) })
+	survivor.Logger = slog.New(slog.NewTextHandler(log, nil))
 	client := awaitLeader(t, start(survivor)...)[0].client()
 
 	awaitLeader(t, old...)[0].client().Prepare("SET key overwritten")
@@ -95,6 +133,13 @@ func TestASurvivorBecomesASetThatTheOldCannotOverwrite(t *testing.T) {
 	client.Prepare("REPLICAS ADD " + fresh.Addr())
 	client.Check("GET key", `"kept"`)
 	await(t, fresh.client(), "GET key", `"kept"`)
+	failover.Eventually(t, "warning of the old set", func() error {
+		text, err := os.ReadFile(log.Name())
+		if !strings.Contains(string(text), "keep the old members stopped") || strings.Contains(string(text), "empty folder") {
+			return errors.Join(err, errors.New(string(text)))
+		}
+		return nil
+	})
 }
 
 func (n *node) fetch(path string, status int) string {

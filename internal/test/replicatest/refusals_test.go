@@ -37,7 +37,7 @@ func TestAPeerWithAnotherPassword(t *testing.T) {
 	nodes := newNodes(t, 2)
 	nodes[0].Password, nodes[1].Password = "sesame", "barley"
 	start(nodes...)
-	expectError(t, nodes[0].InitReplicas(), "WRONGPASS")
+	expectError(t, nodes[0].InitReplicas(), `as a peer: it answers "WRONGPASS`)
 
 	nodes[1].stop()
 	nodes[1].Password = "sesame"
@@ -146,9 +146,17 @@ func TestARemovalMustLeaveAMajority(t *testing.T) {
 	leader := nodes[0].client()
 	expectRefusal(t, leader, "REPLICAS REMOVE 127.0.0.1:1", "is not a member")
 	nodes[2].stop()
-	awaitField(t, leader, "connected_slaves", "1")
-	expectRefusal(t, leader, "REPLICAS REMOVE "+nodes[1].Addr(), "no majority")
+	expectRefusal(t, leader, "REPLICAS REMOVE "+nodes[1].Addr(), "no majority") // before the leader has missed it
 	leader.Check("INCR key", ":1")
+}
+
+func TestAddSaysWhatIsAtAnAddress(t *testing.T) {
+	inParallel(t)
+	nodes := form(t, start(newNodes(t, 2)...))
+	leader, outsider := nodes[0].client(), start(newNodes(t, 1)...)[0]
+	expectRefusal(t, leader, fmt.Sprint("REPLICAS ADD localhost:", nodes[1].Port), "a member already, as "+nodes[1].Advertise)
+	expectRefusal(t, leader, fmt.Sprint("REPLICAS ADD localhost:", outsider.Port), "advertises "+outsider.Advertise)
+	expectRefusal(t, leader, "REPLICAS ADD "+outsider.HTTPAddr(), `as a peer: it answers "HTTP/1.1 400`)
 }
 
 func TestAMembersFolderNeedsPeers(t *testing.T) {

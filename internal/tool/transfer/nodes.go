@@ -93,6 +93,7 @@ func (n *Nodes) candidates() []string {
 func (n *Nodes) Status(ctx context.Context) (*Status, error) {
 	var best *Status
 	var failures []error
+	var outsiders []string
 	asked := map[string]bool{}
 	for queue := n.candidates(); len(queue) > 0; {
 		addr := queue[0]
@@ -111,13 +112,16 @@ func (n *Nodes) Status(ctx context.Context) (*Status, error) {
 		case best == nil || best.Set == "":
 			best = status
 		}
+		if status.Set == "" {
+			outsiders = append(outsiders, status.Addr)
+		}
 		asked[status.Addr] = true
-		queue = slices.Concat([]string{status.Leader}, queue, status.addrs())
+		queue = slices.Concat([]string{status.Leader, status.Contact}, queue, status.addrs())
 	}
 	if best == nil {
 		return nil, errors.Join(failures...)
 	}
-	best.Unreached = errors.Join(failures...)
+	best.Unreached = errors.Join(append(failures, best.describeLosses(outsiders))...)
 	return best, nil
 }
 

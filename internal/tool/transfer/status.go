@@ -1,13 +1,20 @@
 package transfer
 
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
 // A Status is a node's reply to REPLICAS STATUS.
 type Status struct {
 	Addr, Set, Leader string
 	Problem           string // why it serves no data
+	Contact           string // a member of the set that it waits to rejoin
 	IsLeader          bool
 	Term              int64
 	Members           []Member
-	// Unreached is why other nodes could not be asked, if none was found to lead.
+	// Unreached is why other nodes are of no help, if none was found to lead.
 	Unreached error
 }
 
@@ -25,9 +32,32 @@ func (s *Status) addrs() (addrs []string) {
 	return addrs
 }
 
+// describeLosses takes the addresses of nodes that are in no set, and returns nil if none is a voter's.
+func (s *Status) describeLosses(outsiders []string) error {
+	var voters int
+	var lost []string
+	for _, m := range s.Members {
+		if m.Suffrage == "learner" {
+			continue
+		}
+		voters++
+		if slices.Contains(outsiders, m.Addr) {
+			lost = append(lost, m.Addr)
+		}
+	}
+	if lost == nil {
+		return nil
+	}
+	outlook := "they rejoin once the others have elected a leader"
+	if 2*len(lost) >= voters {
+		outlook = "unless their folders come back, no leader can be elected: see rankd replicas recover"
+	}
+	return fmt.Errorf("these members are now empty nodes, and cannot vote: %s\n%s", strings.Join(lost, ", "), outlook)
+}
+
 func parseStatus(reply any) *Status {
 	s := &Status{
-		Addr: field[string](reply, "addr"), Set: field[string](reply, "set"), Leader: field[string](reply, "leader"),
+		Addr: field[string](reply, "addr"), Set: field[string](reply, "set"), Leader: field[string](reply, "leader"), Contact: field[string](reply, "contact"),
 		Problem: field[string](reply, "problem"), IsLeader: field[string](reply, "role") == "leader", Term: field[int64](reply, "term"),
 	}
 	for _, m := range field[[]any](reply, "members") {
