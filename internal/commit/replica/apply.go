@@ -91,6 +91,7 @@ func (n *Node) applyChange(e *pb.Entry) {
 	if change != nil {
 		n.raft.ApplyConfChange(change)
 		n.changedAt = e.GetIndex()
+		n.queueCommitSync()
 	}
 	if !slices.Equal(next.Members, n.membership.Members) {
 		n.Logger.Info("the replica set has changed", "members", next.String())

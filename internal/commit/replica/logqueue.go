@@ -54,6 +54,12 @@ func (n *Node) queueIdentity(then func()) {
 	}})
 }
 
+// queueCommitSync makes the commit index durable, which is queued already. A node that lost it
+// would go back to the voters before a change, and those may no longer be able to elect a leader.
+func (n *Node) queueCommitSync() {
+	n.writes = append(n.writes, logWrite{task: func() (func() error, func()) { return n.Disk.Sync, nil }})
+}
+
 func (n *Node) store(record []byte, mustSync bool) error {
 	if err := n.Disk.Append(record); err != nil || !mustSync {
 		return err

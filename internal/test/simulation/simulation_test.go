@@ -107,6 +107,26 @@ func TestASeedRepeatsExactly(t *testing.T) {
 func TestSetKeepsItsPromisesAmidFaults(t *testing.T) { simulateEachSeed(t, serveAmidFaults) }
 func TestInitMakesOneSetAmidFaults(t *testing.T)     { simulateEachSeed(t, initAmidFaults) }
 
+// Back amid the first replacement, the two survivors would need the vote of a node that is gone.
+func TestAReplacementOutlastsAPowerCut(t *testing.T) {
+	first := seed.For(t)
+	for i := range uint64(10) {
+		simulate(t, first+i, func(w *world) {
+			w.await(w.convergence)
+			if len(w.founders) != 3 {
+				return
+			}
+			w.wipe(w.founders[0])
+			w.await(w.convergence)
+			w.runFor(200 * ms)
+			w.wipe(w.founders[1])
+			for _, m := range w.machines {
+				m.crash()
+			}
+		})
+	}
+}
+
 func simulateEachSeed(t *testing.T, script func(*world)) {
 	first, test := seed.For(t), t.Name()
 	for i := range uint64(seedsToRun()) {
