@@ -133,7 +133,7 @@ func (n *Node) Add(addr string, done func(error)) {
 		probe, deadline := n.newProbe(addr), n.Host.Now()+catchUpTime
 		var hello *Message
 		n.request.onAnswer = func(m *Message) {
-			if probe.isAnsweredBy(m) {
+			if probe.isAnsweredBy(m) || m.Kind == kindHello && m.FromAddr == addr { // it may restart with another ID
 				hello = m
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"testing/cryptotest"
 	"time"
 
+	"github.com/rankd/rankd/internal/commit/replica"
 	"github.com/rankd/rankd/internal/state"
 	"github.com/rankd/rankd/internal/test/seed"
 )
@@ -125,6 +126,24 @@ func TestAReplacementOutlastsAPowerCut(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestANodeThatIsWipedWhileItIsAddedJoins(t *testing.T) {
+	simulate(t, seed.For(t), func(w *world) {
+		w.await(w.convergence)
+		added := w.addMachine("z:1")
+		added.format = newFormat
+		added.start()
+		w.network.onSend = func(l link, m *replica.Message) {
+			if l.to == added && m.Raft != nil {
+				w.network.onSend = nil
+				w.after(0, func() { w.erase(added) })
+			}
+		}
+		leader, _ := w.agreement()
+		w.ask(w.machineAt(leader.Addr), "add", func(n *replica.Node, done func(error)) { n.Add(added.addr, done) })
+		w.runFor(time.Second)
+	})
 }
 
 func simulateEachSeed(t *testing.T, script func(*world)) {
