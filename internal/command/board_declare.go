@@ -26,8 +26,8 @@ var boardCommands = []Spec{
 		Syntax:  "board",
 		Summary: "Lists a board's banned members."},
 	{Name: "rank.list", Arity: -1, Flags: Reads | AllKeys, Run: rankList,
-		Syntax:  "[LIMIT limit]",
-		Summary: "Names the boards, or any so many of them."},
+		Syntax:  "[MATCH pattern] [AFTER name] [LIMIT limit]",
+		Summary: "Names the boards in byte order, a page at a time."},
 }
 
 func words(args [][]byte) []string {
@@ -163,17 +163,5 @@ func rankBanned(c *Call, args [][]byte) error {
 	c.ExpectWork(n)
 	c.Reply.Array(n)
 	c.Reply.Bulks(slices.SortedFunc(b.Banned(), bytes.Compare))
-	return nil
-}
-
-func rankList(c *Call, args [][]byte) error {
-	limit, err := parseLimit(args[1:])
-	if err != nil {
-		return err
-	}
-	names := c.Tx.Database().SomeTimedKeys(limit)
-	slices.SortFunc(names, bytes.Compare)
-	c.Reply.Array(len(names))
-	c.Reply.Bulks(names)
 	return nil
 }

@@ -35,11 +35,12 @@ type Call struct {
 	frozenBoard *board.Board // a clone that it reads, to release after it
 	// Progress is what its handler keeps between runs; see [Call.Postpone]. Abandon is
 	// called when the command ends, with or without locks.
-	Progress      interface{ Abandon() }
-	Postponements int // that have asked for memory
-	Postponed     Postponement
-	Share         memory.Share // of Budget
-	replyMemory   int          // see [Call.HoldMemory]
+	Progress       interface{ Abandon() }
+	Postponements  int // that have asked for memory
+	Postponed      Postponement
+	Share          memory.Share // of Budget
+	replyMemory    int          // see [Call.HoldMemory]
+	reserved, paid int          // see [Call.needMemory] and [Call.PayForReply]
 
 	// Kept from one command to the next only to spare work:
 	keyRoom   [10][]byte

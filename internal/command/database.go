@@ -3,6 +3,7 @@ package command
 import (
 	"bytes"
 	"iter"
+	"slices"
 
 	"github.com/rankd/rankd/internal/base/glob"
 	"github.com/rankd/rankd/internal/base/protocol"
@@ -42,21 +43,36 @@ func listKeys(c *Call, args [][]byte) error {
 	pattern := bytes.Clone(args[1])
 	c.Caller.Stream(args, func(w *protocol.Writer, flush func() bool) {
 		defer release()
-		writeMatching(w, keys, pattern, flush)
+		if flush() {
+			writeMatching(w, keys, pattern, flush)
+		}
 	})
+	const tableSizes = 256 << 10 // besides about a byte for each key
+	c.Reply.Weigh(tableSizes + n)
 	return nil
 }
 
+// writeMatching must count the matches first. If they are many it finds them again, rather than keep them.
 func writeMatching(w *protocol.Writer, keys iter.Seq[[]byte], pattern []byte, flush func() bool) {
-	var matches [][]byte
+	var first [][]byte
+	n := 0
 	for key := range keys {
 		if glob.Match(pattern, key) {
-			matches = append(matches, key)
+			n++
+			if n <= LongWork {
+				first = append(first, key)
+			}
 		}
 	}
-	w.Array(len(matches))
-	for _, key := range matches {
-		w.Bulk(key)
+	w.Array(n)
+	isKept := n == len(first)
+	if isKept {
+		keys = slices.Values(first)
+	}
+	for key := range keys {
+		if isKept || glob.Match(pattern, key) {
+			w.LongBulk(key)
+		}
 		if w.Full() && !flush() {
 			return
 		}

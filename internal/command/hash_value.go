@@ -14,7 +14,7 @@ func readHash(c *Call, key []byte) (*state.Hash, error) { return readAs(c, key, 
 func writeValue(w *protocol.Writer, h *state.Hash, field []byte) []byte {
 	value, found := h.Get(field)
 	if found {
-		w.Bulk(value)
+		w.LongBulk(value)
 	} else {
 		w.Null()
 	}
@@ -26,9 +26,9 @@ func (s shape) writeEntry(w *protocol.Writer, p *page, field, value []byte) (roo
 	if s == nested {
 		w.Array(2)
 	}
-	w.Bulk(field)
+	w.LongBulk(field)
 	if s != bare {
-		w.Bulk(value)
+		w.LongBulk(value)
 		p.add(value)
 	}
 	return p.add(field)

@@ -200,7 +200,7 @@ func (s itemListing) writePage(w *protocol.Writer, value keyspace.Value, next in
 	l, rest := value.(*state.List), span(s).skip(int(next))
 	left := rest.len()
 	write := func(item []byte) bool {
-		w.Bulk(item)
+		w.LongBulk(item)
 		left--
 		return p.add(item) && left > 0
 	}

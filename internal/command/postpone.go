@@ -33,7 +33,7 @@ func (c *Call) HoldMemory(bytes int) { c.replyMemory += bytes }
 
 // End follows a command's last run, however that went. Its reply began at start.
 func (c *Call) End(start protocol.Mark) {
-	if c.Progress != nil || c.Share.Size()|c.replyMemory|c.Postponements != 0 {
+	if c.Progress != nil || c.Share.Size()|c.replyMemory|c.reserved|c.Postponements != 0 {
 		c.endLong(start)
 	}
 }
@@ -43,9 +43,9 @@ func (c *Call) endLong(start protocol.Mark) {
 		c.Progress = nil
 		progress.Abandon()
 	}
-	budget, kept := c.Budget, 0
+	budget, kept := c.Budget, c.paid
 	if c.Reply.HasStreamSince(start) {
-		kept = c.replyMemory
+		kept += c.replyMemory
 	}
 	if budget != nil && kept != c.Share.Size() {
 		budget.Resize(&c.Share, kept)
@@ -54,5 +54,5 @@ func (c *Call) endLong(start protocol.Mark) {
 		share := c.Share
 		c.Reply.Stream(func(*protocol.Writer, func() bool) { budget.Resize(&share, 0) })
 	}
-	c.Share, c.replyMemory, c.Postponements = memory.Share{}, 0, 0
+	c.Share, c.replyMemory, c.reserved, c.paid, c.Postponements = memory.Share{}, 0, 0, 0, 0
 }

@@ -64,6 +64,11 @@ func choose(count, n int) []int {
 	return chosen
 }
 
+const intSize = 8
+
+// chooseSize is the most memory that choose takes.
+func chooseSize(count, n int) int { return intSize * min(8*count, n) }
+
 // answerOneAtRandom answers a lone member, or null.
 func answerOneAtRandom(c *Call, from collection) error {
 	if from.Len() == 0 {
@@ -78,11 +83,15 @@ func answerSample(c *Call, from collection, count int64, shape shape) error {
 	s := sample{count: -count, shape: shape}
 	if size := int64(from.Len()); count >= 0 || size == 0 {
 		s.count = min(max(count, 0), size)
+		if err := c.needMemory(chooseSize(int(s.count), from.Len())); err != nil {
+			return err
+		}
 		c.ExpectWork(int(s.count))
 		s.chosen = choose(int(s.count), from.Len())
 	}
 	shape.begin(c.Reply, int(s.count))
 	writeListing(c.Reply, from, s.count, s)
+	c.Reply.Weigh(cap(s.chosen) * intSize)
 	return nil
 }
 

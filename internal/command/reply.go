@@ -84,6 +84,7 @@ func streamListing(w *protocol.Writer, view keyspace.Value, next, n int64, l lis
 			next = l.writePage(w, view, next)
 		}
 	})
+	w.Weigh(cloneSize(view))
 }
 
 // A shape is how the members of a sorted set appear in a reply.

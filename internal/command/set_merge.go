@@ -1,6 +1,9 @@
 package command
 
 import (
+	"slices"
+
+	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/state"
 	"github.com/rankd/rankd/internal/value/set"
 )
@@ -35,33 +38,75 @@ var setOperations = [...]func([]*set.Set) set.Merge{
 	difference:   set.Difference,
 }
 
-// withSets calls use with the sets at keys, frozen if the merge will be long.
-func withSets(c *Call, op operation, keys, destinations [][]byte, use func([]*set.Set) error) (err error) {
-	sources, sets := make([]*state.Set, len(keys)), make([]*set.Set, len(keys))
+func readSets(c *Call, keys [][]byte) (sources []*state.Set, err error) {
+	sources = make([]*state.Set, len(keys))
 	for i, key := range keys {
 		if sources[i], err = readSet(c, key); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	defer freezeSources(c, mergeWork(op, sources), sources, destinations)()
+	return sources, nil
+}
+
+// freezeSets returns the sets to merge; see freezeSources.
+func freezeSets(c *Call, op operation, sources []*state.Set, destinations [][]byte) (sets []*set.Set, release func()) {
+	sets, release = make([]*set.Set, len(sources)), freezeSources(c, mergeWork(op, sources), sources, destinations)
 	for i, source := range sources {
 		sets[i] = &source.Set
 	}
+	return sets, release
+}
+
+// withSets calls use with the sets at keys, frozen if the merge will be long.
+func withSets(c *Call, op operation, keys, destinations [][]byte, use func([]*set.Set) error) error {
+	sources, err := readSets(c, keys)
+	if err != nil {
+		return err
+	}
+	sets, release := freezeSets(c, op, sources, destinations)
+	defer release()
 	return use(sets)
 }
 
 func smerge(op operation) Handler {
 	return func(c *Call, args [][]byte) error {
-		return withSets(c, op, args[1:], nil, func(sets []*set.Set) error {
-			merged := setOperations[op](sets)
-			c.Reply.Set(merged.Len())
-			for member := range merged.Whole.From(0) {
-				c.Reply.Bulk(member)
-			}
-			c.Reply.Bulks(merged.Rest)
+		sources, err := readSets(c, args[1:])
+		if err != nil {
+			return err
+		}
+		size := mergeMemory(op, sources)
+		if err := c.needMemory(size); err != nil {
+			return err
+		}
+		isFrozen := freezes(c, mergeWork(op, sources))
+		sets, release := freezeSets(c, op, sources, nil)
+		merged := setOperations[op](sets)
+		c.Reply.Set(merged.Len())
+		if !isFrozen {
+			writeMerged(c.Reply, merged, func() bool { return true })
 			return nil
+		}
+		c.Reply.Stream(func(w *protocol.Writer, flush func() bool) {
+			defer release()
+			writeMerged(w, merged, flush)
 		})
+		c.Reply.Weigh(size)
+		return nil
 	}
+}
+
+func writeMerged(w *protocol.Writer, merged set.Merge, flush func() bool) {
+	write := func(member []byte) bool {
+		w.LongBulk(member)
+		return !w.Full() || flush()
+	}
+	for member := range merged.Whole.From(0) {
+		isOpen := write(member)
+		if !isOpen {
+			return
+		}
+	}
+	slices.Values(merged.Rest)(write)
 }
 
 func smergestore(op operation) Handler {

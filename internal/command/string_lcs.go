@@ -53,6 +53,10 @@ func commonSubsequence(c *Call, args [][]byte) error {
 	if cells > maxLCSCells {
 		return Error("ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len")
 	}
+	const cellsPerByte = 4
+	if err := c.needMemory(int(cells/cellsPerByte) + a.Text.Len() + b.Text.Len()); err != nil {
+		return err
+	}
 	const cellsPerMember, bytesPerMember = 4096, 32
 	c.ExpectWork(int(cells/cellsPerMember) + (a.Text.Len()+b.Text.Len())/bytesPerMember)
 

@@ -84,10 +84,11 @@ func (l byteListing) writePage(w *protocol.Writer, value keyspace.Value, next in
 
 // streamStrings writes strings from frozen views, as fast as the client reads.
 func streamStrings(w *protocol.Writer, values []*state.String) {
-	views := map[*state.String]*state.String{}
+	views, size := map[*state.String]*state.String{}, 0
 	for _, s := range values {
 		if s != nil && views[s] == nil {
 			views[s] = s.Clone().(*state.String)
+			size += cloneSize(s)
 		}
 	}
 	w.Stream(func(w *protocol.Writer, flush func() bool) {
@@ -98,4 +99,5 @@ func streamStrings(w *protocol.Writer, values []*state.String) {
 			view.Release()
 		}
 	})
+	w.Weigh(size)
 }

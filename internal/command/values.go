@@ -87,7 +87,7 @@ func store(c *Call, key []byte, value collection) error {
 // many, it swaps the sources for frozen views and lets go of every key but the
 // destinations, so that the sources take writes meanwhile. Call release after.
 func freezeSources[T collection](c *Call, members int, sources []T, destinations [][]byte) (release func()) {
-	if members < LongWork || c.InTransaction { // which keeps all its keys to the end
+	if !freezes(c, members) {
 		c.ExpectWork(members)
 		return func() {}
 	}
@@ -106,6 +106,9 @@ func freezeSources[T collection](c *Call, members int, sources []T, destinations
 		}
 	}
 }
+
+// freezes tells what freezeSources does. A transaction keeps all its keys to the end.
+func freezes(c *Call, members int) bool { return members >= LongWork && !c.InTransaction }
 
 // An operation is one of the three merges.
 type operation uint8

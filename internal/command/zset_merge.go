@@ -128,6 +128,11 @@ func (m *merge) run(c *Call, name []byte, args, destinations [][]byte) (*zset.Se
 	if err := m.parseOptions(options, destinations != nil); err != nil {
 		return nil, err
 	}
+	if destinations == nil {
+		if err := c.needMemory(mergeMemory(m.op, m.sources)); err != nil {
+			return nil, err
+		}
+	}
 	defer m.freeze(c, destinations)()
 	switch m.op {
 	case union:
@@ -150,6 +155,7 @@ func zmerge(op operation) Handler {
 			return err
 		}
 		writeSpan(c.Reply, &state.SortedSet{Set: *result}, span{to: result.Len()}, scored(c.Reply, m.withScores))
+		c.Reply.Weigh(result.Size())
 		return nil
 	}
 }

@@ -132,15 +132,9 @@ func (t *table) yieldKeys(now int64, yield func([]byte) bool) bool {
 
 // TimedKeys returns the keys whose values are [Timed]. They are valid until a key is added
 // or removed.
-func (d Database) TimedKeys() [][]byte { return d.SomeTimedKeys(math.MaxInt) }
-
-// SomeTimedKeys is TimedKeys for any so many.
-func (d Database) SomeTimedKeys(limit int) (keys [][]byte) {
+func (d Database) TimedKeys() (keys [][]byte) {
 	for t := range d.tables {
 		for id := range t.chores.through(math.MaxInt64) {
-			if len(keys) == limit {
-				return keys
-			}
 			if !t.isOverdue(id, d.tx.Now) {
 				keys = append(keys, t.keys.Name(id))
 			}

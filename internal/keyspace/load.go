@@ -2,6 +2,7 @@ package keyspace
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/rankd/rankd/internal/base/codec"
@@ -18,8 +19,8 @@ func (s *Store) Load(d *codec.Decoder, decode func(*codec.Decoder) (Value, error
 			st := &s.stripes[stripeOf(key)]
 			st.mu.Lock()
 			t := st.tableOf(db)
-			t.countSuffix(key, 1)
-			t.set(t.keys.Append(key), value, deadline, false)
+			t.suffixed.count(key, 1)
+			t.setUnordered(t.keys.Append(key), value, deadline, false)
 			st.mu.Unlock()
 		}
 		if err != nil {
@@ -37,8 +38,11 @@ func (s *Store) EndLoading() {
 				continue
 			}
 			for _, id := range slices.Backward(t.keys.Index()) {
-				t.countSuffix(t.keys.Name(id), -1)
+				t.suffixed.count(t.keys.Name(id), -1)
 				t.follow(id, t.keys.Discard(id))
+			}
+			for id := range t.chores.through(math.MaxInt64) {
+				t.timed.add(id)
 			}
 		}
 	}

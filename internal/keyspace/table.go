@@ -16,7 +16,8 @@ type table struct {
 	chores        schedule // every Timed value, by when it has memory to free
 	alarms        schedule // some of those, by when they are to be woken
 	sparedThrough int64    // see [Sweep.announceSpared]
-	suffixed      int      // how many keys go on past their lock names
+	suffixed      suffixCounts
+	timed         order // the keys of Timed values
 }
 
 // tableOf returns the table of a database, which it makes if need be.
@@ -24,6 +25,7 @@ func (st *stripe) tableOf(db int) *table {
 	if st.tables[db] == nil {
 		st.tables[db] = &table{keys: dict.Make(), values: dict.MakeColumn[Value](), deadlines: makeSchedule(),
 			chores: makeSchedule(), alarms: makeSchedule()}
+		st.tables[db].timed.keys = &st.tables[db].keys
 	}
 	return st.tables[db]
 }
@@ -65,20 +67,27 @@ func (t *table) schedule(id dict.ID, isHeard bool) {
 	}
 }
 
-// countSuffix counts a key in or out, if it goes on past its lock name.
-func (t *table) countSuffix(key []byte, change int) {
-	if len(LockName(key)) < len(key) {
-		t.suffixed += change
-	}
-}
-
 func (t *table) add(key []byte) dict.ID {
-	t.countSuffix(key, 1)
+	t.suffixed.count(key, 1)
 	return t.keys.AddAbsent(key)
 }
 
 // set gives a key, which may be new, a value and a deadline.
 func (t *table) set(id dict.ID, value Value, deadline int64, isHeard bool) (old Value) {
+	old = t.setUnordered(id, value, deadline, isHeard)
+	switch was, is := t.isOrdered(old), isTimed(value); {
+	case is && !was:
+		t.timed.add(id)
+	case was && !is:
+		t.timed.remove(id)
+	}
+	return old
+}
+
+// isOrdered is isTimed for one of the table's values, and quicker where it has none such.
+func (t *table) isOrdered(value Value) bool { return t.timed.tree != nil && isTimed(value) }
+
+func (t *table) setUnordered(id dict.ID, value Value, deadline int64, isHeard bool) (old Value) {
 	held := t.values.Extend(id)
 	old, *held = *held, value
 	t.schedule(id, isHeard)
@@ -87,8 +96,15 @@ func (t *table) set(id dict.ID, value Value, deadline int64, isHeard bool) (old 
 }
 
 func (t *table) remove(id dict.ID) {
-	t.countSuffix(t.keys.Name(id), -1)
-	t.follow(id, t.keys.Remove(id))
+	t.suffixed.count(t.keys.Name(id), -1)
+	if t.isOrdered(t.value(id)) {
+		t.timed.remove(id)
+	}
+	last := t.keys.Remove(id)
+	if last != id && t.isOrdered(t.value(last)) {
+		t.timed.renumber(last, id)
+	}
+	t.follow(id, last)
 }
 
 // follow is [dict.Follow] for every column.

@@ -159,12 +159,12 @@ func (tx *Tx) SetDeadline(key []byte, deadline int64) {
 	tx.changed(s, nil)
 }
 
-// Namesake returns another key that has this one as its lock name, or nil. It
-// may cost a look at every key of the stripe. It is for a write, and removes
+// Namesake returns another key that has this one as its lock name, or nil. If there is
+// one, it costs a look at every key of the stripe. It is for a write, and removes
 // any such keys that are overdue.
 func (tx *Tx) Namesake(name []byte) []byte {
 	t := tx.find(name).table()
-	if t == nil || t.suffixed == 0 {
+	if t == nil || !t.suffixed.mayHave(name) {
 		return nil
 	}
 	var overdue [][]byte

@@ -45,6 +45,9 @@ func reportMemory(c *Client, r *report) {
 	r.addSize("used_memory", usage.Heap)
 	r.addSize("used_memory_live", usage.Live)
 	r.addSize("used_memory_peak", peak)
+	held, waiting := c.Budget.Usage()
+	r.add("mem_long_reads", held)
+	r.add("long_reads_waiting", waiting)
 	scripts, _ := c.server.runner.engine.Cache.Counts()
 	r.add("number_of_cached_scripts", scripts)
 	if resident, err := process.ResidentMemory(); err == nil {

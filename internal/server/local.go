@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/rankd/rankd/internal/base/memory"
 	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/command"
 	"github.com/rankd/rankd/internal/server/auth"
@@ -13,10 +14,13 @@ import (
 )
 
 // A Local runs commands with no connection. Its blocking commands do not wait.
-type Local struct{ client *Client }
+type Local struct {
+	client *Client
+	held   memory.Share
+}
 
 // NewLocal returns a client for use by one goroutine. Close must follow.
-func (s *Server) NewLocal() *Local { return &Local{s.newClient(new(protocol.Writer))} }
+func (s *Server) NewLocal() *Local { return &Local{client: s.newClient(new(protocol.Writer))} }
 
 // NewObserver is NewLocal for a client that can only read, and whose commands show in no
 // statistics and no slow log.
@@ -66,16 +70,28 @@ func (l *Local) Definition(key []byte) (def *board.Definition) {
 }
 
 // Meta returns what RANK.META reads for each member, or nil, with no reply to parse.
+// If that is long, it answers only for the first of them.
 func (l *Local) Meta(key []byte, members ...[]byte) ([][]byte, error) {
-	metas := make([][]byte, len(members))
-	for first := 0; first < len(members); first += command.Window {
+	metas, size := make([][]byte, len(members)), 0
+	for first := 0; first < len(metas); first += command.Window {
 		l.inspect(key, func(b *state.Board) {
-			for i := first; i < min(first+command.Window, len(members)); i++ {
+			for i := first; i < min(first+command.Window, len(metas)); i++ {
 				metas[i] = bytes.Clone(b.Meta(members[i]))
+				size += len(metas[i])
+				if size >= command.ShortRead {
+					metas = metas[:i+1]
+				}
 			}
 		})
 	}
 	return metas, l.client.Settle()
+}
+
+// Hold charges the budget of long reads, until Close, for what the caller makes of a reply.
+func (l *Local) Hold(bytes int) {
+	if bytes >= command.ShortRead {
+		l.client.Budget.Resize(&l.held, l.held.Size()+bytes)
+	}
 }
 
 // inspect calls read under the key's lock, if the key is a board.
@@ -91,5 +107,8 @@ func (l *Local) inspect(key []byte, read func(*state.Board)) {
 // Close ends the client.
 func (l *Local) Close() {
 	l.client.Reply.Reset() // which releases what an unsent reply holds
+	if l.held.Size() > 0 {
+		l.client.Budget.Resize(&l.held, 0)
+	}
 	l.client.Close()
 }

@@ -34,7 +34,10 @@ func (c *Client) runIsolated(s *command.Spec, args [][]byte, start *protocol.Mar
 			track(c, s, args)
 		}
 		err = c.Run(s, args)
-		if err == nil || !errors.Is(err, command.ErrPostponed) || !c.MayPostpone() {
+		if err == nil && c.Reply.Unpaid() >= command.ShortRead && s.Flags&(command.Reads|command.Scripts) != 0 && c.Tx.Writes == writes {
+			err = c.PayForReply(s, *start)
+		}
+		if err == nil || !errors.Is(err, command.ErrPostponed) || c.InTransaction {
 			return err
 		}
 		err = c.resume(s, args)

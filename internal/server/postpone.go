@@ -2,11 +2,11 @@ package server
 
 import (
 	"errors"
-	"runtime"
 
 	"github.com/rankd/rankd/internal/base/memory"
 	"github.com/rankd/rankd/internal/command"
 	"github.com/rankd/rankd/internal/keyspace"
+	"github.com/rankd/rankd/internal/server/process"
 )
 
 // resume does what a handler has asked for with [command.Call.Postpone]. The command must then pass
@@ -19,7 +19,7 @@ func (c *Client) resume(s *command.Spec, args [][]byte) error {
 	if err := c.awaitMemory(asked.Memory); err != nil {
 		return err
 	}
-	runtime.Gosched()
+	process.Yield()
 	if asked.Work != nil {
 		asked.Work()
 	}

@@ -43,6 +43,8 @@ func (r reader) try(batch ...protocol.Command) ([]reply, error) {
 	if encoded == nil && len(batch) > 0 {
 		return nil, errUncommitted
 	}
+	const copies = 4 // on its way to becoming JSON
+	r.Hold(copies * len(encoded))
 	return reply{Data: bytes.Clone(encoded), Count: len(batch)}.list(), nil
 }
 
@@ -126,7 +128,7 @@ func (r reply) err() error {
 // apart from what it gave them.
 func refused(refusal string) error {
 	switch code, cause, _ := strings.Cut(refusal, " "); {
-	case code == "LOADING", code == "MASTERDOWN", code == "READONLY":
+	case code == "LOADING", code == "MASTERDOWN", code == "READONLY", code == "OOM":
 		return &failure{http.StatusServiceUnavailable, cause}
 	case strings.Contains(cause, "past KEEP"):
 		return &failure{http.StatusGone, cause}

@@ -63,7 +63,7 @@ func (b *Budget) Usage() (used, waiting int) {
 func (b *Budget) TryTake(s *Share, bytes int) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return len(b.queue) == 0 && b.take(s, bytes, b.Limit())
+	return (len(b.queue) == 0 || s.bytes > 0) && b.take(s, bytes, b.Limit())
 }
 
 // Overdraw is TryTake for a holder that cannot wait. It passes the queue, and has twice the limit.

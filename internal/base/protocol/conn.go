@@ -66,9 +66,9 @@ type Conn struct {
 	dropped     bool // send nothing more either
 }
 
-func newConn(conn net.Conn, config *tls.Config, limits Limits) *Conn {
+func newConn(conn net.Conn, config *tls.Config, limits Limits, totalPending *atomic.Int64) *Conn {
 	c := &Conn{
-		socket: newSpool(conn, limits.StallTime),
+		socket: newSpool(conn, limits.StallTime, totalPending),
 		limits: limits,
 		input:  input{limit: limits.UnreadInput},
 		framer: framer{limits: limits},
@@ -77,10 +77,21 @@ func newConn(conn net.Conn, config *tls.Config, limits Limits) *Conn {
 	if config != nil {
 		c.stream = tls.Server(c.socket, config)
 	}
-	c.sendReply = func(p []byte) bool { return c.send(p, c.framer.limits.PendingOutput) }
+	c.sendReply = func(p []byte) bool {
+		limit := c.framer.limits.PendingOutput
+		if totalPending.Load() > int64(limits.TotalPendingOutput) {
+			limit = min(limit, maxPendingStream)
+		}
+		return c.send(p, limit)
+	}
 	c.sendStream = func(p []byte) bool {
 		runtime.Gosched() // a stream may be endless, and its client tireless
-		return c.send(p, min(limits.PendingOutput, maxPendingStream))
+		limit := min(limits.PendingOutput, maxPendingStream)
+		// In pieces, since the spool copies what the client does not take.
+		for ; len(p) > maxPendingStream && !c.dropped; p = p[maxPendingStream:] {
+			c.send(p[:maxPendingStream], limit)
+		}
+		return c.send(p, limit)
 	}
 	return c
 }

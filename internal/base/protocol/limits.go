@@ -29,6 +29,10 @@ type Limits struct {
 	// before its commands stop running. The default is 16 MiB.
 	PendingOutput int
 
+	// TotalPendingOutput is the same for all the connections of a listener together. Beyond
+	// it, each may have only 256 KiB. The default is 64 MiB.
+	TotalPendingOutput int
+
 	// StallTime is how long a client whose commands have stopped may go without
 	// reading or sending a byte. Then it is cut off. The default is a minute.
 	StallTime time.Duration
@@ -44,13 +48,14 @@ type Limits struct {
 
 func (l Limits) withDefaults() Limits {
 	return Limits{
-		ArgumentSize:  cmp.Or(l.ArgumentSize, 512<<20),
-		ArgumentCount: cmp.Or(l.ArgumentCount, 1<<24),
-		InlineLength:  cmp.Or(l.InlineLength, 64<<10),
-		UnreadInput:   cmp.Or(l.UnreadInput, 1<<30),
-		PendingOutput: cmp.Or(l.PendingOutput, 16<<20),
-		StallTime:     cmp.Or(l.StallTime, time.Minute),
-		PendingPushes: cmp.Or(l.PendingPushes, 32<<20),
-		UntrustedTime: cmp.Or(l.UntrustedTime, 10*time.Second),
+		ArgumentSize:       cmp.Or(l.ArgumentSize, 512<<20),
+		ArgumentCount:      cmp.Or(l.ArgumentCount, 1<<24),
+		InlineLength:       cmp.Or(l.InlineLength, 64<<10),
+		UnreadInput:        cmp.Or(l.UnreadInput, 1<<30),
+		PendingOutput:      cmp.Or(l.PendingOutput, 16<<20),
+		TotalPendingOutput: cmp.Or(l.TotalPendingOutput, 64<<20),
+		StallTime:          cmp.Or(l.StallTime, time.Minute),
+		PendingPushes:      cmp.Or(l.PendingPushes, 32<<20),
+		UntrustedTime:      cmp.Or(l.UntrustedTime, 10*time.Second),
 	}
 }

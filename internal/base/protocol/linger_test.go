@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"io"
 	"net"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -50,7 +51,7 @@ func TestOnlyTrustedClientsLingerWhenNoSlotIsFree(t *testing.T) {
 				go func() { _, _ = io.WriteString(far, "QUIT\r\n") }()
 			}
 			socket, slots := &lingerConn{Conn: near}, make(lingerSlots, test.room)
-			conn := newConn(socket, test.config, Limits{}.withDefaults())
+			conn := newConn(socket, test.config, Limits{}.withDefaults(), new(atomic.Int64))
 			conn.serve(func(c *Conn) Handler { test.greet(c); return quitter{c} }, slots)
 			if lingers := socket.until.After(time.Now()); lingers != test.lingers {
 				t.Errorf("lingers: got %v, want %v", lingers, test.lingers)

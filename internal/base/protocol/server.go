@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -40,9 +41,10 @@ func ServeTLS(l net.Listener, config *tls.Config, limits Limits, open func(*Conn
 	})}
 	limits = limits.withDefaults()
 	slots := make(lingerSlots, maxLingering)
+	totalPending := new(atomic.Int64)
 	s.goroutines.Go(func() {
 		for conn := accept(ctx, l); conn != nil; conn = accept(ctx, l) {
-			c := newConn(conn, config, limits)
+			c := newConn(conn, config, limits, totalPending)
 			s.goroutines.Go(func() {
 				defer s.closeWhenDone(ctx, c)()
 				c.serve(open, slots)

@@ -185,7 +185,13 @@ func TestClientWrites100kCommandsBeforeReading(t *testing.T) {
 }
 
 func TestClientThatNeverReadsIsPausedThenDropped(t *testing.T) {
-	f := start(t, listen(t), Limits{PendingOutput: 64 << 10, UnreadInput: 1 << 20})
+	expectPausedThenDropped(t, Limits{PendingOutput: 64 << 10, UnreadInput: 1 << 20})
+	expectPausedThenDropped(t, Limits{PendingOutput: 1 << 30, TotalPendingOutput: 64 << 10, UnreadInput: 1 << 20})
+}
+
+func expectPausedThenDropped(t *testing.T, limits Limits) {
+	t.Helper()
+	f := start(t, listen(t), limits)
 	c := dial(t, f.addr)
 	command := []byte(encode("ECHO", kilobyte))
 	sent := int64(0)

@@ -21,6 +21,7 @@ type spool struct {
 	writeNow  func([]byte) int // writes what it can without blocking
 	writer    sync.WaitGroup
 	stallTime time.Duration
+	total     *atomic.Int64 // of pending, over all the spools that share it
 
 	received, sent atomic.Int64 // bytes so far
 	isAborted      atomic.Bool
@@ -34,8 +35,8 @@ type spool struct {
 	wakeAt  int
 }
 
-func newSpool(conn net.Conn, stallTime time.Duration) *spool {
-	return &spool{Conn: conn, writeNow: nonblockingWriter(conn), stallTime: stallTime}
+func newSpool(conn net.Conn, stallTime time.Duration, total *atomic.Int64) *spool {
+	return &spool{Conn: conn, writeNow: nonblockingWriter(conn), stallTime: stallTime, total: total}
 }
 
 func (s *spool) Read(p []byte) (int, error) {
@@ -80,6 +81,7 @@ func (s *spool) enqueue(p []byte) {
 		s.queue = append(s.queue, bytes.Clone(p))
 	}
 	s.pending += len(p)
+	s.total.Add(int64(len(p)))
 }
 
 func (s *spool) writeQueue() {
@@ -94,6 +96,7 @@ func (s *spool) writeQueue() {
 		s.mu.Lock()
 
 		s.pending -= len(chunk)
+		s.total.Add(-int64(len(chunk)))
 		if err != nil {
 			s.err = cmp.Or(s.err, err)
 		}
@@ -102,6 +105,7 @@ func (s *spool) writeQueue() {
 		}
 	}
 	s.queue = nil
+	s.total.Add(-int64(s.pending)) // which a failure has left unsent
 	s.wake()
 	_ = s.Conn.SetWriteDeadline(time.Time{}) // fails only if closed
 }

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/tidwall/redcon"
 )
@@ -23,12 +24,16 @@ type Writer struct {
 
 	buf     []byte
 	streams []stream
+	balance int // the weights of the streams, less what has been paid for
+	// send is where a stream's own Writer is flushed to.
+	send func([]byte) bool
 }
 
 // A stream is a part of the output that has a position but no bytes yet.
 type stream struct {
 	offset  int
 	resp3   bool
+	weight  int
 	produce func(w *Writer, flush func() bool)
 }
 
@@ -46,6 +51,18 @@ func (w *Writer) Int(n int64) { w.buf = appendNumber(w.buf, ':', n) }
 
 // Bulk writes a copy of b as a bulk string.
 func (w *Writer) Bulk(b []byte) { w.buf = appendBulk(w.buf, b) }
+
+// LongBulk is Bulk for what may be too long to copy. In a stream it then flushes, and sends b itself.
+func (w *Writer) LongBulk(b []byte) {
+	if len(b) < flushSize || w.send == nil {
+		w.Bulk(b)
+		return
+	}
+	w.buf = append(strconv.AppendInt(append(w.buf, '$'), int64(len(b)), 10), "\r\n"...)
+	w.drain(w.send)
+	w.send(b)
+	w.buf = append(w.buf, "\r\n"...)
+}
 
 // BulkString writes s as a bulk string.
 func (w *Writer) BulkString(s string) { w.buf = appendBulk(w.buf, []byte(s)) }
@@ -149,8 +166,22 @@ func (w *Writer) Raw(encoded []byte) { w.buf = append(w.buf, encoded...) }
 // should return. produce is called exactly once, even if the output is thrown
 // away, so it can release what it holds.
 func (w *Writer) Stream(produce func(w *Writer, flush func() bool)) {
-	w.streams = append(w.streams, stream{len(w.buf), w.RESP3, produce})
+	w.streams = append(w.streams, stream{offset: len(w.buf), resp3: w.RESP3, produce: produce})
 }
+
+// Weigh says that the stream which ends the output, if one does, keeps so many more bytes alive.
+func (w *Writer) Weigh(bytes int) {
+	if last := len(w.streams) - 1; last >= 0 && w.streams[last].offset == len(w.buf) {
+		w.streams[last].weight += bytes
+		w.balance += bytes
+	}
+}
+
+// Unpaid returns the memory of the buffer and the streams that has come since MarkPaid.
+func (w *Writer) Unpaid() int { return len(w.buf) + w.balance }
+
+// MarkPaid says that the output so far is accounted for.
+func (w *Writer) MarkPaid() { w.balance = -len(w.buf) }
 
 // Len returns the number of bytes buffered. Streams do not count.
 func (w *Writer) Len() int { return len(w.buf) }
@@ -173,8 +204,14 @@ func (w *Writer) Truncate(m Mark) {
 		return
 	}
 	rest := Writer{buf: w.buf, streams: w.streams[m.streams:]}
+	for _, s := range rest.streams {
+		w.balance -= s.weight
+	}
 	rest.Reset()
 	w.buf, w.streams = w.buf[:m.Len], w.streams[:m.streams]
+	if cap(w.buf) > maxKeptOutput && m.Len < cap(w.buf)/4 {
+		w.buf = append([]byte(nil), w.buf...)
+	}
 }
 
 // Full reports whether it is time to flush: enough is buffered, or a stream is
@@ -191,6 +228,7 @@ func (w *Writer) Bytes() []byte {
 			return true
 		})
 		w.buf = whole
+		w.MarkPaid()
 	}
 	return w.buf
 }
@@ -208,7 +246,7 @@ func (w *Writer) drain(send func([]byte) bool) bool {
 		send(w.buf[sent:s.offset])
 		sent = s.offset
 
-		part := &Writer{RESP3: s.resp3}
+		part := &Writer{RESP3: s.resp3, send: send}
 		flush := func() bool { return part.drain(send) }
 		s.produce(part, flush)
 		flush()
@@ -216,7 +254,7 @@ func (w *Writer) drain(send func([]byte) bool) bool {
 	ok := send(w.buf[sent:])
 
 	clear(w.streams)
-	w.buf, w.streams = w.buf[:0], w.streams[:0]
+	w.buf, w.streams, w.balance = w.buf[:0], w.streams[:0], 0
 	if cap(w.buf) > maxKeptOutput {
 		w.buf = nil
 	}

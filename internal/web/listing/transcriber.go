@@ -19,7 +19,8 @@ func (r Refusal) Error() string { return string(r) }
 type Transcriber struct {
 	Listing
 	Out *rowfile.Writer
-	// Meta returns the metadata of each of some members, if the listing has any.
+	// Meta returns the metadata of each of some members, if the listing has any. It may
+	// stop short after the first, and is then asked for the rest.
 	Meta func(members [][]byte) ([][]byte, error)
 	// Begin, if set, is told the number of rows before the first, and may refuse them.
 	Begin func(rows int) error
@@ -97,18 +98,18 @@ func (t *Transcriber) readEntry(reply []byte) (rest []byte, err error) {
 
 func (t *Transcriber) writeEntries() (err error) {
 	var metas [][]byte
-	if t.HasMeta && len(t.members) > 0 {
-		if metas, err = t.Meta(t.members); err != nil {
-			return err
-		}
-	}
 	for i, member := range t.members {
+		if t.HasMeta && len(metas) == 0 {
+			if metas, err = t.Meta(t.members[i:]); err != nil {
+				return err
+			}
+		}
 		rank, meta := 1, []byte(nil)
 		if t.Scored {
 			rank += t.rows
 		}
 		if t.HasMeta {
-			meta = metas[i]
+			meta, metas = metas[0], metas[1:]
 		}
 		if err := t.Out.Write(rank, member, t.scores[i], meta); err != nil {
 			return err
