@@ -27,13 +27,15 @@ const (
 )
 
 // NewNames returns an empty dictionary.
-func NewNames() *Names { return (*Names)(zset.NewNames()) }
+func NewNames() *Names { return new(Names) }
 
 // Add returns the ID of a member, giving it one if it is new.
 func (n *Names) Add(member []byte) (id ID, added bool) { return (*zset.Names)(n).Add(member) }
 
 // NewSet returns an empty set over these names.
-func (n *Names) NewSet(ties Ties) *Set { return (*Set)((*zset.Names)(n).NewSet(zset.Ties(ties))) }
+func (n *Names) NewSet(ties Ties) *Set {
+	return (*Set)(zset.Order{Names: (*zset.Names)(n), Ties: zset.Ties(ties)}.NewSet())
+}
 
 // Put adds or replaces an entry of a set that came from [Names.NewSet]. It panics if
 // the score is NaN.

@@ -3,9 +3,7 @@ package command
 import (
 	"bytes"
 
-	"github.com/rankd/rankd/internal/state"
 	"github.com/rankd/rankd/internal/value/board"
-	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // needView is viewAt for a key that must be a board or a view.
@@ -23,19 +21,6 @@ func needPeriod(c *Call, command string, key []byte) (view, error) {
 		err = Errorf("ERR %s takes one period, as in %.64q or %.64q", command, string(key)+"@day-1", string(key)+"@all")
 	}
 	return v, err
-}
-
-// correct runs a correction of so many operations.
-func correct(c *Call, v *view, operations int, correction func() (int, error)) error {
-	if err := expectOperations(c, operations); err != nil {
-		return err
-	}
-	n, err := correction()
-	if err != nil {
-		return boardError(err)
-	}
-	c.Tx.SaveBoard(v.name, v.board)
-	return c.Answer(n)
 }
 
 func rankSet(c *Call, args [][]byte) error {
@@ -57,39 +42,14 @@ func rankSet(c *Call, args [][]byte) error {
 			return boardError(err)
 		}
 	}
-	return correct(c, &v, n, func() (int, error) { return v.board.Set(&v.Selection, members, scores, inOrder) })
-}
-
-func rankReplace(c *Call, args [][]byte) error {
-	if len(args) > 4 {
-		return Error("ERR RANK.REPLACE takes a period, a sorted set of scores, and perhaps one that orders their ties")
-	}
-	v, err := needPeriod(c, "RANK.REPLACE", args[1])
-	if err != nil {
+	if err := expectOperations(c, n); err != nil {
 		return err
 	}
-	source, ok := c.Tx.Get(args[2]).(*state.SortedSet)
-	if !ok {
-		return Errorf("ERR RANK.REPLACE takes its scores from a plain sorted set, and %.64q is not one", args[2])
+	if n, err = v.board.Set(&v.Selection, members, scores, inOrder); err != nil {
+		return boardError(err)
 	}
-	// The journal names each member that is set or removed, and the command names none.
-	members, names := 0, 0
-	for _, r := range []*zset.Set{&source.Set, readInPlace(c, v.board, &v.Selection).Set} {
-		c.ExpectWork(r.Len())
-		for member := range r.All() {
-			members, names = members+1, names+len(member)
-		}
-	}
-	var order *zset.Set
-	if len(args) == 4 {
-		places, ok := c.Tx.Get(args[3]).(*state.SortedSet)
-		if !ok {
-			return Errorf("ERR RANK.REPLACE takes its order from a plain sorted set, and %.64q is not one", args[3])
-		}
-		c.ExpectWork(places.Len())
-		order = &places.Set
-	}
-	return correct(c, &v, members+names/operationSize+1, func() (int, error) { return v.board.Replace(&v.Selection, &source.Set, order) })
+	c.Tx.SaveBoard(v.name, v.board)
+	return c.Answer(n)
 }
 
 func rankRem(c *Call, args [][]byte) error {

@@ -48,7 +48,7 @@ func rankCreate(c *Call, args [][]byte) error {
 		return boardError(err)
 	}
 	if b := c.Tx.Board(name); b != nil {
-		if err := b.Satisfies(&def); err != nil {
+		if err := b.Satisfies(def); err != nil {
 			return boardError(err)
 		}
 		return c.OK()
@@ -82,7 +82,6 @@ func rankAlter(c *Call, args [][]byte) error {
 	if err := c.reserveMore(definitionSize); err != nil {
 		return err
 	}
-	c.ExpectWork(b.Entries())
 	if err := alter(c, b, args[2:]); err != nil {
 		return err
 	}
@@ -92,6 +91,7 @@ func rankAlter(c *Call, args [][]byte) error {
 
 func alter(c *Call, b *state.Board, options [][]byte) error {
 	if len(options) == 1 && Is(options[0], "rewind") {
+		c.ExpectWork(b.Entries())
 		return boardError(b.Rewind(c.Tx.BoardTime()))
 	}
 	def, err := b.Definition().Altered(words(options))
@@ -101,6 +101,10 @@ func alter(c *Call, b *state.Board, options [][]byte) error {
 	case c.IsOutOfMemory && def.Exceeds(b.Definition()):
 		return ErrOutOfMemory
 	}
+	if task := b.PrepareAlter(def, c.Merges); task != nil && c.mayPrepare() {
+		return c.Postpone(task.Memory, task.Run)
+	}
+	c.ExpectWork(b.Entries())
 	return boardError(b.Alter(def))
 }
 
@@ -125,7 +129,10 @@ func rankInfo(c *Call, args [][]byte) error {
 		return err
 	}
 	views := 0
-	for range b.Views {
+	for _, s := range b.Views {
+		if err := prepareView(c, b, s); err != nil {
+			return err
+		}
 		views++
 	}
 	w, definition := c.Reply, b.Definition().Words()
@@ -146,7 +153,7 @@ func rankInfo(c *Call, args [][]byte) error {
 		WriteField(w, "name", name)
 		writeInstant(w, "start", s.Start)
 		writeInstant(w, "end", s.End)
-		writeCount(w, "size", readInPlace(c, b, s).Len())
+		writeCount(w, "size", b.Read(s).Len())
 		writeInstant(w, "expires", b.Expiry(s))
 		writeCount(w, "final", One(s.Final))
 		writeCount(w, "incomplete", One(s.Incomplete))

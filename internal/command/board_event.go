@@ -56,7 +56,12 @@ func addAndReturn(c *Call, b *state.Board, e *board.Event, viewName []byte) erro
 	case s.IsRange() || s.IsVoters():
 		return Error("ERR RETURN takes one period or another declared view, not a range or voters")
 	}
-	before, _, wasThere := readInPlace(c, b, &s).Position(e.Member)
+	s.Room = &c.viewRoom
+	ranking, err := readView(c, b, &s)
+	if err != nil {
+		return err
+	}
+	before, _, wasThere := ranking.Position(e.Member)
 	counted, err := b.Add(e)
 	if err != nil {
 		return boardError(err)

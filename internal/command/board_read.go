@@ -69,7 +69,8 @@ func (s *screen) open(c *Call, key []byte, args [][]byte, options [][]byte) (err
 	case s.view.Gone != nil:
 		return boardError(s.view.Gone)
 	}
-	s.Ranking, err = readView(c, &s.view)
+	s.view.Room = &c.viewRoom
+	s.Ranking, err = readView(c, s.view.board, &s.view.Selection)
 	return err
 }
 

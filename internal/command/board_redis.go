@@ -1,6 +1,7 @@
 package command
 
 import (
+	"github.com/rankd/rankd/internal/state"
 	"github.com/rankd/rankd/internal/value/board"
 )
 
@@ -21,13 +22,20 @@ func acceptedForm(def *board.Definition, o addOptions, isIncrBy bool) error {
 	return nil
 }
 
+// beginEvents prepares for a write to so many members, and returns the size of the first view.
+func beginEvents(c *Call, b *state.Board, first *board.Selection, members int) (size int, _ error) {
+	first.Room = &c.viewRoom
+	ranking, err := readView(c, b, first)
+	if err != nil {
+		return 0, err
+	}
+	return ranking.Len(), expectOperations(c, members)
+}
+
 // addToBoard takes the pairs of a ZADD, and their scores as parsed.
 func addToBoard(c *Call, key []byte, pairs [][]byte, values []float64, o addOptions, isIncrBy bool) (err error) {
 	b := c.Tx.Board(key)
 	if err := acceptedForm(b.Definition(), o, isIncrBy); err != nil {
-		return err
-	}
-	if err := expectOperations(c, len(values)); err != nil {
 		return err
 	}
 	for i, value := range values {
@@ -36,10 +44,14 @@ func addToBoard(c *Call, key []byte, pairs [][]byte, values []float64, o addOpti
 		}
 	}
 
+	first := b.First()
+	before, err := beginEvents(c, b, &first, len(values))
+	if err != nil {
+		return err
+	}
+
 	// What refuses one event of a ZADD would have refused the first.
 	defer c.Tx.SaveBoard(key, b)
-	first := b.First()
-	before := readInPlace(c, b, &first).Len()
 	for i, value := range values {
 		if _, err := b.Add(&board.Event{Member: pairs[2*i+1], Value: value}); err != nil {
 			return boardError(err)
@@ -58,12 +70,12 @@ func addToBoard(c *Call, key []byte, pairs [][]byte, values []float64, o addOpti
 }
 
 func removeFromBoard(c *Call, key []byte, members [][]byte) error {
-	if err := expectOperations(c, len(members)); err != nil {
-		return err
-	}
 	b := c.Tx.Board(key)
 	first := b.First()
-	before := readInPlace(c, b, &first).Len()
+	before, err := beginEvents(c, b, &first, len(members))
+	if err != nil {
+		return err
+	}
 	for _, member := range members {
 		b.Erase(member)
 	}

@@ -75,7 +75,10 @@ func viewAt(c *Call, key []byte) (v view, err error) {
 }
 
 // read returns a key's value, with a sorted set in place of a board or a view.
-func read(c *Call, key []byte) (keyspace.Value, error) {
+func read(c *Call, key []byte) (keyspace.Value, error) { return readSome(c, key, nil) }
+
+// readSome is read for a command that wants only the scores of some members, if those are not nil.
+func readSome(c *Call, key []byte, members [][]byte) (keyspace.Value, error) {
 	value := c.Tx.Get(key)
 	if _, isBoard := value.(*state.Board); value != nil && !isBoard {
 		return value, nil
@@ -84,39 +87,62 @@ func read(c *Call, key []byte) (keyspace.Value, error) {
 	if err != nil || v.board == nil {
 		return nil, err
 	}
-	ranking, err := readView(c, &v)
+	if members != nil && v.IsRange() && len(members) < LongWork {
+		if err := checkRange(c, v.board, &v.Selection); err != nil {
+			return nil, err
+		}
+		return &state.SortedSet{Set: *v.board.ReadMembers(&v.Selection, members)}, nil
+	}
+	ranking, err := readView(c, v.board, &v.Selection)
 	if err != nil {
 		return nil, err
 	}
 	return &state.SortedSet{Set: *ranking.Set}, nil
 }
 
-// readView ranks a view. A long range is merged from a clone of the board with no
-// lock held, if the command needs nothing else.
-func readView(c *Call, v *view) (board.Ranking, error) {
-	work := v.board.Work(&v.Selection)
-	if v.IsRange() && work >= LongWork && len(c.Keys) <= 1 && c.Spec.Flags&Writes == 0 && !c.InTransaction {
-		c.frozenBoard = v.board.Board.Clone()
-		v.board = &state.Board{Board: c.frozenBoard}
-		c.Tx.EndCommand()
-		c.Tx.Narrow(nil)
-	} else if work > 0 {
-		c.ExpectWork(work)
+func checkRange(c *Call, b *state.Board, s *board.Selection) error {
+	if c.WasAccepted {
+		return nil
 	}
-	if !c.WasAccepted {
-		if err := v.board.CheckRange(&v.Selection); err != nil {
-			return board.Ranking{}, boardError(err)
-		}
-	}
-	return v.board.Read(&v.Selection), nil
+	return boardError(b.CheckRange(s))
 }
 
-// readInPlace ranks a view that the board keeps, under its lock.
-func readInPlace(c *Call, b *state.Board, s *board.Selection) board.Ranking {
-	if work := b.Work(s); work > 0 {
-		c.ExpectWork(work)
+// readView ranks a view. It may postpone the command, so it must come before any change.
+func readView(c *Call, b *state.Board, s *board.Selection) (board.Ranking, error) {
+	if err := prepareView(c, b, s); err != nil {
+		return board.Ranking{}, err
 	}
-	return b.Read(s)
+	if !s.IsRange() {
+		return b.Read(s), nil
+	}
+	if err := checkRange(c, b, s); err != nil {
+		return board.Ranking{}, err
+	}
+	ranking := b.Read(s)
+	c.HoldMemory(ranking.Size())
+	return ranking, nil
+}
+
+// prepareView has any long work that a view needs done while other clients go on.
+func prepareView(c *Call, b *state.Board, s *board.Selection) error {
+	if c.Merges == nil {
+		return nil
+	}
+	task := b.Prepare(s, c.Merges)
+	switch {
+	case task == nil:
+		return nil
+	case c.mayPrepare():
+		return c.Postpone(task.Memory, task.Run)
+	}
+	c.ExpectWork(b.Work(s))
+	return nil
+}
+
+// mayPrepare is MayPostpone, unless what the command has had merged keeps being dropped.
+func (c *Call) mayPrepare() bool {
+	const mostMerges = 2 * board.MaxViews
+	return c.MayPostpone() && c.Postponements < mostMerges
 }
 
 // inspect returns what EXISTS, TYPE and TTL need: a value of the key's type, or nil
@@ -128,9 +154,6 @@ func inspect(c *Call, key []byte) (_ keyspace.Value, deadline int64, err error) 
 	v, err := viewAt(c, key)
 	if err != nil || v.board == nil {
 		return nil, 0, err
-	}
-	if !v.IsRange() {
-		c.ExpectWork(v.board.Work(&v.Selection))
 	}
 	if v.board.IsEmpty(&v.Selection) {
 		return nil, 0, nil

@@ -48,10 +48,12 @@ func onBoard(run func(c *Call, b *state.Board, args [][]byte) error) Handler {
 // operationSize is enough log for one operation of a journal, apart from its member.
 const operationSize = 128
 
+// workPerOperation is how many members of a plain set take as long.
+const workPerOperation = 8
+
 // expectOperations prepares for a write to many members of a board.
 func expectOperations(c *Call, members int) error {
-	const workPerMember = 8
-	c.ExpectWork(members * workPerMember)
+	c.ExpectWork(members * workPerOperation)
 	return c.reserveMore(members * operationSize)
 }
 

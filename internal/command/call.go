@@ -11,6 +11,7 @@ import (
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/state"
 	"github.com/rankd/rankd/internal/value/board"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // A Call is what a handler sees besides its arguments. One serves command after command.
@@ -22,6 +23,8 @@ type Call struct {
 	WasAccepted bool
 	// Budget is the working memory that all clients' long reads share. If it is nil there is no limit.
 	Budget *memory.Budget
+	// Merges has the merged ranges of all boards. If it is nil none is kept.
+	Merges *board.Cache
 
 	// Of the running command, or of the whole transaction inside EXEC:
 	Keys          [][]byte // that are locked
@@ -31,8 +34,7 @@ type Call struct {
 	IsOutOfMemory bool
 
 	// Of the running command alone:
-	Spec        *Spec
-	frozenBoard *board.Board // a clone that it reads, to release after it
+	Spec *Spec
 	// Progress is what its handler keeps between runs; see [Call.Postpone]. Abandon is
 	// called when the command ends, with or without locks.
 	Progress       interface{ Abandon() }
@@ -43,6 +45,7 @@ type Call struct {
 	reserved, paid int          // see [Call.needMemory] and [Call.PayForReply]
 
 	// Kept from one command to the next only to spare work:
+	viewRoom  zset.Room
 	keyRoom   [10][]byte
 	scoreRoom [cpucache.Batch]float64
 }
@@ -93,20 +96,16 @@ func (c *Call) Unlock() {
 	c.Tx.Unlock()
 	c.Keys = nil
 	clear(c.keyRoom[:])
+	c.viewRoom = zset.Room{}
 }
 
 // Run runs a command whose keys are locked. It either writes one reply or returns an error.
 func (c *Call) Run(s *Spec, args [][]byte) error {
 	c.Spec, c.replyMemory = s, 0
-	err := guardBoards(c, s, args)
-	if err == nil {
-		err = s.Run(c, args)
+	if err := guardBoards(c, s, args); err != nil {
+		return err
 	}
-	if c.frozenBoard != nil {
-		c.frozenBoard.Release()
-		c.frozenBoard = nil
-	}
-	return err
+	return s.Run(c, args)
 }
 
 // LongWork is the number of members from which a command counts as long. That

@@ -29,8 +29,11 @@ func as[T keyspace.Value](value keyspace.Value, missing T) (T, error) {
 }
 
 // readSorted takes a sorted set, a board or a view.
-func readSorted(c *Call, key []byte) (*state.SortedSet, error) {
-	value, err := read(c, key)
+func readSorted(c *Call, key []byte) (*state.SortedSet, error) { return readScores(c, key, nil) }
+
+// readScores is readSorted by way of readSome.
+func readScores(c *Call, key []byte, members [][]byte) (*state.SortedSet, error) {
+	value, err := readSome(c, key, members)
 	if err != nil {
 		return noSortedSet, err
 	}

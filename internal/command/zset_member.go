@@ -222,7 +222,7 @@ func zcard(c *Call, args [][]byte) error {
 }
 
 func zscore(c *Call, args [][]byte) error {
-	z, err := readSorted(c, args[1])
+	z, err := readScores(c, args[1], args[2:])
 	if err != nil {
 		return err
 	}
@@ -235,7 +235,7 @@ func zscore(c *Call, args [][]byte) error {
 }
 
 func zmscore(c *Call, args [][]byte) error {
-	z, err := readSorted(c, args[1])
+	z, err := readScores(c, args[1], args[2:])
 	if err != nil {
 		return err
 	}

@@ -15,12 +15,15 @@ const (
 	tickInterval = 100 * time.Millisecond
 	// syncInterval bounds what a power failure can take with SyncEverySecond.
 	syncInterval = time.Second
+	// idleRange is how long a merged range stays, at least, after it was last read.
+	idleRange = time.Minute
 	// largeHeap is several times the cache that a core has to itself.
 	largeHeap = 8 << 20
 )
 
 func (s *Server) startBackground() {
 	s.Every(tickInterval, s.Tick)
+	s.Every(idleRange, s.merges.DropIdle)
 	s.Every(stats.SampleInterval, func() {
 		s.Stats.Sample(time.Now())
 		usage, _ := s.Stats.MeasureMemory()

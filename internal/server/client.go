@@ -88,7 +88,7 @@ func (s *Status) IsSubscribed() bool { return s.Subscriptions != [pubsub.Kinds]i
 
 func (s *Server) newClient(reply *protocol.Writer) *Client {
 	c := &Client{server: s, Role: auth.Admin}
-	c.Call = command.Call{Tx: s.State.NewTx(c.readClock), Reply: reply, Caller: c, Budget: &s.budget}
+	c.Call = command.Call{Tx: s.State.NewTx(c.readClock), Reply: reply, Caller: c, Budget: &s.budget, Merges: &s.merges}
 	c.meter = stats.Meter{Stats: s.Stats, Client: c, Epoch: s.Started}
 	c.subscriptions = pubsub.Subscriber{Broker: &s.broker, Outbox: &c.outbox}
 	return c

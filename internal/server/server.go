@@ -28,6 +28,7 @@ import (
 	"github.com/rankd/rankd/internal/server/stats"
 	"github.com/rankd/rankd/internal/server/tracking"
 	"github.com/rankd/rankd/internal/state"
+	"github.com/rankd/rankd/internal/value/board"
 )
 
 // Options configure a server. The zero value is valid. Most are those of rankd.Options.
@@ -77,6 +78,7 @@ type Server struct {
 	settings    []namedSetting
 	memory      memory.Guard
 	budget      memory.Budget
+	merges      board.Cache
 	isHeapLarge atomic.Bool
 
 	lastLeader string                    // that has been announced; under the node's lock
@@ -141,7 +143,7 @@ func newServer(options Options) *Server {
 		Wall: s.nowInMilliseconds, Monotonic: func() int64 { return s.uptime().Milliseconds() }, IsExact: options.ExactClock,
 	}, s.Logger)
 	s.runner.init()
-	s.budget.Limit = s.readBudget
+	s.budget.Limit, s.merges.Limit, s.memory.Shed = s.readBudget, s.readBudget, s.merges.Clear
 	s.trackers = tracking.NewRegistry(s.State)
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	return s

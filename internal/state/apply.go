@@ -18,8 +18,10 @@ type Applier struct {
 	// Deliver, if set, is given the messages in the records.
 	Deliver Deliverer
 
-	tx   *Tx
-	keys [][]byte
+	tx        *Tx
+	keys      [][]byte
+	sources   []*zset.Set // for the next opBoard
+	hasSource bool        // whether the record has any, which may make it long
 
 	// A run of scores for one key, whose cache misses are overlapped.
 	scored    operation
@@ -53,7 +55,7 @@ func (a *Applier) Apply(record []byte) (err error) {
 		tx.Lock(a.keys)
 	}
 	defer tx.Unlock()
-	if len(record) >= longRecord {
+	if len(record) >= longRecord || a.hasSource {
 		tx.Narrow(a.keys)
 	}
 
@@ -75,7 +77,7 @@ func (a *Applier) Apply(record []byte) (err error) {
 // survey checks a record's form, and gathers its keys.
 func (a *Applier) survey(record []byte) (needsAll bool, _ error) {
 	clear(a.keys)
-	a.keys = a.keys[:0]
+	a.keys, a.sources, a.hasSource = a.keys[:0], nil, false
 	var op operation
 	d := codec.NewDecoder(record)
 	for op.next(d) {
@@ -86,6 +88,7 @@ func (a *Applier) survey(record []byte) (needsAll bool, _ error) {
 		if n := len(a.keys); n == 0 || !bytes.Equal(a.keys[n-1], op.key) {
 			a.keys = append(a.keys, op.key)
 		}
+		a.hasSource = a.hasSource || op.code == opSource
 		if op.code == opMove || op.code == opCopy || op.code == opMoveItem {
 			a.keys = append(a.keys, op.texts[0])
 		}
@@ -118,7 +121,25 @@ func (a *Applier) apply(op *operation) error {
 		return nil
 	}
 	tx.DB = op.db
+	if op.code == opSource || op.code == opBoard {
+		return op.blame(a.applyToBoard(op))
+	}
 	return op.blame(op.applyToKey(tx))
+}
+
+func (a *Applier) applyToBoard(op *operation) error {
+	tx, sources := a.tx, a.sources
+	if op.code == opBoard {
+		a.sources = nil
+		return tx.ReplayBoard(op.key, func(b *board.Board) error { return b.Replay(&tx.state.time.Load().Time, op.texts[0], sources...) })
+	}
+	z, isSorted := tx.Get(op.key).(*SortedSet)
+	if !isSorted {
+		a.sources = nil
+		return errMisfit
+	}
+	a.sources = append(sources, &z.Set)
+	return nil
 }
 
 func (op *operation) blame(err error) error {
@@ -143,8 +164,6 @@ func (op *operation) applyToKey(tx *Tx) error {
 			return err
 		}
 		return tx.Put(key, value, nil)
-	case opBoard:
-		return tx.ReplayBoard(key, func(b *board.Board) error { return b.Replay(&tx.state.time.Load().Time, text) })
 	case opWriteAt:
 		return change(tx, key, func(s *String) { tx.WriteAt(key, s, int(number), text) })
 	case opAddMember:

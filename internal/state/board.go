@@ -43,7 +43,7 @@ func (tx *Tx) Board(key []byte) *Board {
 		b.Advance(now)
 	case tx.recorder.promised > 0 || tx.Reserve(RecordSize(key)) == nil: // a write has room already
 		b.Advance(now)
-		tx.recordJournal(key, b.TakeJournal())
+		tx.recordJournal(key, b, nil)
 		tx.Aged(key)
 	default:
 		b.Advance(changesAt - 1)
@@ -64,7 +64,7 @@ func (tx *Tx) catchUp(key []byte) *Board {
 }
 
 // CreateBoard makes a missing key a new board.
-func (tx *Tx) CreateBoard(key []byte, def board.Definition) error {
+func (tx *Tx) CreateBoard(key []byte, def *board.Definition) error {
 	if err := tx.addZone(def.Calendar.Zone); err != nil {
 		return err
 	}
@@ -75,19 +75,27 @@ func (tx *Tx) CreateBoard(key []byte, def board.Definition) error {
 	return nil
 }
 
-// SaveBoard completes whatever changes have been made to a board.
-func (tx *Tx) SaveBoard(key []byte, b *Board) {
-	if journal := b.TakeJournal(); len(journal) > 0 {
+// SaveBoard completes whatever changes have been made to a board. After a [board.Board.Replace],
+// sources are the keys of its sets. The record names those, since a copy could take so long to
+// commit that it would hold up every client of the board.
+func (tx *Tx) SaveBoard(key []byte, b *Board, sources ...[]byte) {
+	hasChanged := tx.recordJournal(key, b, sources)
+	if hasChanged {
 		tx.Writes++
 		tx.Changed(key)
-		tx.recordJournal(key, journal)
 	}
 }
 
-func (tx *Tx) recordJournal(key, journal []byte) {
-	if tx.recorder.log != nil && len(journal) > 0 {
+func (tx *Tx) recordJournal(key []byte, b *Board, sources [][]byte) (hasChanged bool) {
+	return b.FlushJournal(func(journal []byte) {
+		if tx.recorder.log == nil {
+			return
+		}
+		for _, source := range sources {
+			tx.recorder.begin(opSource, tx.DB, source)
+		}
 		tx.recorder.begin(opBoard, tx.DB, key).Bytes(journal)
-	}
+	})
 }
 
 // ReplayBoard has replay change a key's board, or a new one that then replaces the key's value.

@@ -43,6 +43,7 @@ var layouts = [...]layout{
 	opSetItem - FirstTag:      {numbers: 1, texts: 1},
 	opRemoveEqual - FirstTag:  {numbers: 1, texts: 1},
 	opMoveItem - FirstTag:     {numbers: 2, texts: 1},
+	opSource - FirstTag:       {},
 }
 
 // next reads the operation that follows op into its place, and reports whether there is a

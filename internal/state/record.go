@@ -42,6 +42,8 @@ const (
 	opSetItem
 	opRemoveEqual
 	opMoveItem
+	// opSource changes nothing, and hands a sorted set to the opBoard that follows.
+	opSource
 )
 
 // RecordSize returns at least the bytes of record that a command with these arguments makes,

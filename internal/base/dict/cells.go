@@ -94,24 +94,28 @@ func (d *Dict) From(i int) iter.Seq[ID] {
 }
 
 // store copies name into a new cell at the end of its class.
-func (d *Dict) store(name []byte) ID {
-	c := d.classOf(widthFor(name))
+func (d *Dict) store(name []byte) ID { return d.storeIn(widthFor(name), name) }
+
+func (d *Dict) storeIn(width uint8, name []byte) ID {
+	c := d.classOf(width)
 	if c.len%pageCells == 0 {
 		c.pages = append(c.pages, d.takePage(c.width))
 	}
 	id := c.id(c.len)
 	c.len++
+	d.write(id, width, name)
+	return id
+}
 
-	if c.width == longWidth {
+func (d *Dict) write(id ID, width uint8, name []byte) {
+	if width == longWidth {
 		*d.long.Extend(id) = bytes.Clone(name)
-		return id
+		return
 	}
-	width := int(c.width)
-	start := int(id%pageCells) * width
-	cell := d.cells.Extend(int(id>>pageShift), start+width, pageCells*width)[start:]
+	start := int(id%pageCells) * int(width)
+	cell := d.cells.Extend(int(id>>pageShift), start+int(width), pageCells*int(width))[start:]
 	cell[0] = byte(len(name))
 	copy(cell[1:], name)
-	return id
 }
 
 func (d *Dict) takePage(width uint8) uint32 {

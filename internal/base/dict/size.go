@@ -12,7 +12,12 @@ func (d *Dict) Size() int {
 	for _, c := range d.classes {
 		size += paged.SliceSize(c.pages)
 		if c.width == longWidth {
-			size += paged.Estimate(c.len, longSamples, func(i int) int { return cap(*d.long.At(c.id(i))) })
+			size += paged.Estimate(c.len, longSamples, func(i int) int {
+				if id := c.id(i); d.long.Has(id) { // which a Stable may have freed
+					return cap(*d.long.At(id))
+				}
+				return 0
+			})
 		}
 	}
 	return size

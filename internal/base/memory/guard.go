@@ -37,6 +37,9 @@ var epoch = time.Now()
 // one. Its callers do the measuring and wait for the collecting: a goroutine that
 // watched from the side would be outrun by a fast writer.
 type Guard struct {
+	// Shed, if set, is called before a yes. It lets go of any caches, and reports whether there were some.
+	Shed func() bool
+
 	limit       atomic.Uint64 // that the verdict is about
 	expires     atomic.Int64  // since epoch
 	isOver      atomic.Bool
@@ -85,10 +88,7 @@ func (g *Guard) judge(limit uint64) (isOver bool) {
 	if !g.isOver.Load() || g.limit.Load() != limit {
 		g.early = 0
 		// Pooled buffers survive one collection, and are no reason to start refusing.
-		if g.collect() <= limit {
-			return false
-		}
-		return g.collect() > limit
+		return g.collect() > limit && g.staysOver(limit)
 	}
 	isDue := u.Live <= limit || time.Since(epoch) >= g.recheck
 	switch mayHaveRoom := g.mayHaveRoom.Load(); {
@@ -100,7 +100,15 @@ func (g *Guard) judge(limit uint64) (isOver bool) {
 	default:
 		return true
 	}
-	return g.collect() > limit
+	return g.staysOver(limit)
+}
+
+func (g *Guard) staysOver(limit uint64) bool {
+	if g.collect() <= limit {
+		return false
+	}
+	hasShed := g.Shed != nil && g.Shed()
+	return !hasShed || g.collect() > limit
 }
 
 func (g *Guard) collect() (live uint64) {

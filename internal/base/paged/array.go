@@ -60,3 +60,6 @@ func (a *Array[E]) Clone() Array[E] { return Array[E]{a.table.Clone(), a.shift} 
 
 // Release empties the array; see [Table.Release].
 func (a *Array[E]) Release() { a.table.Release() }
+
+// IsAsCloned is [Table.IsAsCloned].
+func (a *Array[E]) IsAsCloned(clone *Array[E]) bool { return a.table.IsAsCloned(&clone.table) }

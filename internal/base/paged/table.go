@@ -171,3 +171,10 @@ func (t *Table[E]) Release() {
 	}
 	*t = Table[E]{}
 }
+
+// IsAsCloned reports whether neither the table nor a clone of it has been edited since.
+func (t *Table[E]) IsAsCloned(clone *Table[E]) bool {
+	return slices.EqualFunc(t.pages, clone.pages, func(page, other []E) bool {
+		return len(page) == len(other) && (len(page) == 0 || &page[0] == &other[0])
+	})
+}

@@ -16,7 +16,7 @@ import (
 
 // A description is what a server says of a board.
 type description struct {
-	definition board.Definition
+	definition *board.Definition
 	views      []string // as RANK.INFO names them, the newest period first
 	finalBy    int64    // the latest end of a view that is final
 
@@ -88,7 +88,7 @@ func (d *description) now() int64 { return d.serverTime.Add(time.Since(d.asked))
 
 // replica returns an empty board that takes and refuses what the server's does.
 func (d *description) replica() *board.Board {
-	def, now := d.definition, d.now()
+	def, now := new(*d.definition), d.now()
 	if late := now - d.finalBy; def.Late == board.NeverFinal || late < def.Late {
 		def.Late = max(late, 0) // what is final stays so, though LATE has been raised since
 	}

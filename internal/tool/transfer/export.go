@@ -74,7 +74,7 @@ func findListing(ctx context.Context, client *redis.Client, key string, d *descr
 	if d != nil && ascending {
 		return l, fmt.Errorf("%q is a board's, which has its own order: --asc is for plain sorted sets", key)
 	} else if d != nil {
-		return listing.OfBoard(key, &d.definition), client.Do(ctx, "RANK.TOP", key, 1).Err()
+		return listing.OfBoard(key, d.definition), client.Do(ctx, "RANK.TOP", key, 1).Err()
 	}
 	switch holds, err := client.Type(ctx, key).Result(); {
 	case err != nil:

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/rankd/rankd/internal/value/zset"
-	"github.com/rankd/rankd/period"
 )
 
 // To take a vote back, a board must know where it counts. Listing that for every
@@ -21,17 +20,12 @@ type ballot struct {
 }
 
 // trendingAddress stands for the trending view in a ballot. No span has that name.
-var trendingAddress = address{span: "trending"}
-
-// An interval is the time from one instant up to another.
-type interval struct{ from, to int64 }
-
-func (i interval) holds(at int64) bool { return i.from <= at && at < i.to }
+var trendingAddress = spanAddress("trending")
 
 // A gap is a time whose usual votes for a member do not count in a bucket, because
 // its score there was corrected or removed afterwards.
 type gap struct {
-	address
+	in address
 	interval
 }
 
@@ -109,14 +103,16 @@ func (v ballot) without(unwanted func(address) bool) ballot {
 // matters reports whether it can still make a difference that a vote counts somewhere,
 // hidden or not. A final span is never changed or merged, so there it cannot.
 func (b *Board) matters(a address, at int64) bool {
-	switch k := b.bucketAt(a); {
+	switch s, found := b.slotAt(a); {
 	case a == trendingAddress:
 		return b.trending.takes(at, b.trusted)
-	case a.span == "":
-		return k != nil || b.hidden[a.unit].find(a.start) != nil
-	default:
-		return k != nil && k.end > b.trustedHorizons().finalBy
+	case a.isSpan():
+		return found && s.bounds.end > b.trustedHorizons().finalBy
+	case found:
+		return true
 	}
+	k := b.hiddenAt(a.series, a.start)
+	return k != nil && k.start == a.start
 }
 
 // trimBallot leaves out what no longer matters.
@@ -126,23 +122,24 @@ func (b *Board) trimBallot(v ballot) ballot {
 
 // trimGaps returns a member's gaps that still matter.
 func (b *Board) trimGaps(x *extra) []gap {
-	return slices.DeleteFunc(slices.Clone(x.exceptions().gaps), func(g gap) bool { return !b.matters(g.address, g.from) })
+	return slices.DeleteFunc(slices.Clone(x.exceptions().gaps), func(g gap) bool { return !b.matters(g.in, g.start) })
 }
 
 // appendUsual lists where a member's usual vote of some time counts.
 func (b *Board) appendUsual(in []address, x *extra, at int64) []address {
 	counts := func(a address, k *bucket) bool {
-		return !slices.ContainsFunc(k.gaps, func(i interval) bool { return i.holds(at) }) &&
-			!slices.ContainsFunc(x.exceptions().gaps, func(g gap) bool { return g.address == a && g.holds(at) })
+		return !slices.ContainsFunc(k.gaps(), func(i interval) bool { return i.holds(at) }) &&
+			!slices.ContainsFunc(x.exceptions().gaps, func(g gap) bool { return g.in == a && g.holds(at) })
 	}
-	for a, k := range b.holders(at, dawn) {
-		if counts(a, k) && (a.span == "" || k.end > b.trustedHorizons().finalBy) {
-			in = append(in, a)
+	for s := range b.holders(at, dawn) {
+		if counts(s.address, b.bucketIn(s)) && (!s.isSpan() || s.bounds.end > b.trustedHorizons().finalBy) {
+			in = append(in, s.address)
 		}
 	}
-	for unit, t := range b.hidden {
-		if i := t.index(at); i < len(t) && t[i].holds(at) {
-			if a := (address{unit: period.Unit(unit), start: t[i].start}); b.bucketAt(a) == nil && counts(a, &t[i]) {
+	for i := 0; i < len(b.line.grids) && len(b.rare.hidden) > 0; i++ {
+		if k := b.hiddenAt(b.line.grids[i].series, at); k != nil {
+			a := address{b.line.grids[i].series, k.start}
+			if _, isRetained := b.slotAt(a); !isRetained && counts(a, k) {
 				in = append(in, a)
 			}
 		}
@@ -181,14 +178,14 @@ func (b *Board) setStanding(x *extra, voter []byte, votedAt, at int64, in []addr
 }
 
 // voidVotes notes that none of a member's votes so far counts in a bucket.
-func (b *Board) voidVotes(id zset.ID, a address, k *bucket) {
+func (b *Board) voidVotes(id zset.ID, s slot) {
 	if x := b.extraOf(id); x == nil || x.voters == nil {
 		return
 	}
-	x, past := b.editExtra(id), interval{k.start, min(k.end, b.clock+1)}
-	if x.voters.CountBelow(float64(past.to)) > x.voters.CountBelow(float64(past.from)) {
+	x, a, past := b.editExtra(id), s.address, interval{s.bounds.start, min(s.bounds.end, b.clock+1)}
+	if x.voters.CountBelow(float64(past.end)) > x.voters.CountBelow(float64(past.start)) {
 		e := x.editExceptions()
-		e.gaps = append(slices.DeleteFunc(e.gaps, func(g gap) bool { return g.address == a }), gap{a, past})
+		e.gaps = append(slices.DeleteFunc(e.gaps, func(g gap) bool { return g.in == a }), gap{a, past})
 	}
 	x.exceptions().editBallots(func(v ballot) ballot {
 		return v.without(func(other address) bool { return other == a })
@@ -201,14 +198,21 @@ type lineage struct {
 	heirs map[address][]address // the new buckets that a period has gone into
 }
 
+// noteNew also takes the zero lineage, of a board that has no votes yet.
+func (l lineage) noteNew(a address) {
+	if l.isNew != nil {
+		l.isNew[a] = true
+	}
+}
+
 // inheritVotes has each vote count in a new bucket if it did in the period that was
 // merged into that.
 func (b *Board) inheritVotes(l lineage) {
 	if len(l.isNew) == 0 {
 		return
 	}
-	for id := range b.names.All {
-		if x := b.extraOf(id); x != nil && x.rare != nil {
+	for id := range b.withExtras {
+		if b.extraOf(id).rare != nil {
 			for life := range b.editExtra(id).lives {
 				if life.rare != nil {
 					l.applyTo(life.rare)
@@ -220,9 +224,9 @@ func (b *Board) inheritVotes(l lineage) {
 
 func (l lineage) applyTo(e *exceptions) {
 	// An earlier bucket may have had the same address.
-	e.gaps = slices.DeleteFunc(e.gaps, func(g gap) bool { return l.isNew[g.address] })
+	e.gaps = slices.DeleteFunc(e.gaps, func(g gap) bool { return l.isNew[g.in] })
 	for _, g := range e.gaps {
-		for _, heir := range l.heirs[g.address] {
+		for _, heir := range l.heirs[g.in] {
 			e.gaps = append(e.gaps, gap{heir, g.interval})
 		}
 	}

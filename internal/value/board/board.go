@@ -3,12 +3,14 @@
 //
 // # Vocabulary
 //
-// A bucket is the ranking of the events in one stretch of time. A track is the
-// retained buckets of one calendar unit, oldest first and without gaps; the last
-// is the current one. A span is a bucket with a name, and "all" is the span with
-// no bounds. A window is the fold of a track's last few buckets.
+// A bucket is the ranking of the events in one stretch of time. A span is a bucket with
+// a name, and "all" is the span with no bounds. A series is the periods of one calendar
+// unit. Its grid has the bounds of those that are retained, and its track has a bucket
+// for those that hold anything. A run is some consecutive periods, and a fold is their
+// merge, kept up to date: a window's, or a range's that is being read.
 //
-// All of a board's rankings are over one dictionary of names.
+// All of a board's rankings are over one dictionary of names. Boards that are alike share
+// their definition and their grids.
 //
 // # Time
 //
@@ -46,11 +48,8 @@ import (
 	"slices"
 
 	"github.com/rankd/rankd/internal/base/codec"
-	"github.com/rankd/rankd/internal/base/dict"
 	"github.com/rankd/rankd/internal/base/paged"
-	"github.com/rankd/rankd/internal/value/set"
 	"github.com/rankd/rankd/internal/value/zset"
-	"github.com/rankd/rankd/period"
 )
 
 // Instants beyond all others.
@@ -59,116 +58,100 @@ const (
 	forever = math.MaxInt64
 )
 
-const units = period.Year + 1
-
-// A Board is a set of views and the events that they have counted.
+// A Board is a set of views and the events that they have counted. A server may have a million,
+// so the struct fits 256 bytes, and whatever a small board can do without is behind a pointer.
 type Board struct {
-	def     Definition
-	history settingHistory
+	def  *Definition
+	line *timeline
 	totals
 
-	names    *zset.Names
-	tracks   [units]track
-	spans    []span
+	names    zset.Names
+	spans    []bucket // as in the definition
+	tracks   []track  // as in the timeline
 	windows  []window
 	trending *trending
 
-	extras paged.Array[*extra] // by ID, for the members that have any
+	extras *paged.Array[*extra] // by ID; nil until a member has one
 	owner  *owner
-	banned *set.Set
-	ids    *zset.Set // member and event ID, by arrival
-	// Votes that were taken back: member and voter, by arrival and by their own time.
-	offs, offTimes *zset.Set
-
-	hidden [units]track // the buckets that have left, which may have holes between them
-	// returned are the members that have former lives, by when the first of those lapses.
-	returned *zset.Set
-	// departed are rankings that have been dropped, whose members may now be in none.
-	departed []*zset.Set
+	recent *recent
+	rare   *rare
 
 	time                     *Time // the last that it has caught up with
 	clock, recorded, trusted int64
 	rollAt                   int64 // when a period next begins or becomes final
 	freeAt                   int64 // a trusted time before which nothing more can be freed
-	maintainedAt             int64 // by the wall clock
 
-	journal codec.Encoder
+	journal *codec.Encoder // nil unless there are operations to flush
 }
 
 // totals are what a board remembers of its past, besides the rankings.
 type totals struct {
 	stamp            uint64 // the latest of any event
 	earliest, latest int64  // the times of the first and the last event
-	// floor is the horizons at alteredAt, below which no change of LATE or DEDUP takes
-	// them. earlierFloor stands in for it until that time is trusted.
-	floor, earlierFloor horizons
-	alteredAt           int64
-	grownAt             int64 // when a track was last made longer
-	// No score can be further from 0 than magnitude, and unless fractional is set
-	// they are all whole. Most boards can thus skip a check, and add in any order.
-	magnitude  float64
-	fractional bool
+	// No score can be further from 0 than magnitude, so most boards can skip a check.
+	magnitude float64
 }
+
+// undefined is the definition of a board that has yet to be given one.
+var undefined = &Definition{Late: NeverFinal}
 
 // New returns a board with no views, which needs Define or Replay.
 func New() *Board {
-	return &Board{
-		def:      Definition{Late: NeverFinal},
-		earliest: forever, floor: horizons{dawn, dawn}, earlierFloor: horizons{dawn, dawn},
-		names:  zset.NewNames(),
-		extras: dict.MakeColumn[*extra](),
-		owner:  new(owner),
-		banned: new(set.Set),
-		ids:    new(zset.Set), offs: new(zset.Set), offTimes: new(zset.Set),
-		rollAt: forever, freeAt: forever,
-	}
+	return &Board{def: undefined, line: &noTimeline, earliest: forever, recent: &noRecent, rare: &noRare, rollAt: forever, freeAt: forever}
 }
 
-// Definition returns what the board is declared as. It must not be modified.
-func (b *Board) Definition() *Definition { return &b.def }
+// Definition returns what the board is declared as. It is never modified.
+func (b *Board) Definition() *Definition { return b.def }
 
 // Len returns the number of names that are stored. That includes those of members that are
 // in no view, until they are freed, so unlike any other answer it is not state.
 func (b *Board) Len() int { return b.names.Len() }
 
+// ranked is the order of the board's rankings, and untied that of its sets of times.
+func (b *Board) ranked() zset.Order { return zset.Order{Names: &b.names, Ties: b.def.setTies()} }
+func (b *Board) untied() zset.Order { return zset.Order{Names: &b.names} }
+
+// sets yields every set that an answer may come from, apart from folds.
+func (b *Board) sets(yield func(*zset.Shared) bool) {
+	for _, k := range b.buckets {
+		if !yield(&k.set) {
+			return
+		}
+	}
+	for i := range b.rare.hidden {
+		if !yield(&b.rare.hidden[i].set) {
+			return
+		}
+	}
+	for _, s := range b.trending.sets() {
+		if !yield(s) {
+			return
+		}
+	}
+}
+
 // Clone returns an independent board that shares its pages. It also shares sets
 // of voters, which nobody may clone concurrently; see [Board.Copy].
 func (b *Board) Clone() *Board {
 	c := *b
-	c.names, c.extras, c.journal = b.names.Clone(), b.extras.Clone(), codec.Encoder{}
-	b.owner, c.owner = new(owner), new(owner)
-	c.banned, c.ids, c.offs, c.offTimes = b.banned.Clone(), b.ids.Clone(), b.offs.Clone(), b.offTimes.Clone()
-
-	rebind := func(s **zset.Set) {
-		if *s != nil {
-			*s = c.names.Copy(*s)
-		}
+	c.names, c.recent, c.rare, c.journal = b.names.Clone(), b.recent.clone(), b.rare.clone(), nil
+	if b.extras != nil {
+		c.extras, b.owner, c.owner = new(b.extras.Clone()), new(owner), new(owner)
 	}
-	rebindAll := func(sets *[]*zset.Set) {
-		*sets = slices.Clone(*sets)
-		for i := range *sets {
-			rebind(&(*sets)[i])
-		}
+	c.spans, c.tracks, c.windows = slices.Clone(b.spans), slices.Clone(b.tracks), slices.Clone(b.windows)
+	for i, t := range c.tracks {
+		c.tracks[i] = slices.Clone(t)
 	}
-	for unit := range c.tracks {
-		c.tracks[unit], c.hidden[unit] = slices.Clone(b.tracks[unit]), slices.Clone(b.hidden[unit])
-	}
-	c.spans, c.windows = slices.Clone(b.spans), slices.Clone(b.windows)
 	if b.trending != nil {
 		c.trending = new(*b.trending)
-		rebind(&c.trending.next)
 	}
-	for _, s := range c.storedSets() {
-		rebind(s.set)
+	for s := range c.sets {
+		*s = s.Clone()
 	}
 	for i := range c.windows {
-		for _, f := range c.windows[i].folds() {
-			rebind(&f.set)
-			rebindAll(&f.stale)
-		}
+		w := &c.windows[i]
+		w.now, w.next = w.now.clone(), w.next.clone()
 	}
-	rebind(&c.returned)
-	rebindAll(&c.departed)
 	return &c
 }
 
@@ -176,20 +159,24 @@ func (b *Board) Clone() *Board {
 // each name.
 func (b *Board) Copy() *Board {
 	c := b.Clone()
-	for id := range c.names.All {
-		if c.extraOf(id) != nil {
-			c.editExtra(id)
-		}
+	for id := range c.withExtras {
+		c.editExtra(id)
 	}
 	return c
 }
 
 // Release frees a clone, so that its original stops copying pages.
 func (b *Board) Release() {
+	for s := range b.sets {
+		s.Release()
+	}
+	for i := range b.windows {
+		b.windows[i].release()
+	}
 	b.names.Release()
-	b.extras.Release()
-	b.banned.Release()
-	b.ids.Release()
-	b.offs.Release()
-	b.offTimes.Release()
+	if b.extras != nil {
+		b.extras.Release()
+	}
+	b.recent.release()
+	b.rare.release()
 }

@@ -100,17 +100,22 @@ func TestMaintainFreesInBoundedSteps(t *testing.T) {
 		mustAdd(t, b, Event{Member: fmt.Append(nil, i), Value: 1, ID: []byte("id")})
 	}
 	b.CatchUp(trustedTime(noon + dayLength))
-	for stored := b.Len() + b.ids.Len(); isDue(b, b.clock); {
+	for stored := b.Len() + b.recent.ids.len(); isDue(b, b.clock); {
 		b.Maintain(b.clock)
-		left := b.Len() + b.ids.Len()
+		left := b.Len() + b.recent.ids.len()
 		if stored-left > 4*step {
 			t.Fatalf("one step freed %d", stored-left)
 		}
 		stored = left
 	}
-	if b.Len() != 0 || b.ids.Len() != 0 {
-		t.Errorf("%d names and %d IDs are left", b.Len(), b.ids.Len())
+	if b.Len() != 0 || b.recent.ids.len() != 0 {
+		t.Errorf("%d names and %d IDs are left", b.Len(), b.recent.ids.len())
 	}
+}
+
+func journalOf(b *Board) (journal []byte) {
+	b.FlushJournal(func(operations []byte) { journal = bytes.Clone(operations) })
+	return journal
 }
 
 func encoded(b *Board) []byte {
@@ -121,7 +126,7 @@ func encoded(b *Board) []byte {
 
 func TestReplayAndDecodeGiveTheSameBoard(t *testing.T) {
 	b, replayed := busyBoard(t), New()
-	if err := replayed.Replay(trustedTime(noon), b.TakeJournal()); err != nil {
+	if err := replayed.Replay(trustedTime(noon), journalOf(b)); err != nil {
 		t.Fatal(err)
 	}
 	decoded, err := Decode(codec.NewDecoder(encoded(b)))
@@ -155,7 +160,7 @@ func FuzzDefinitionSurvivesItsWords(f *testing.F) {
 			return
 		}
 		again, err := Parse(def.Words())
-		if err != nil || fmt.Sprint(again.Words()) != fmt.Sprint(def.Words()) || again.checkShape(&def) != nil {
+		if err != nil || fmt.Sprint(again.Words()) != fmt.Sprint(def.Words()) || again.checkShape(def) != nil {
 			t.Errorf("%q became %q: %v", def.Words(), again.Words(), err)
 		}
 	})
@@ -200,7 +205,7 @@ func FuzzCursor(f *testing.F) {
 // Checksums keep damage out, but a repair reads what is left around a hole.
 func FuzzStoredBoard(f *testing.F) {
 	f.Add(encoded(busyBoard(f)))
-	f.Add(busyBoard(f).TakeJournal())
+	f.Add(journalOf(busyBoard(f)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		b, _ := Decode(codec.NewDecoder(data))
 		if b == nil {

@@ -5,70 +5,50 @@ import (
 	"sort"
 
 	"github.com/rankd/rankd/internal/value/zset"
-	"github.com/rankd/rankd/period"
 )
 
-// A bucket ranks the events from start up to end.
+// A bucket ranks the events of an interval.
 type bucket struct {
-	start, end int64
-	set        *zset.Set  // nil until it has an entry
-	incomplete bool       // whether it was made too late to have them all
-	gaps       []interval // the times whose usual votes it therefore lacks; never modified
-	expiry     int64      // of a hidden bucket: when it has lapsed
+	interval
+	set   zset.Shared
+	lacks *lacks // nil if it has them all
 }
 
-func (k *bucket) len() int {
-	if k.set == nil {
-		return 0
+// lacks are what a bucket that was made too late may be missing. They are never modified.
+type lacks struct {
+	isIncomplete bool
+	gaps         []interval // the times whose usual votes it does not have
+}
+
+// noBucket is what a period without a bucket reads as. Nothing may write to it.
+var noBucket bucket
+
+func (k *bucket) isIncomplete() bool { return k.lacks != nil && k.lacks.isIncomplete }
+
+func (k *bucket) gaps() []interval {
+	if k.lacks == nil {
+		return nil
 	}
-	return k.set.Len()
+	return k.lacks.gaps
 }
 
-func (k *bucket) get(id zset.ID) (zset.Entry, bool) {
-	if k.set == nil {
-		return zset.Entry{}, false
+func (k *bucket) setLacks(isIncomplete bool, gaps []interval) {
+	k.lacks = nil
+	if isIncomplete || len(gaps) > 0 {
+		k.lacks = &lacks{isIncomplete, gaps}
 	}
-	return k.set.Get(id)
 }
 
-func (k *bucket) has(id zset.ID) bool {
-	_, found := k.get(id)
-	return found
-}
-
-// entryIn is [bucket.get] by name.
-func (b *Board) entryIn(k *bucket, member []byte) (zset.Entry, bool) {
+// entryIn returns a member's entry in a set, by name.
+func (b *Board) entryIn(s *zset.Shared, member []byte) (zset.Entry, bool) {
 	if id, found := b.names.Find(member); found {
-		return k.get(id)
+		return s.Get(id)
 	}
 	return zset.Entry{}, false
 }
 
-func (k *bucket) holds(at int64) bool { return k.start <= at && at < k.end }
-
-// setOf returns a bucket's set, to put an entry in.
-func (b *Board) setOf(k *bucket) *zset.Set {
-	if k.set == nil {
-		k.set = b.names.NewSet(b.def.setTies())
-	}
-	return k.set
-}
-
-type span struct {
-	name string
-	bucket
-}
-
-// edit is setOf for an operation, which may give a period its first entry.
-func (b *Board) edit(a address, k *bucket) *zset.Set {
-	if k.len() == 0 && a.span == "" {
-		b.scheduleBucket(a.unit, k)
-	}
-	return b.setOf(k)
-}
-
-// A track has a bucket for every retained period, empty or not. So "three days
-// ago" is an index, and placing an event needs no calendar.
+// A track is buckets of one series, oldest first. Most periods of a small board are empty,
+// and have none.
 type track []bucket
 
 // index returns the first bucket that ends after an instant, or len(t).
@@ -79,33 +59,23 @@ func (t track) index(at int64) int {
 	return sort.Search(len(t), func(i int) bool { return t[i].end > at })
 }
 
-// since returns the buckets from the one that holds an instant on.
-func (t track) since(at int64) track { return t[t.index(at):] }
-
-// find returns the bucket that starts at an instant, or nil.
-func (t track) find(start int64) *bucket {
-	if i := t.index(start); i < len(t) && t[i].start == start {
-		return &t[i]
-	}
-	return nil
+// within returns the buckets of some whole periods.
+func (t track) within(i interval) track {
+	t = t[t.index(i.start):]
+	return t[:t.index(i.end)]
 }
-
-func (t track) last(n int) track { return t[max(len(t)-n, 0):] }
 
 func (t track) entries() (n int) {
 	for i := range t {
-		n += t[i].len()
+		n += t[i].set.Len()
 	}
 	return n
 }
 
 // all yields the entries of each bucket in turn.
 func (t track) all(yield func(zset.Entry) bool) {
-	for _, k := range t {
-		if k.set == nil {
-			continue
-		}
-		for e := range k.set.Entries {
+	for i := range t {
+		for e := range t[i].set.All {
 			if !yield(e) {
 				return
 			}
@@ -114,39 +84,114 @@ func (t track) all(yield func(zset.Entry) bool) {
 }
 
 func (t track) isIncomplete() bool {
-	return slices.ContainsFunc(t, func(k bucket) bool { return k.incomplete })
+	return slices.ContainsFunc(t, func(k bucket) bool { return k.isIncomplete() })
 }
 
-// An address names a bucket in the journal and in snapshots.
+// A run is consecutive periods of a series.
+type run struct {
+	series
+	interval
+}
+
+func (b *Board) bucketsIn(r run) track {
+	if n := b.line.index(r.series); n >= 0 {
+		return b.tracks[n].within(r.interval)
+	}
+	return nil
+}
+
+// An address names a period or a span in the journal and in snapshots.
 type address struct {
-	span  string // or, if that is empty:
-	unit  period.Unit
-	start int64
+	series
+	start int64 // of a period
 }
 
-// buckets yields every bucket, those that are likeliest to have a member first.
-func (b *Board) buckets(yield func(address, *bucket) bool) {
-	for i := range b.spans {
-		if !yield(address{span: b.spans[i].name}, &b.spans[i].bucket) {
+func spanAddress(name string) address { return address{series: series{name: name}} }
+
+// A slot is a retained period or a span, which need not have a bucket.
+type slot struct {
+	address
+	bounds interval
+	n      int // the number of its track or span
+}
+
+func (b *Board) spanSlot(n int) slot {
+	return slot{spanAddress(b.def.spans[n].name), b.spans[n].interval, n}
+}
+
+func (b *Board) periodSlot(n int, bounds interval) slot {
+	return slot{address{b.line.grids[n].series, bounds.start}, bounds, n}
+}
+
+// slotAt reports false if the board does not retain the period, or has no such span.
+func (b *Board) slotAt(a address) (_ slot, found bool) {
+	if a.isSpan() {
+		if n := b.def.spanIndex(a.name); n >= 0 {
+			return b.spanSlot(n), true
+		}
+	} else if n := b.line.index(a.series); n >= 0 {
+		if bounds, found := b.line.grids[n].holding(a.start); found && bounds.start == a.start {
+			return b.periodSlot(n, bounds), true
+		}
+	}
+	return slot{}, false
+}
+
+// slots yields the spans, and then the retained periods of each series from the oldest.
+func (b *Board) slots(yield func(slot) bool) {
+	for n := range b.spans {
+		if !yield(b.spanSlot(n)) {
 			return
 		}
 	}
-	for unit, t := range slices.Backward(b.tracks[:]) {
-		for i := range slices.Backward(t) {
-			if !yield(address{unit: period.Unit(unit), start: t[i].start}, &t[i]) {
+	for n, g := range b.line.grids {
+		for _, bounds := range g.periods {
+			if !yield(b.periodSlot(n, bounds)) {
 				return
 			}
 		}
 	}
 }
 
-// bucketAt returns nil if there is no such bucket.
-func (b *Board) bucketAt(a address) *bucket {
-	if a.span == "" {
-		return b.tracks[a.unit].find(a.start)
+// bucketIn returns a slot's bucket for reading.
+func (b *Board) bucketIn(s slot) *bucket {
+	if s.isSpan() {
+		return &b.spans[s.n]
 	}
-	if i := slices.IndexFunc(b.spans, func(s span) bool { return s.name == a.span }); i >= 0 {
-		return &b.spans[i].bucket
+	t := b.tracks[s.n]
+	if i := t.index(s.start); i < len(t) && t[i].start == s.start {
+		return &t[i]
 	}
-	return nil
+	return &noBucket
+}
+
+// open returns a slot's bucket for writing. It is valid until another of its track is opened.
+func (b *Board) open(s slot) *bucket {
+	if k := b.bucketIn(s); k != &noBucket {
+		return k
+	}
+	t := b.tracks[s.n]
+	i := t.index(s.start)
+	if len(t) == cap(t) { // by one, since most tracks are short and there may be millions
+		t = append(slices.Grow(track(nil), len(t)+1+len(t)/8), t...)
+	}
+	b.tracks[s.n] = slices.Insert(t, i, bucket{interval: s.bounds})
+	b.scheduleBucket(s)
+	return &b.tracks[s.n][i]
+}
+
+// buckets yields every bucket, those that are likeliest to have a member first.
+func (b *Board) buckets(yield func(slot, *bucket) bool) {
+	for n := range b.spans {
+		if !yield(b.spanSlot(n), &b.spans[n]) {
+			return
+		}
+	}
+	for n, t := range slices.Backward(b.tracks) {
+		for i := len(t) - 1; i >= 0; i-- {
+			if !yield(b.periodSlot(n, t[i].interval), &t[i]) {
+				return
+			}
+		}
+	}
 }

@@ -65,7 +65,7 @@ func (b *Board) Advance(now int64) {
 func (b *Board) moveClock(now int64) {
 	b.setClock(now)
 	if b.clock >= b.rollAt {
-		b.roll(b.timelineFor(&b.def))
+		b.roll(b.timelineFor(b.def, b.line))
 	}
 }
 
@@ -103,14 +103,14 @@ func (d *Definition) horizonsAt(now int64, floor horizons) horizons {
 	return floor
 }
 
-func (b *Board) horizons() horizons        { return b.def.horizonsAt(b.clock, b.floor) }
+func (b *Board) horizons() horizons        { return b.def.horizonsAt(b.clock, b.rare.floor) }
 func (b *Board) trustedHorizons() horizons { return b.def.horizonsAt(b.trusted, b.trustedFloor()) }
 
 func (b *Board) trustedFloor() horizons {
-	if b.trusted < b.alteredAt {
-		return b.earlierFloor
+	if b.trusted < b.rare.alteredAt {
+		return b.rare.earlierFloor
 	}
-	return b.floor
+	return b.rare.floor
 }
 
 // Clock returns the board's time.

@@ -50,7 +50,7 @@ func TestRecordedZonesStandInForThoseOfTheMachine(t *testing.T) {
 	rename := func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("Asia/Tokyo"), []byte("Mars/Tokyo")) }
 	recorded := &Time{noon, noon, map[string]*time.Location{"Mars/Tokyo": time.FixedZone("", 9*60*60)}}
 	replayed := New()
-	if err := replayed.Replay(recorded, rename(b.TakeJournal())); err != nil {
+	if err := replayed.Replay(recorded, rename(journalOf(b))); err != nil {
 		t.Fatal(err)
 	}
 	decoded, err := Decode(codec.NewDecoder(rename(encoded(b))))
@@ -96,7 +96,7 @@ func addAsACommand(t testing.TB) func() {
 		if _, err := b.Add(&Event{Member: members[n*7919%len(members)], Value: 1}); err != nil {
 			t.Fatal(err)
 		}
-		b.TakeJournal()
+		b.FlushJournal(func([]byte) {})
 	}
 }
 

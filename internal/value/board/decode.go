@@ -6,6 +6,7 @@ import (
 
 	"github.com/rankd/rankd/internal/base/codec"
 	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/paged"
 	"github.com/rankd/rankd/internal/value/zset"
 	"github.com/rankd/rankd/period"
 )
@@ -18,45 +19,25 @@ func Decode(d *codec.Decoder) (*Board, error) {
 	if d.Err != nil {
 		return nil, d.Err
 	}
-	return b, b.decodeItems(d, itemEntry, b.storedSets())
+	return b, b.decodeItems(d, itemEntry, b.otherSets(), b.decodeItem)
 }
 
-// decodeItems reads all that follows a header. The kinds from firstEntry on are entries of sets.
-func (b *Board) decodeItems(d *codec.Decoder, firstEntry int, sets []storedSet) error {
-	entries := make([][]zset.Entry, len(sets))
-	// seen[id] is 1 more than the last set that the member was in. It keeps out
-	// repeats, which a bulk build would not notice.
-	seen := dict.MakeColumn[int32]()
-	items, last := uint64(0), 0
-	for kind := d.Below(firstEntry + len(sets)); kind != itemEnd; kind = d.Below(firstEntry + len(sets)) {
+// decodeItems reads all that follows a header. The kinds from firstEntry on are entries: of the slots,
+// and then of some other sets. decodeItem reads the rest.
+func (b *Board) decodeItems(d *codec.Decoder, firstEntry int, others []storedSet, decodeItem func(*codec.Decoder, int)) error {
+	l := entryLoader{board: b, others: others, slots: b.slotsBefore(len(b.tracks)), seen: dict.MakeColumn[int32]()}
+	items, kinds := uint64(0), firstEntry+l.slots+len(others)
+	for kind := d.Below(kinds); kind != itemEnd; kind = d.Below(kinds) {
 		items++
 		if kind < firstEntry {
-			b.decodeItem(d, kind)
-			continue
+			l.moveTo(math.MaxInt)
+			decodeItem(d, kind)
+		} else {
+			l.decode(d, kind-firstEntry)
 		}
-		name, score, tie, i := d.Bytes(), d.Float(), b.def.tie(d.Uint()), kind-firstEntry
-		if math.IsInf(score, 0) {
-			d.Fail()
-		}
-		if d.Err != nil {
-			break
-		}
-		id, _ := b.names.Add(name)
-		if i < last || *seen.Extend(id) == int32(i+1) {
-			d.Fail()
-			break
-		}
-		last, *seen.Extend(id) = i, int32(i+1)
-		entries[i] = append(entries[i], zset.Entry{ID: id, Score: score, Tie: tie})
 	}
 	want := d.Uint()
-
-	for i, s := range sets {
-		if len(entries[i]) > 0 {
-			b.drop(*s.set)
-			*s.set, entries[i] = b.names.NewSet(s.ties, entries[i]...), nil
-		}
-	}
+	l.moveTo(math.MaxInt)
 	b.rebuildDerived()
 	switch {
 	case d.Err != nil:
@@ -67,22 +48,90 @@ func (b *Board) decodeItems(d *codec.Decoder, firstEntry int, sets []storedSet) 
 	return nil
 }
 
+// An entryLoader builds each set as soon as it has all its entries, so that it holds only one set's.
+type entryLoader struct {
+	board  *Board
+	slots  int
+	others []storedSet
+
+	number  int
+	entries []zset.Entry
+	// seen[id] is 1 more than the last set that the member was in. It keeps out
+	// repeats, which a bulk build would not notice.
+	seen paged.Array[int32]
+}
+
+func (l *entryLoader) decode(d *codec.Decoder, number int) {
+	b := l.board
+	name, score, tie := d.Bytes(), d.Float(), b.def.tie(d.Uint())
+	if math.IsInf(score, 0) || number < l.number {
+		d.Fail()
+	}
+	if d.Err != nil {
+		return
+	}
+	l.moveTo(number)
+	id, _ := b.names.Add(name)
+	seen := l.seen.Extend(id)
+	if *seen == int32(number+1) {
+		d.Fail()
+		return
+	}
+	*seen, l.entries = int32(number+1), append(l.entries, zset.Entry{ID: id, Score: score, Tie: tie})
+	if number < l.slots+len(b.rare.hidden) {
+		b.noteScore(l.entries[len(l.entries)-1])
+	}
+}
+
+// moveTo ends the present set, unless it has this number.
+func (l *entryLoader) moveTo(number int) {
+	if number == l.number {
+		return
+	}
+	switch b := l.board; {
+	case len(l.entries) == 0:
+	case l.number < l.slots:
+		k := b.open(b.slotNumber(l.number))
+		k.set = b.ranked().Build(l.entries, k.end <= b.clock)
+	default:
+		s := l.others[l.number-l.slots]
+		*s.set = zset.Order{Names: &b.names, Ties: s.ties}.Build(l.entries, l.number-l.slots < len(b.rare.hidden))
+	}
+	l.number, l.entries = number, l.entries[:0]
+}
+
+// slotNumber undoes numberOf.
+func (b *Board) slotNumber(number int) slot {
+	if number < len(b.spans) {
+		return b.spanSlot(number)
+	}
+	n := 0
+	for number >= b.slotsBefore(n+1) {
+		n++
+	}
+	return b.periodSlot(n, b.line.grids[n].periods[number-b.slotsBefore(n)])
+}
+
 // rebuildDerived makes anew all that follows from the state, and that a snapshot leaves out.
 func (b *Board) rebuildDerived() {
 	for i := range b.windows {
-		b.rebuild(&b.windows[i])
+		w := &b.windows[i]
+		w.release()
+		w.now.start, w.next = b.line.gridOf(w.now.series).last(w.length).start, nil
+		b.rebuild(w.now)
 	}
 	if b.trending != nil {
 		b.rebuildNext()
 	}
 	b.findRollAt()
 	b.estimateFreeAt()
+	b.scheduleFreezing(b.clock)
 }
 
 // decodeViews reads the start of a header: the definition, the timeline and the clock.
-func (b *Board) decodeViews(d *codec.Decoder) {
+func (b *Board) decodeViews(d *codec.Decoder, decodeTimeline func(*codec.Decoder, *Definition) *timeline) {
 	def := decodeDefinition(d)
-	line, now := decodeTimeline(d, &def), decodeClock(d)
+	line, now := decodeTimeline(d, def), decodeClock(d)
 	if d.Err == nil {
 		b.setClock(now)
 		b.reshape(def, line)
@@ -90,43 +139,51 @@ func (b *Board) decodeViews(d *codec.Decoder) {
 }
 
 func (b *Board) decodeHeader(d *codec.Decoder) {
-	b.decodeViews(d)
-	for _, at := range b.storedTimes() {
+	b.decodeViews(d, decodeTimeline)
+	var a alterations
+	for _, at := range b.storedTimes(&a) {
 		*at = d.Int()
 	}
 	if b.trusted < 0 || b.trusted > b.clock {
 		d.Fail()
 	}
-	b.stamp, b.magnitude, b.fractional = d.Uint(), d.Float(), d.Bool()
-	for _, k := range b.storedBuckets() {
-		k.decodeLacks(d)
-	}
-	for unit := range b.hidden {
-		b.hidden[unit] = decodeList(d, decodeHiddenBucket)
-		if len(b.hidden[unit]) > 0 && len(b.tracks[unit]) == 0 {
-			d.Fail()
+	b.stamp, b.magnitude = d.Uint(), d.Float()
+	for d.Bool() {
+		if s := b.decodeSlot(d); d.Err == nil {
+			b.open(s).decodeLacks(d)
 		}
+	}
+	if hidden := decodeList(d, b.decodeHiddenBucket); hidden != nil {
+		b.editRare().hidden = hidden
 	}
 	if b.trending != nil {
 		b.trending.completeAt, b.trending.votesFrom = d.Int(), d.Int()
 	}
-	b.history.isUnknown, b.history.past = d.Bool(), decodeList(d, decodeSetting)
+	a.history.isUnknown, a.history.past = d.Bool(), decodeList(d, decodeSetting)
+	if !a.isNone() {
+		b.editRare().alterations = a
+	}
+	if d.Bool() {
+		b.recent = &recent{key: hashKey(decodeFixed(d, len(hashKey{})))}
+	}
 }
 
 func (b *Board) decodeItem(d *codec.Decoder, kind int) {
-	name := d.Bytes()
 	switch kind {
 	case itemBanned:
-		if d.Err == nil {
-			b.banned.Add(name)
+		if member := d.Bytes(); d.Err == nil {
+			b.editRare().banned.Add(member)
 		}
 	case itemID:
-		b.ids.Add(name, d.Float())
+		if id, arrival := b.decodeFingerprint(d), decodeClock(d); d.Err == nil {
+			b.recent.ids = b.recent.ids.add(id, struct{}{}, arrival)
+		}
 	case itemOff:
-		b.offs.Add(name, d.Float())
-		b.offTimes.Add(name, d.Float())
+		if off, arrival, at := b.decodeFingerprint(d), decodeClock(d), d.Int(); d.Err == nil {
+			b.recent.offs = b.recent.offs.add(off, at, arrival)
+		}
 	default:
-		b.decodeExtraItem(d, kind, name)
+		b.decodeExtraItem(d, kind, d.Bytes())
 	}
 }
 
@@ -176,47 +233,70 @@ func (x *extra) decodeItem(d *codec.Decoder, kind int) {
 	}
 }
 
-func decodeDefinition(d *codec.Decoder) Definition {
-	words := make([]string, d.Below(8*MaxViews))
-	for i := range words {
-		words[i] = string(d.Bytes())
+// decodeTimeline reads a grid for each series that def retains.
+func decodeTimeline(d *codec.Decoder, def *Definition) *timeline {
+	grids := make([]grid, len(def.retentions))
+	for n, r := range def.retentions {
+		grids[n] = decodeGrid(d, r)
 	}
-	def, err := parse(words, true)
-	if err != nil {
-		d.Fail()
+	if d.Err != nil {
+		return nil
 	}
-	return def
+	return shareTimeline(grids)
 }
 
-// decodeTimeline reads a timeline, which must have the tracks that def needs.
-func decodeTimeline(d *codec.Decoder, def *Definition) (line timeline) {
-	for unit := range units {
-		n, needed := d.Below(MaxKeep+3), def.retained(unit)
-		if n > needed+1 || n == 1 || (n == 0) != (needed == 0) {
+func decodeGrid(d *codec.Decoder, r retention) grid {
+	bounds, start := d.Below(r.periods+2), d.Int()
+	if bounds < 2 {
+		d.Fail()
+		return grid{}
+	}
+	g := grid{r.series, make([]interval, bounds-1)}
+	for i := range g.periods {
+		end := start + d.Int()
+		if end <= start {
 			d.Fail()
 		}
-		for i, bound := 0, int64(0); i < n && d.Err == nil; i++ {
-			next := bound + d.Int()
-			if i > 0 && next <= bound {
-				d.Fail()
-			}
-			bound, line[unit] = next, append(line[unit], next)
-		}
+		g.periods[i], start = interval{start, end}, end
 	}
-	return line
+	return g
 }
 
 func decodeAddress(d *codec.Decoder) address {
-	return address{string(d.Bytes()), period.Unit(d.Below(int(units))), d.Int()}
+	return address{series{string(d.Bytes()), period.Unit(d.Below(math.MaxUint8))}, d.Int()}
 }
 
-// decodeBucket reads the address of a bucket that the board must have.
-func (b *Board) decodeBucket(d *codec.Decoder) address {
-	a := decodeAddress(d)
-	if b.bucketAt(a) == nil {
+// decodeSlot reads the address of a period or a span that the board must have.
+func (b *Board) decodeSlot(d *codec.Decoder) slot {
+	s, found := b.slotAt(decodeAddress(d))
+	if !found {
 		d.Fail()
 	}
-	return a
+	return s
+}
+
+// decodeFixed reads a string that must have so many bytes, and returns that many.
+func decodeFixed(d *codec.Decoder, size int) []byte {
+	if text := d.Bytes(); len(text) == size {
+		return text
+	}
+	d.Fail()
+	return make([]byte, size)
+}
+
+func (b *Board) requireKey(d *codec.Decoder) {
+	if b.recent == &noRecent {
+		d.Fail()
+	}
+}
+
+func (b *Board) decodeFingerprint(d *codec.Decoder) fingerprint {
+	b.requireKey(d)
+	f := fingerprint(decodeFixed(d, len(fingerprint{})))
+	if f == (fingerprint{}) {
+		d.Fail()
+	}
+	return f
 }
 
 func decodeScore(d *codec.Decoder) float64 {
@@ -247,13 +327,15 @@ func decodeClock(d *codec.Decoder) int64 {
 // maxClock is in the year 10000, which no real clock has passed, however wrong.
 const maxClock = 253_402_300_800_000
 
-func (k *bucket) decodeLacks(d *codec.Decoder) {
-	k.incomplete, k.gaps = d.Bool(), decodeList(d, decodeInterval)
-}
+func (k *bucket) decodeLacks(d *codec.Decoder) { k.setLacks(d.Bool(), decodeList(d, decodeInterval)) }
 
-func decodeHiddenBucket(d *codec.Decoder) bucket {
-	k := bucket{start: d.Int(), end: decodeClock(d), expiry: d.Int()}
+func (b *Board) decodeHiddenBucket(d *codec.Decoder) hiddenBucket {
+	a := decodeAddress(d)
+	k := hiddenBucket{a.series, bucket{interval: interval{a.start, decodeClock(d)}}, d.Int()}
 	k.decodeLacks(d)
+	if b.line.index(a.series) < 0 {
+		d.Fail()
+	}
 	return k
 }
 

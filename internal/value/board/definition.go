@@ -1,10 +1,12 @@
 package board
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/rankd/rankd/internal/base/protocol"
@@ -63,6 +65,20 @@ type Definition struct {
 
 	namesViews bool      // rather than taking the default ones
 	given      []setting // those that were not left to a default
+
+	// These follow from the views.
+	spans      []shape
+	retentions []retention // shortest unit first
+
+	// These are set only in one that is shared.
+	encoded        []byte
+	latestRollOver *atomic.Pointer[rollOver]
+}
+
+// A retention is how many periods of a series the views need, the current one included.
+type retention struct {
+	series
+	periods int
 }
 
 type viewKind uint8
@@ -86,15 +102,18 @@ type shape struct {
 	kind     viewKind
 	unit     period.Unit // of a period or a window
 	length   int         // of a window
-	from, to int64       // of a span
+	bounds   interval    // of a span
 	halfLife int64
 }
+
+// series returns that of a period or a window.
+func (s shape) series() series { return series{unit: s.unit} }
 
 const unsetKeep = -1
 
 var (
-	allView     = View{name: "all", kind: spanView, from: dawn, to: forever}
-	defaultKeep = [units]int{period.Hour: 48, period.Day: 30, period.Week: 12, period.Month: 12, period.Year: 5}
+	allView     = View{name: "all", kind: spanView, bounds: interval{dawn, forever}}
+	defaultKeep = [...]int{period.Hour: 48, period.Day: 30, period.Week: 12, period.Month: 12, period.Year: 5}
 )
 
 func newPeriodView(unit period.Unit) View {
@@ -121,17 +140,39 @@ func (d *Definition) viewNames() string {
 	return strings.Join(names, ", ")
 }
 
-// retained returns how many buckets of a unit the views need, the current one included.
-func (d *Definition) retained(unit period.Unit) (n int) {
+// derive sets the fields that follow from the views.
+func (d *Definition) derive() {
+	d.spans, d.retentions, d.encoded, d.latestRollOver = nil, nil, nil, nil
 	for _, v := range d.Views {
-		switch {
-		case v.kind == periodView && v.unit == unit:
-			n = max(n, v.keep+1)
-		case v.kind == rollingView && v.unit == unit:
-			n = max(n, v.length)
+		switch v.kind {
+		case spanView:
+			d.spans = append(d.spans, v.shape)
+		case periodView:
+			d.retentions = append(d.retentions, retention{v.series(), v.keep + 1})
+		case rollingView:
+			d.retentions = append(d.retentions, retention{v.series(), v.length})
 		}
 	}
-	return n
+	slices.SortFunc(d.retentions, func(r, other retention) int { return cmp.Or(r.compare(other.series), other.periods-r.periods) })
+	d.retentions = slices.CompactFunc(d.retentions, func(r, other retention) bool { return r.series == other.series })
+}
+
+// retained returns how many periods of a series are retained.
+func (d *Definition) retained(s series) int {
+	if i := slices.IndexFunc(d.retentions, func(r retention) bool { return r.series == s }); i >= 0 {
+		return d.retentions[i].periods
+	}
+	return 0
+}
+
+// spanIndex returns the number of a span, or -1.
+func (d *Definition) spanIndex(name string) int {
+	for n := range d.spans {
+		if d.spans[n].name == name {
+			return n
+		}
+	}
+	return -1
 }
 
 // Exceeds reports whether it keeps anything that another definition does not.
@@ -149,7 +190,7 @@ func (s shape) clause() []string {
 	case s.kind == rollingView:
 		return []string{"ROLLING", s.name}
 	case s.kind == spanView:
-		return []string{"SPAN", s.name, formatTime(s.from), formatTime(s.to)}
+		return []string{"SPAN", s.name, formatTime(s.bounds.start), formatTime(s.bounds.end)}
 	}
 	return []string{"TRENDING", formatDuration(s.halfLife)}
 }

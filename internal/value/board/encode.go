@@ -2,6 +2,7 @@ package board
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/rankd/rankd/internal/base/codec"
 	"github.com/rankd/rankd/internal/value/zset"
@@ -12,7 +13,7 @@ import (
 // are left out, and folded again on loading.
 //
 // These numbers are part of the file format. An entry has itemEntry plus the
-// index of its set in storedSets.
+// number of its set.
 const (
 	itemEnd = iota
 	itemMeta
@@ -27,43 +28,51 @@ const (
 	itemEntry
 )
 
-// storedBuckets returns the buckets in the format's order.
-func (b *Board) storedBuckets() (buckets []*bucket) {
-	for _, v := range b.def.Views {
-		if v.kind == spanView {
-			buckets = append(buckets, b.bucketAt(address{span: v.name}))
-		}
-	}
-	for _, t := range b.tracks {
-		for i := range t {
-			buckets = append(buckets, &t[i])
-		}
-	}
-	return buckets
-}
-
 // A storedSet is a set whose entries are in a snapshot.
 type storedSet struct {
-	set  **zset.Set // to nil, if it has never had an entry
-	ties zset.Ties
+	number int // in the format's order
+	set    *zset.Shared
+	ties   zset.Ties
 }
 
-// storedSets returns them in the format's order.
-func (b *Board) storedSets() (sets []storedSet) {
-	ties := b.def.setTies()
-	for _, k := range b.storedBuckets() {
-		sets = append(sets, storedSet{&k.set, ties})
+// numberOf returns a slot's position among [Board.slots].
+func (b *Board) numberOf(s slot) int {
+	if s.isSpan() {
+		return s.n
 	}
-	for _, t := range b.hidden {
-		for i := range t {
-			sets = append(sets, storedSet{&t[i].set, ties})
-		}
+	return b.slotsBefore(s.n) + b.line.grids[s.n].index(s.start)
+}
+
+// slotsBefore counts the spans, and the periods of the first n series.
+func (b *Board) slotsBefore(n int) int {
+	count := len(b.spans)
+	for _, g := range b.line.grids[:n] {
+		count += len(g.periods)
+	}
+	return count
+}
+
+// storedSets returns those of the buckets, and then the others, in the format's order.
+func (b *Board) storedSets() (sets []storedSet) {
+	for s, k := range b.buckets {
+		sets = append(sets, storedSet{b.numberOf(s), &k.set, b.def.setTies()})
+	}
+	slices.SortFunc(sets, func(s, other storedSet) int { return s.number - other.number })
+	return append(sets, b.otherSets()...)
+}
+
+// otherSets returns the stored sets that belong to no slot.
+func (b *Board) otherSets() (sets []storedSet) {
+	first, ties := b.slotsBefore(len(b.tracks)), b.def.setTies()
+	add := func(s *zset.Shared, ties zset.Ties) { sets = append(sets, storedSet{first + len(sets), s, ties}) }
+	for i := range b.rare.hidden {
+		add(&b.rare.hidden[i].set, ties)
 	}
 	if t := b.trending; t != nil {
-		sets = append(sets,
-			storedSet{&t.scores, ties}, storedSet{&t.recency, zset.NoTies},
-			storedSet{&t.faded.scores, ties}, storedSet{&t.faded.recency, zset.NoTies},
-			storedSet{&t.earlier.scores, ties}, storedSet{&t.earlier.recency, zset.NoTies})
+		for _, pair := range [...][2]*zset.Shared{{&t.scores, &t.recency}, {&t.faded.scores, &t.faded.recency}, {&t.earlier.scores, &t.earlier.recency}} {
+			add(pair[0], ties)
+			add(pair[1], zset.NoTies)
+		}
 	}
 	return sets
 }
@@ -71,19 +80,17 @@ func (b *Board) storedSets() (sets []storedSet) {
 // storedEntries yields what a set would hold if Maintain had nothing left to do.
 func (b *Board) storedEntries(s storedSet) iter.Seq[zset.Entry] {
 	return func(yield func(zset.Entry) bool) {
-		if *s.set != nil {
-			for e := range (*s.set).Entries {
-				if b.staysIn(s, e.ID) && !yield(e) {
-					return
-				}
+		for e := range s.set.All {
+			if b.staysIn(s, e.ID) && !yield(e) {
+				return
 			}
 		}
 		t := b.trending
 		if t == nil || s.set != &t.faded.scores && s.set != &t.faded.recency {
 			return
 		}
-		for rank := t.lapsed(t.recency, b.trusted); rank < b.overdue(); rank++ {
-			e := t.recency.EntryAt(rank)
+		for rank := t.lapsed(&t.recency, b.trusted); rank < b.overdue(); rank++ {
+			e := t.recency.At(rank)
 			score, found := t.scoreOf(e.ID)
 			if s.set == &t.faded.scores {
 				e = score.Entry
@@ -141,9 +148,9 @@ func (b *Board) Encode(e *codec.Encoder) {
 		e.Bytes(name)
 		return true
 	}
-	for i, s := range b.storedSets() {
+	for _, s := range b.storedSets() {
 		for entry := range b.storedEntries(s) {
-			if !item(itemEntry+i, b.names.Name(entry.ID)) {
+			if !item(itemEntry+s.number, b.names.Name(entry.ID)) {
 				return
 			}
 			e.Float(entry.Score)
@@ -151,18 +158,19 @@ func (b *Board) Encode(e *codec.Encoder) {
 		}
 	}
 	b.encodeExtras(e, item)
-	for member := range b.banned.From(0) {
+	for member := range b.rare.banned.From(0) {
 		item(itemBanned, member)
 	}
-	for pair, arrival := range b.remembered(b.ids) {
-		if item(itemID, pair) {
-			e.Float(arrival)
+	ids, offs, forgottenBy := b.recent.ids, b.recent.offs, b.trustedHorizons().forgottenBy
+	for place, arrival := range ids.since(forgottenBy) {
+		if item(itemID, ids.at(place).fingerprint[:]) {
+			e.Int(arrival)
 		}
 	}
-	for pair, arrival := range b.remembered(b.offs) {
-		if at, _ := b.offTimes.Score(pair); item(itemOff, pair) {
-			e.Float(arrival)
-			e.Float(at)
+	for place, arrival := range offs.since(forgottenBy) {
+		if item(itemOff, offs.at(place).fingerprint[:]) {
+			e.Int(arrival)
+			e.Int(offs.at(place).value)
 		}
 	}
 	e.Break()
@@ -170,15 +178,10 @@ func (b *Board) Encode(e *codec.Encoder) {
 	e.Uint(items)
 }
 
-// remembered yields the pairs of ids or offs that are remembered or hidden.
-func (b *Board) remembered(memory *zset.Set) iter.Seq2[[]byte, float64] {
-	return memory.Ascend(countThrough(memory, b.trustedHorizons().forgottenBy), memory.Len())
-}
-
 func (b *Board) encodeExtras(e *codec.Encoder, item func(kind int, name []byte) bool) {
-	for id := range b.names.All {
+	for id := range b.withExtras {
 		x := b.extraOf(id)
-		if x == nil || !b.isKept(id) {
+		if !b.isKept(id) {
 			continue
 		}
 		b.encodeExtra(e, x, func(kind int) bool { return item(kind, b.names.Name(id)) })
@@ -218,7 +221,7 @@ func (b *Board) encodeExtra(e *codec.Encoder, x *extra, item func(kind int) bool
 	}
 	for _, g := range b.trimGaps(x) {
 		if item(itemGap) {
-			g.address.encode(e)
+			g.in.encode(e)
 			g.interval.encode(e)
 		}
 	}
@@ -239,80 +242,74 @@ func (b *Board) encodeExtra(e *codec.Encoder, x *extra, item func(kind int) bool
 
 func (b *Board) encodeHeader(e *codec.Encoder) {
 	b.def.encode(e)
-	var line timeline
-	for unit, t := range b.tracks {
-		line[unit] = t.bounds()
-	}
-	line.encode(e)
+	b.line.encode(e)
 	e.Int(b.recorded)
-	for _, at := range b.storedTimes() {
+	for _, at := range b.storedTimes(&b.rare.alterations) {
 		e.Int(*at)
 	}
 	e.Uint(b.stamp)
 	e.Float(b.magnitude)
-	e.Bool(b.fractional)
-	for _, k := range b.storedBuckets() {
-		k.encodeLacks(e)
+	for s, k := range b.buckets {
+		if k.lacks != nil {
+			e.Bool(true)
+			s.address.encode(e)
+			k.encodeLacks(e)
+		}
 	}
-	for _, t := range b.hidden {
-		encodeList(e, t, encodeHiddenBucket)
-	}
+	e.Bool(false)
+	encodeList(e, b.rare.hidden, hiddenBucket.encode)
 	if b.trending != nil {
 		e.Int(b.trending.completeAt)
 		e.Int(b.trending.votesFrom)
 	}
-	e.Bool(b.history.isUnknown)
-	encodeList(e, b.history.past, setting.encode)
+	e.Bool(b.rare.history.isUnknown)
+	encodeList(e, b.rare.history.past, setting.encode)
+	e.Bool(b.recent != &noRecent)
+	if b.recent != &noRecent {
+		e.Bytes(b.recent.key[:])
+	}
 }
 
 // storedTimes returns the header's instants that follow the clock, in the format's order.
-func (b *Board) storedTimes() []*int64 {
-	return []*int64{
-		&b.trusted, &b.earliest, &b.latest, &b.alteredAt, &b.grownAt,
-		&b.floor.finalBy, &b.floor.forgottenBy, &b.earlierFloor.finalBy, &b.earlierFloor.forgottenBy,
+func (b *Board) storedTimes(a *alterations) [9]*int64 {
+	return [...]*int64{
+		&b.trusted, &b.earliest, &b.latest, &a.alteredAt, &a.grownAt,
+		&a.floor.finalBy, &a.floor.forgottenBy, &a.earlierFloor.finalBy, &a.earlierFloor.forgottenBy,
 	}
 }
 
 // encodeLacks writes what the bucket may be missing.
 func (k *bucket) encodeLacks(e *codec.Encoder) {
-	e.Bool(k.incomplete)
-	encodeList(e, k.gaps, interval.encode)
+	e.Bool(k.isIncomplete())
+	encodeList(e, k.gaps(), interval.encode)
 }
 
-func encodeHiddenBucket(k bucket, e *codec.Encoder) {
-	interval{k.start, k.end}.encode(e)
+func (k hiddenBucket) encode(e *codec.Encoder) {
+	address{k.series, k.start}.encode(e)
+	e.Int(k.end)
 	e.Int(k.expiry)
 	k.encodeLacks(e)
 }
 
-func (d *Definition) encode(e *codec.Encoder) {
-	words := d.Words()
-	e.Uint(uint64(len(words)))
-	for _, word := range words {
-		e.Bytes([]byte(word))
-	}
-}
-
 func (line *timeline) encode(e *codec.Encoder) {
-	for _, bounds := range line {
-		e.Uint(uint64(len(bounds)))
-		previous := int64(0)
-		for _, bound := range bounds {
-			e.Int(bound - previous)
-			previous = bound
+	for _, g := range line.grids {
+		e.Uint(uint64(len(g.periods) + 1))
+		e.Int(g.periods[0].start)
+		for _, p := range g.periods {
+			e.Int(p.end - p.start)
 		}
 	}
 }
 
 func (a address) encode(e *codec.Encoder) {
-	e.Bytes([]byte(a.span))
+	e.Bytes([]byte(a.name))
 	e.Uint(uint64(a.unit))
 	e.Int(a.start)
 }
 
 func (i interval) encode(e *codec.Encoder) {
-	e.Int(i.from)
-	e.Int(i.to)
+	e.Int(i.start)
+	e.Int(i.end)
 }
 
 func (v ballot) encode(e *codec.Encoder) {

@@ -56,7 +56,7 @@ func (d *Definition) combine(old, e zset.Entry) zset.Entry {
 // fold returns a member's entry in the merge of some buckets.
 func (d *Definition) fold(buckets track, id zset.ID) (total zset.Entry, found bool) {
 	for i := range buckets {
-		if e, has := buckets[i].get(id); has && found {
+		if e, has := buckets[i].set.Get(id); has && found {
 			total = d.combine(total, e)
 		} else if has {
 			total, found = e, true
@@ -66,18 +66,10 @@ func (d *Definition) fold(buckets track, id zset.ID) (total zset.Entry, found bo
 }
 
 // foldAll is fold for every member, at the cost of the buckets' entries.
-func (d *Definition) foldAll(buckets track) []zset.Entry {
-	largest := 0
+func (d *Definition) foldAll(o zset.Order, buckets track, freeze bool) zset.Shared {
+	sets := make([]*zset.Shared, len(buckets))
 	for i := range buckets {
-		largest = max(largest, buckets[i].len())
+		sets[i] = &buckets[i].set
 	}
-	totals, indexOf := make([]zset.Entry, 0, largest), make(map[zset.ID]int32, largest)
-	for e := range buckets.all {
-		if i, seen := indexOf[e.ID]; seen {
-			totals[i] = d.combine(totals[i], e)
-		} else {
-			indexOf[e.ID], totals = int32(len(totals)), append(totals, e)
-		}
-	}
-	return totals
+	return o.Fold(sets, d.combine, freeze)
 }

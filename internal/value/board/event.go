@@ -26,7 +26,11 @@ func isEmptyID(id []byte) bool { return id != nil && len(id) == 0 }
 
 // ignores reports whether a write is a duplicate, or for a banned member.
 func (b *Board) ignores(member, id []byte) bool {
-	return id != nil && b.remembers(b.ids, member, id) || b.banned.Len() > 0 && b.banned.Has(member)
+	return id != nil && b.remembersID(member, id) || b.isBanned(member)
+}
+
+func (b *Board) isBanned(member []byte) bool {
+	return b.rare.banned.Len() > 0 && b.rare.banned.Has(member)
 }
 
 // when resolves an event's time. given is false if the server assigns it.
@@ -97,7 +101,7 @@ func (b *Board) Add(e *Event) (counted bool, err error) {
 		b.SetMeta(e.Member, e.Meta)
 	}
 	if e.ID != nil {
-		b.remember(e.Member, e.ID)
+		b.rememberID(e.Member, e.ID)
 	}
 	return true, nil
 }

@@ -1,10 +1,6 @@
 package board
 
-import (
-	"math"
-
-	"github.com/rankd/rankd/internal/value/zset"
-)
+import "github.com/rankd/rankd/internal/value/zset"
 
 // A member that has faded from the trending view is moved out of it by the next read,
 // or by Maintain. Since that may be at any time, a fadedScore is the same whenever it
@@ -16,13 +12,10 @@ type fadedScore struct {
 	last int64 // the time of its last event
 }
 
-// A fadedSet holds hidden scores. Its sets are nil until it has had one.
-type fadedSet struct{ scores, recency *zset.Set }
+// A fadedSet holds hidden scores.
+type fadedSet struct{ scores, recency zset.Shared }
 
 func (f *fadedSet) get(id zset.ID) (s fadedScore, found bool) {
-	if f.recency == nil || f.scores == nil {
-		return s, false
-	}
 	last, found := f.recency.Get(id)
 	if !found {
 		return s, false
@@ -32,23 +25,14 @@ func (f *fadedSet) get(id zset.ID) (s fadedScore, found bool) {
 	return s, found
 }
 
-func (f *fadedSet) remove(id zset.ID) {
-	for _, s := range [...]*zset.Set{f.scores, f.recency} {
-		if s != nil {
-			s.Delete(id)
-		}
-	}
+func (b *Board) removeFaded(f *fadedSet, id zset.ID) {
+	b.ranked().Delete(&f.scores, id)
+	b.untied().Delete(&f.recency, id)
 }
 
 func (b *Board) putFaded(f *fadedSet, s fadedScore) {
-	if f.scores == nil {
-		f.scores = b.names.NewSet(b.def.setTies())
-	}
-	if f.recency == nil {
-		f.recency = b.names.NewSet(zset.NoTies)
-	}
-	f.scores.Put(s.Entry)
-	f.recency.Put(zset.Entry{ID: s.ID, Score: float64(s.last)})
+	b.ranked().Put(&f.scores, s.Entry)
+	b.untied().Put(&f.recency, zset.Entry{ID: s.ID, Score: float64(s.last)})
 }
 
 // fadeEpoch returns the epoch in which a member fades, given its last event.
@@ -75,8 +59,8 @@ func (t *trending) keepsUntil(id zset.ID) int64 {
 	return until
 }
 
-// lapsed returns how many members of a recency, which may be nil, have faded by an instant.
-func (t *trending) lapsed(recency *zset.Set, now int64) int {
+// lapsed returns how many members of a recency have faded by an instant.
+func (t *trending) lapsed(recency *zset.Shared, now int64) int {
 	return countThrough(recency, now-t.lifetime())
 }
 
@@ -85,16 +69,16 @@ func (b *Board) overdue() int {
 	if b.trending == nil {
 		return 0
 	}
-	return b.trending.lapsed(b.trending.recency, b.clock)
+	return b.trending.lapsed(&b.trending.recency, b.clock)
 }
 
 // moveFaded takes up to limit of them out, and visits those that need not be hidden.
 func (b *Board) moveFaded(limit int, visit func(zset.ID)) {
 	t := b.trending
 	for range min(b.overdue(), limit) {
-		id := t.recency.EntryAt(0).ID
+		id := t.recency.At(0).ID
 		s, found := t.scoreOf(id)
-		t.remove(id)
+		b.removeTrending(id)
 		if found && t.takes(s.last, b.trusted) {
 			b.putFaded(&t.faded, s)
 		} else {
@@ -103,25 +87,18 @@ func (b *Board) moveFaded(limit int, visit func(zset.ID)) {
 	}
 }
 
-// moveAllFaded leaves their names to Maintain, because freeing a name changes an ID,
-// which a range that has just been read may hold.
-func (b *Board) moveAllFaded() {
-	var gone []zset.Entry
-	b.moveFaded(math.MaxInt, func(id zset.ID) { gone = append(gone, zset.Entry{ID: id}) })
-	if len(gone) > 0 {
-		b.depart(b.names.NewSet(zset.NoTies, gone...))
-	}
-}
+// moveFadedAside leaves their names to Maintain, since a view that has just been read may need them.
+func (b *Board) moveFadedAside(limit int) { b.moveFaded(limit, b.departOne) }
 
 // restartTrending makes way for the new score of a member that is not trending.
 func (b *Board) restartTrending(id zset.ID) {
 	t := b.trending
 	s, found := t.faded.get(id)
 	if found {
-		t.faded.remove(id)
+		b.removeFaded(&t.faded, id)
 	} else {
 		s, found = t.scoreOf(id)
-		t.remove(id)
+		b.removeTrending(id)
 	}
 	if !found || !t.takes(s.last, b.trusted) {
 		return
@@ -136,9 +113,9 @@ func (b *Board) restartTrending(id zset.ID) {
 
 // freeFaded frees up to limit hidden scores that have lapsed by the trusted time.
 func (b *Board) freeFaded(f *fadedSet, limit int) {
-	for range min(b.trending.lapsed(f.recency, b.trusted), limit) {
-		id := f.recency.EntryAt(0).ID
-		f.remove(id)
+	for range min(b.trending.lapsed(&f.recency, b.trusted), limit) {
+		id := f.recency.At(0).ID
+		b.removeFaded(f, id)
 		b.freeUnused(id)
 	}
 }
@@ -148,16 +125,16 @@ func (b *Board) freeFaded(f *fadedSet, limit int) {
 func (b *Board) redateTrending() {
 	t := b.trending
 	old, oldEpoch := fadedSet{t.scores, t.recency}, t.epoch
-	b.drop(t.next)
-	t.scores, t.next, t.recency = b.names.NewSet(b.def.setTies()), nil, b.names.NewSet(zset.NoTies)
+	t.next.Release()
+	t.scores, t.recency = zset.Shared{}, zset.Shared{}
 	t.epoch, t.fadesAt, t.isFadesAtExact = t.epochAt(b.clock), dawn, false
 	t.votesFrom, t.completeAt = min(t.votesFrom, b.clock), min(t.completeAt, b.clock+t.lifetime())
 
 	for _, f := range []*fadedSet{&t.earlier, &t.faded, &old} {
-		for f.recency != nil && f.recency.Len() > t.lapsed(f.recency, b.clock) {
-			id := f.recency.EntryAt(f.recency.Len() - 1).ID
+		for f.recency.Len() > t.lapsed(&f.recency, b.clock) {
+			id := f.recency.At(f.recency.Len() - 1).ID
 			s, found := f.get(id)
-			f.remove(id)
+			b.removeFaded(f, id)
 			epoch := t.fadeEpoch(s.last)
 			if f == &old {
 				epoch = oldEpoch
@@ -173,5 +150,6 @@ func (b *Board) redateTrending() {
 			}
 		}
 	}
-	b.drop(old.scores, old.recency)
+	old.scores.Release()
+	old.recency.Release()
 }

@@ -1,8 +1,11 @@
 package board
 
 import (
+	"encoding/binary"
+	"math"
+
 	"github.com/rankd/rankd/internal/base/codec"
-	"github.com/rankd/rankd/internal/value/zset"
+	"github.com/rankd/rankd/period"
 )
 
 // This file is all that the package knows of format 3. What it does not mention is
@@ -16,33 +19,77 @@ const (
 // DecodeFormat3 is [Decode] for a snapshot of format 3.
 func DecodeFormat3(d *codec.Decoder) (*Board, error) {
 	b := New()
-	b.decodeViews(d)
-	b.history.isUnknown = true
-	b.trusted, b.latest, b.alteredAt = b.clock, b.clock, b.clock
-	b.stamp, b.earliest, b.floor = d.Uint(), d.Int(), horizons{d.Int(), d.Int()}
-	b.magnitude, b.fractional = d.Float(), d.Bool()
-	d.Int() // the next roll-over
-
-	var sets []storedSet
-	ties := b.def.setTies()
-	for _, k := range b.storedBuckets() {
-		k.incomplete, sets = d.Bool(), append(sets, storedSet{&k.set, ties})
+	b.decodeViews(d, decodeFormat3Timeline)
+	r := b.editRare()
+	r.history.isUnknown = true
+	b.trusted, b.latest, r.alteredAt = b.clock, b.clock, b.clock
+	b.stamp, b.earliest, r.floor = d.Uint(), d.Int(), horizons{d.Int(), d.Int()}
+	b.magnitude = d.Float()
+	d.Bool() // whether any score is fractional
+	d.Int()  // the next roll-over
+	for s := range b.slots {
+		if isIncomplete := d.Bool(); isIncomplete {
+			b.open(s).setLacks(true, nil)
+		}
 	}
-	if t := b.trending; t != nil {
+	var others []storedSet
+	if t, ties := b.trending, b.def.setTies(); t != nil {
 		t.completeAt = d.Int()
-		sets = append(sets, storedSet{&t.scores, ties}, storedSet{&t.next, ties}, storedSet{&t.recency, zset.NoTies})
+		others = []storedSet{{set: &t.scores, ties: ties}, {set: &t.next, ties: ties}, {set: &t.recency}}
 	}
 	if d.Err != nil {
 		return nil, d.Err
 	}
-	return b, b.decodeItems(d, format3FirstEntry, sets)
+	return b, b.decodeItems(d, format3FirstEntry, others, b.decodeFormat3Item)
+}
+
+// decodeFormat3Timeline reads one that has a count of 0 for each unit that is not retained.
+func decodeFormat3Timeline(d *codec.Decoder, def *Definition) *timeline {
+	var grids []grid
+	for unit := range period.Year + 1 {
+		if s := (series{unit: unit}); def.retained(s) > 0 {
+			grids = append(grids, decodeGrid(d, retention{s, def.retained(s)}))
+		} else {
+			d.Below(1)
+		}
+	}
+	if d.Err != nil || len(grids) != len(def.retentions) {
+		d.Fail()
+		return nil
+	}
+	return shareTimeline(grids)
+}
+
+// decodeFormat3Item reads IDs and OFFs, which were whole pairs with times as doubles.
+func (b *Board) decodeFormat3Item(d *codec.Decoder, kind int) {
+	if kind != itemID && kind != itemOff {
+		b.decodeItem(d, kind)
+		return
+	}
+	b.needFormat3Key()
+	r := b.recent
+	if f, arrival := r.fingerprintOf(d.Bytes()), int64(d.Float()); kind == itemID {
+		r.ids = r.ids.add(f, struct{}{}, arrival)
+	} else {
+		r.offs = r.offs.add(f, int64(d.Float()), arrival)
+	}
+}
+
+// needFormat3Key makes a key of the nanosecond of the latest event and the sum of all values. A random one
+// would give a folder another digest each time it is read.
+func (b *Board) needFormat3Key() {
+	if b.recent == &noRecent {
+		b.recent = new(recent)
+		binary.LittleEndian.PutUint64(b.recent.key[:], b.stamp)
+		binary.LittleEndian.PutUint64(b.recent.key[8:], math.Float64bits(b.magnitude))
+	}
 }
 
 // ReplayFormat3 is [Board.Replay] for a journal of format 3, which needs no Time.
 func (b *Board) ReplayFormat3(journal []byte) error {
 	b.clock = b.recorded
 	err := b.replay(journal, b.decodeFormat3Operation)
-	b.history = settingHistory{isUnknown: true}
+	b.editRare().history = settingHistory{isUnknown: true}
 	return err
 }
 
@@ -52,11 +99,17 @@ func (b *Board) decodeFormat3Operation(d *codec.Decoder, op uint64) (apply func(
 		return b.decodeFormat3Clock(d)
 	case opDefine:
 		def := decodeDefinition(d)
-		line := decodeTimeline(d, &def)
+		line := decodeFormat3Timeline(d, def)
 		return func() { b.reshape(def, line) }
 	case format3Roll:
-		line := decodeTimeline(d, &b.def)
+		line := decodeFormat3Timeline(d, b.def)
 		return func() { b.roll(line) }
+	case opRemember:
+		member, id := d.Bytes(), d.Bytes()
+		return func() {
+			b.needFormat3Key()
+			b.rememberID(member, id)
+		}
 	case opVote: // after an opCount for each change of score
 		member, voter, at := d.Bytes(), d.Bytes(), d.Float()
 		return func() {
@@ -67,6 +120,7 @@ func (b *Board) decodeFormat3Operation(d *codec.Decoder, op uint64) (apply func(
 		member, voter, at := d.Bytes(), d.Bytes(), d.Int()
 		return func() {
 			b.setFormat3Voter(member, voter, 0, false)
+			b.needFormat3Key()
 			b.rememberOff(member, voter, at)
 		}
 	}
@@ -86,9 +140,9 @@ func (b *Board) decodeFormat3Clock(d *codec.Decoder) (apply func()) {
 	var line *timeline
 	if ahead := *d; ahead.Uint() == format3Roll {
 		d.Uint()
-		line = new(decodeTimeline(d, &b.def))
+		line = decodeFormat3Timeline(d, b.def)
 	}
-	if b.def.Views == nil {
+	if b.def == undefined {
 		d.Fail()
 	}
 	return func() { b.turnBack(now, line) }
@@ -108,8 +162,8 @@ func (b *Board) setFormat3Voter(member, voter []byte, score float64, on bool) {
 	}
 	voters.Add(voter, score)
 	at, in := int64(score), []address(nil)
-	for a := range b.takers(at) {
-		in = append(in, a)
+	for s := range b.takers(at) {
+		in = append(in, s.address)
 	}
 	if b.trending.takes(at, b.clock) {
 		in = append(in, trendingAddress)

@@ -53,11 +53,11 @@ func TestABoardOfFormat3AcceptsAnySettingsUntilItIsAltered(t *testing.T) {
 		t.Fatal(err)
 	}
 	b = reloaded(t, b)
-	if err := b.Satisfies(&wanted); err != nil {
+	if err := b.Satisfies(wanted); err != nil {
 		t.Errorf("before it is altered: %v", err)
 	}
 	alter("LATE 1d")(b)
-	if b.Satisfies(&wanted) == nil {
+	if b.Satisfies(wanted) == nil {
 		t.Error("once altered, it accepts a DEDUP that it has never had")
 	}
 }

@@ -3,78 +3,98 @@ package board
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/rankd/rankd/internal/value/zset"
-	"github.com/rankd/rankd/period"
 )
 
 // What has lapsed by the clock but not by the trusted time is hidden. It is moved aside
 // or left where it is, and never copied:
 //
-//   - A bucket moves from its track to Board.hidden.
-//   - An ID or an OFF stays in its set, below the horizon.
+//   - A bucket moves from its track to the hidden ones.
+//   - An ID or an OFF stays in its memory, below the horizon.
 //   - A trending score moves to a fadedSet; see faded.go.
 //   - The extra of a member that is in no view stays with its name. If the member
 //     returns, that extra becomes a former life of the new one.
 
+// A hiddenBucket has left its track.
+type hiddenBucket struct {
+	series
+	bucket
+	expiry int64 // when it has lapsed
+}
+
 // trust raises the trusted time, and lets go of the buckets that it has passed.
 func (b *Board) trust(trusted int64) {
 	b.trusted = max(b.trusted, trusted)
-	for unit, t := range b.hidden {
-		for _, k := range t {
-			if k.expiry <= b.trusted {
-				b.depart(k.set)
-			}
-		}
-		b.hidden[unit] = slices.DeleteFunc(t, func(k bucket) bool { return k.expiry <= b.trusted })
+	if len(b.rare.hidden) == 0 {
+		return
 	}
+	b.rare.hidden = slices.DeleteFunc(b.rare.hidden, func(k hiddenBucket) bool {
+		if k.expiry <= b.trusted {
+			b.depart(k.set)
+		}
+		return k.expiry <= b.trusted
+	})
 }
 
 // expiry returns when a period that ends at an instant leaves its track.
-func (b *Board) expiry(unit period.Unit, end int64) int64 {
-	retained := b.def.retained(unit)
+func (b *Board) expiry(s series, end int64) int64 {
+	retained := b.def.retained(s)
 	if retained == 0 {
 		return dawn
 	}
-	c := b.calendar(&b.def)
-	return max(end, c.Add(c.At(unit, time.UnixMilli(end)), retained-1).Start.UnixMilli())
+	c := b.calendar(b.def)
+	return max(end, c.Add(c.At(s.unit, time.UnixMilli(end)), retained-1).Start.UnixMilli())
 }
 
 // hide takes a bucket that has left its track.
-func (b *Board) hide(unit period.Unit, k bucket) {
-	if k.len() > 0 || k.incomplete {
-		k.expiry = b.expiry(unit, k.end)
+func (b *Board) hide(s series, k bucket) {
+	h := hiddenBucket{series: s, bucket: k}
+	if k.set.Len() > 0 || k.isIncomplete() {
+		h.expiry = b.expiry(s, k.end)
 	}
-	if k.expiry <= b.trusted {
+	if h.expiry <= b.trusted {
 		b.depart(k.set)
 		return
 	}
 	// A larger KEEP may have made a second bucket for the period, which goes behind the first.
-	t := b.hidden[unit]
-	b.hidden[unit] = slices.Insert(t, t.index(k.end), k)
-	b.freeAt = min(b.freeAt, k.expiry)
+	hidden := b.rare.hidden
+	i := sort.Search(len(hidden), func(i int) bool {
+		return cmp.Or(hidden[i].series.compare(s), cmp.Compare(hidden[i].end, k.end)) > 0
+	})
+	b.editRare().hidden = slices.Insert(hidden, i, h)
+	b.freeAt = min(b.freeAt, h.expiry)
+}
+
+// hiddenAt returns the first hidden bucket of a series that holds an instant, or nil.
+func (b *Board) hiddenAt(s series, at int64) *bucket {
+	for i := range b.rare.hidden {
+		if k := &b.rare.hidden[i]; k.holds(at) && k.series == s {
+			return &k.bucket
+		}
+	}
+	return nil
 }
 
 // discard takes a bucket that the user has removed from its track. Should its time come
 // back, it is empty and incomplete.
-func (b *Board) discard(unit period.Unit, k bucket) {
+func (b *Board) discard(s series, k bucket) {
+	empty := bucket{interval: k.interval}
+	empty.setLacks(k.isIncomplete() || k.set.Len() > 0, []interval{k.interval})
 	b.depart(k.set)
-	b.hide(unit, bucket{start: k.start, end: k.end, incomplete: k.incomplete || k.len() > 0, gaps: []interval{{k.start, k.end}}})
+	b.hide(s, empty)
 }
 
 // trimHidden makes the hidden part follow a new definition.
 func (b *Board) trimHidden() {
-	for unit, t := range b.hidden {
-		for i := range t {
-			t[i].expiry = min(t[i].expiry, b.expiry(period.Unit(unit), t[i].end))
-		}
+	for i := range b.rare.hidden {
+		k := &b.rare.hidden[i]
+		k.expiry = min(k.expiry, b.expiry(k.series, k.end))
 	}
 	b.trust(b.trusted)
-	if b.returned == nil {
-		return
-	}
-	for _, e := range slices.Collect(b.returned.Entries) {
+	for _, e := range slices.Collect(b.rare.returned.All) {
 		former, until := b.editExtra(e.ID).exceptions().former, b.hiddenUntil(e.ID)
 		for i := range former {
 			former[i].until = min(former[i].until, until)
@@ -83,46 +103,51 @@ func (b *Board) trimHidden() {
 	}
 }
 
-// unhide puts the hidden buckets that are live by the clock back in their track, which
-// may then have holes.
-func (b *Board) unhide(unit period.Unit) {
-	isLive := func(k bucket) bool { return k.expiry > b.clock }
-	live := slices.DeleteFunc(slices.Clone(b.hidden[unit]), func(k bucket) bool { return !isLive(k) })
-	b.hidden[unit] = slices.DeleteFunc(b.hidden[unit], isLive)
-	live = append(live, b.tracks[unit]...)
+// unhide returns a bucket for each period of a grid, and the hidden ones that are live by the clock,
+// which may leave holes.
+func (b *Board) unhide(n int) (t track) {
+	var live track
+	g := &b.line.grids[n]
+	b.editRare().hidden = slices.DeleteFunc(b.rare.hidden, func(k hiddenBucket) bool {
+		isLive := k.series == g.series && k.expiry > b.clock
+		if isLive {
+			live = append(live, k.bucket)
+		}
+		return isLive
+	})
+	for _, bounds := range g.periods {
+		k := *b.bucketIn(b.periodSlot(n, bounds))
+		k.interval = bounds
+		live = append(live, k)
+	}
 	slices.SortStableFunc(live, func(k, other bucket) int { return cmp.Compare(k.start, other.start) })
-
-	var t track
 	for _, k := range live {
-		k.expiry = 0
 		if len(t) == 0 || t[len(t)-1].end <= k.start {
 			t = append(t, k)
 		} else {
 			b.absorb(&t[len(t)-1], k)
 		}
 	}
-	b.tracks[unit] = t
+	return t
 }
 
 // absorb joins two buckets of one period. The second may have been filled with the
 // same events, so it only adds the members that the first lacks.
 func (b *Board) absorb(first *bucket, second bucket) {
-	for e := range (track{second}).all {
-		if !first.has(e.ID) {
-			b.setOf(first).Put(e)
+	for e := range second.set.All {
+		if !first.set.Has(e.ID) {
+			b.ranked().Put(&first.set, e)
 		}
 	}
-	b.drop(second.set)
+	second.set.Release()
 }
 
 // hiddenUntil returns when the last of a member's hidden entries lapses.
 func (b *Board) hiddenUntil(id zset.ID) int64 {
 	until := b.trending.keepsUntil(id)
-	for _, t := range b.hidden {
-		for i := range slices.Backward(t) {
-			if t[i].expiry > until && t[i].has(id) {
-				until = t[i].expiry
-			}
+	for i := len(b.rare.hidden) - 1; i >= 0; i-- {
+		if k := &b.rare.hidden[i]; k.expiry > until && k.set.Has(id) {
+			until = k.expiry
 		}
 	}
 	return until
@@ -156,10 +181,8 @@ func (b *Board) startAfresh(id zset.ID) {
 
 // trimFormer frees a member's former lives that have lapsed, and schedules the next.
 func (b *Board) trimFormer(id zset.ID) {
-	if b.returned == nil {
-		b.returned = b.names.NewSet(zset.NoTies)
-	}
-	b.returned.Delete(id)
+	returned := &b.editRare().returned
+	b.untied().Delete(returned, id)
 	if len(b.extraOf(id).exceptions().former) == 0 {
 		return
 	}
@@ -167,7 +190,7 @@ func (b *Board) trimFormer(id zset.ID) {
 	e.former = slices.DeleteFunc(e.former, func(l formerLife) bool { return l.until <= b.trusted })
 	if len(e.former) > 0 {
 		next := slices.MinFunc(e.former, func(l, other formerLife) int { return cmp.Compare(l.until, other.until) }).until
-		b.returned.Put(zset.Entry{ID: id, Score: float64(next)})
+		b.untied().Put(returned, zset.Entry{ID: id, Score: float64(next)})
 		b.freeAt = min(b.freeAt, next)
 	}
 }

@@ -1,7 +1,11 @@
 package board
 
 import (
+	"math"
+	"sync"
+
 	"github.com/rankd/rankd/internal/base/codec"
+	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // Every change to a board is one of these operations; see operations.go. Their
@@ -19,44 +23,68 @@ const (
 	opRemember
 	opVote
 	opUnvote
-	opPlace
+	opPlace // only in format 3
+	opKey
+	opReplace
 )
 
-// TakeJournal returns the operations since it was last called. They are valid
-// until the next change.
-func (b *Board) TakeJournal() []byte {
-	journal := b.journal.Buffer
-	b.journal.Buffer = journal[:0]
-	if cap(journal) > 1<<10 {
-		b.journal.Buffer = nil
+// journals spare each of a million boards a buffer of its own.
+var journals = sync.Pool{New: func() any { return new(codec.Encoder) }}
+
+// FlushJournal passes on the operations since it was last called, if there are any, and
+// reports whether there were. They are valid until use returns.
+func (b *Board) FlushJournal(use func(journal []byte)) bool {
+	const largestKept = 64 << 10
+	e := b.journal
+	if e == nil {
+		return false
 	}
-	return journal
+	b.journal = nil
+	use(e.Buffer)
+	if cap(e.Buffer) <= largestKept {
+		e.Buffer = e.Buffer[:0]
+		journals.Put(e)
+	}
+	return true
+}
+
+func (b *Board) begin(op uint64) *codec.Encoder {
+	if b.journal == nil {
+		b.journal = journals.Get().(*codec.Encoder)
+	}
+	b.journal.Uint(op)
+	return b.journal
 }
 
 // noteClock makes the present of the command the recorded clock.
 func (b *Board) noteClock() {
 	if b.recorded != b.clock {
 		b.recorded = b.clock
-		b.journal.Uint(opClock)
-		b.journal.Int(b.clock)
+		b.begin(opClock).Int(b.clock)
 	}
 }
 
 // note starts an operation in the journal, with the fields that are strings.
 func (b *Board) note(op uint64, texts ...[]byte) *codec.Encoder {
 	b.noteClock()
-	b.journal.Uint(op)
+	journal := b.begin(op)
 	for _, text := range texts {
-		b.journal.Bytes(text)
+		journal.Bytes(text)
 	}
-	return &b.journal
+	return journal
 }
 
 // Replay catches up with t, and then repeats the operations of a journal that was made
-// under it. The board may be one from [New].
-func (b *Board) Replay(t *Time, journal []byte) error {
+// under it. The board may be one from [New]. If the journal is that of [Board.Replace], sets are
+// its source and its order, if any.
+func (b *Board) Replay(t *Time, journal []byte, sets ...*zset.Set) error {
 	b.CatchUp(t)
-	return b.replay(journal, b.decodeOperation)
+	return b.replay(journal, func(d *codec.Decoder, op uint64) func() {
+		if op == opReplace {
+			return b.decodeReplace(d, sets)
+		}
+		return b.decodeOperation(d, op)
+	})
 }
 
 // An operationDecoder reads the fields of an operation, and returns what applies it.
@@ -66,7 +94,7 @@ func (b *Board) replay(journal []byte, decode operationDecoder) error {
 	d := codec.NewDecoder(journal)
 	for d.More() {
 		op := d.Uint()
-		if op > opDefine && b.def.Views == nil {
+		if op > opDefine && b.def == undefined {
 			d.Fail()
 			break
 		}
@@ -75,8 +103,8 @@ func (b *Board) replay(journal []byte, decode operationDecoder) error {
 			apply()
 		}
 	}
-	b.TakeJournal()
-	if b.def.Views == nil {
+	b.FlushJournal(func([]byte) {})
+	if b.def == undefined {
 		d.Fail()
 	}
 	return d.Err
@@ -97,11 +125,11 @@ func (b *Board) decodeOperation(d *codec.Decoder, op uint64) (apply func()) {
 		member, value, at, precedence := d.Bytes(), decodeScore(d), b.decodePast(d), d.Uint()
 		return func() { b.count(member, value, at, precedence+stampAt(at)) }
 	case opCorrect, opPlace:
-		member, a, score, precedence := d.Bytes(), b.decodeBucket(d), decodeScore(d), d.Uint()
-		return func() { b.correct(op, member, a, score, precedence) }
+		member, s, score, precedence := d.Bytes(), b.decodeSlot(d), decodeScore(d), d.Uint()
+		return func() { b.correct(op, member, s, score, precedence) }
 	case opRemove:
-		member, a := d.Bytes(), b.decodeBucket(d)
-		return func() { b.remove(member, a) }
+		member, s := d.Bytes(), b.decodeSlot(d)
+		return func() { b.remove(member, s) }
 	case opErase:
 		member := d.Bytes()
 		return func() { b.erase(member) }
@@ -111,16 +139,32 @@ func (b *Board) decodeOperation(d *codec.Decoder, op uint64) (apply func()) {
 	case opMeta:
 		member, meta := d.Bytes(), d.Bytes()
 		return func() { b.setMeta(member, meta) }
+	case opKey:
+		key := hashKey(decodeFixed(d, len(hashKey{})))
+		return func() { b.setKey(key) }
 	case opRemember:
-		member, id := d.Bytes(), d.Bytes()
-		return func() { b.remember(member, id) }
+		id := b.decodeFingerprint(d)
+		return func() { b.remember(id) }
 	case opVote:
 		member, voter, at, stamp := d.Bytes(), d.Bytes(), b.decodePast(d), d.Uint()
 		return func() { b.vote(member, voter, at, stamp+stampAt(at)) }
 	case opUnvote:
 		member, voter, at := d.Bytes(), d.Bytes(), d.Int()
+		b.requireKey(d)
 		return func() { b.unvote(member, voter, at) }
 	}
 	d.Fail()
 	return nil
+}
+
+func (b *Board) decodeReplace(d *codec.Decoder, sets []*zset.Set) (apply func()) {
+	s, precedence := b.decodeSlot(d), d.Uint()
+	if len(sets) == 0 || sets[0].CountThrough(MaxScore)-sets[0].CountBelow(-MaxScore) < sets[0].Len() {
+		d.Fail()
+	}
+	return func() {
+		r := b.newReplacement(s, sets, precedence)
+		b.advance(r, math.MaxInt)
+		b.replace(r)
+	}
 }

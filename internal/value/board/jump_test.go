@@ -174,7 +174,7 @@ func TestAnErasedMemberLeavesTheHiddenPartOfASnapshot(t *testing.T) {
 	if b.Erase([]byte("today")) {
 		t.Error("a hidden member was found")
 	}
-	if data := encoded(b); bytes.Count(data, []byte("today")) != 1 { // in the pair with its ID
+	if data := encoded(b); bytes.Contains(data, []byte("today")) {
 		t.Errorf("the snapshot is %q", data)
 	}
 }
@@ -186,8 +186,8 @@ func TestShrinkingFreesMemoryDuringAJump(t *testing.T) {
 	hidden := b.HiddenSize()
 	alter("PERIOD day KEEP 0 DEDUP 1h")(b)
 	maintainFully(b, b.clock)
-	if b.Len() != 1 || b.ids.Len() != 0 || b.HiddenSize() == 0 || b.HiddenSize() >= hidden {
-		t.Errorf("%d names and %d IDs are left, and %d of %d hidden bytes", b.Len(), b.ids.Len(), b.HiddenSize(), hidden)
+	if b.Len() != 1 || b.recent.ids.len() != 0 || b.HiddenSize() == 0 || b.HiddenSize() >= hidden {
+		t.Errorf("%d names and %d IDs are left, and %d of %d hidden bytes", b.Len(), b.recent.ids.len(), b.HiddenSize(), hidden)
 	}
 }
 

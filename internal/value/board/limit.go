@@ -1,9 +1,9 @@
 package board
 
 import (
+	"cmp"
 	"errors"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/rankd/rankd/internal/value/zset"
@@ -51,12 +51,12 @@ func (b *Board) checkEvent(member []byte, value float64, at int64) error {
 	if !atRisk {
 		return nil
 	}
-	for a, k := range b.takers(at) {
-		old, _ := k.get(id)
+	for s := range b.takers(at) {
+		old, _ := b.bucketIn(s).set.Get(id)
 		if overflows(old.Score, value) {
 			return errOverflow
 		}
-		if err := b.checkWindows(a, id, math.Abs(old.Score+value)-math.Abs(old.Score)); err != nil {
+		if err := b.checkWindows(s.address, id, math.Abs(old.Score+value)-math.Abs(old.Score)); err != nil {
 			return err
 		}
 	}
@@ -69,13 +69,13 @@ func (b *Board) checkEvent(member []byte, value float64, at int64) error {
 }
 
 // checkCorrection is checkEvent for setting a score in one bucket.
-func (b *Board) checkCorrection(member []byte, a address, score float64) error {
+func (b *Board) checkCorrection(member []byte, s slot, score float64) error {
 	id, atRisk := b.atRisk(member, score)
 	if !atRisk {
 		return nil
 	}
-	old, _ := b.bucketAt(a).get(id)
-	return b.checkWindows(a, id, math.Abs(score)-math.Abs(old.Score))
+	old, _ := b.bucketIn(s).set.Get(id)
+	return b.checkWindows(s.address, id, math.Abs(score)-math.Abs(old.Score))
 }
 
 // checkMovedVote is checkEvent for the two events of a vote that moves to a time.
@@ -83,8 +83,8 @@ func (b *Board) checkCorrection(member []byte, a address, score float64) error {
 func (b *Board) checkMovedVote(member []byte, to int64) error {
 	growth := 2 * math.Abs(b.def.VoteWeight)
 	if id, atRisk := b.atRisk(member, growth); atRisk {
-		for a := range b.takers(to) {
-			if err := b.checkWindows(a, id, growth); err != nil {
+		for s := range b.takers(to) {
+			if err := b.checkWindows(s.address, id, growth); err != nil {
 				return err
 			}
 		}
@@ -98,10 +98,13 @@ func (b *Board) checkWindows(a address, id zset.ID, growth float64) error {
 	if growth <= 0 {
 		return nil
 	}
-	for w, f := range b.over(a).folds {
+	for f := range b.folds {
+		if !f.isWindow() || !f.covers(a) {
+			continue
+		}
 		total := growth
-		for _, k := range b.tracks[w.unit].since(f.from) {
-			e, _ := k.get(id)
+		for _, k := range b.bucketsIn(f.run) {
+			e, _ := k.set.Get(id)
 			if overflows(total, math.Abs(e.Score)) {
 				return errMergeOverflow
 			}
@@ -132,47 +135,50 @@ func (b *Board) CheckRange(s *Selection) error {
 	if !s.isRange {
 		return nil
 	}
-	return b.checkMerge(b.bucketsOf(s))
+	return b.checkMerge(b.bucketsIn(b.runOf(s)))
 }
 
 // checkReshape returns an error if a bucket or a window that reshape would fill
 // could pass the limit.
-func (b *Board) checkReshape(def Definition) error {
+func (b *Board) checkReshape(def *Definition) (err error) {
 	if !b.mayOverflow(0) {
 		return nil
 	}
+	line := b.timelineFor(def, b.line)
+	b.eachNewSlot(def, line, func(_ address, bounds interval) {
+		source, _ := b.sourceFor(bounds)
+		err = cmp.Or(err, b.checkMerge(b.bucketsIn(source)))
+	})
 	trial := b.Clone()
 	defer trial.Release()
-	trial.reshape(def, b.timelineFor(&def))
-	for a, k := range trial.buckets {
-		if old := b.bucketAt(a); old == nil || old.start != k.start || old.end != k.end {
-			_, source, _ := b.sourceFor(k.start, k.end)
-			if err := b.checkMerge(source); err != nil {
-				return err
-			}
+	trial.reshape(def, line)
+	for _, v := range def.Views {
+		if v.kind == rollingView && !b.def.has(v.shape) {
+			err = cmp.Or(err, trial.checkMerge(trial.bucketsIn(trial.window(v.shape).now.run)))
 		}
 	}
-	for _, w := range trial.windows {
-		if err := trial.checkMerge(trial.tracks[w.unit].last(w.length)); err != nil && !b.def.has(w.shape) {
-			return err
-		}
-	}
-	return nil
+	return err
 }
 
 // checkTurnBack returns an error if a period or a window could pass the limit once the
 // clock has gone back to now.
 func (b *Board) checkTurnBack(now int64) error {
-	calendar := b.calendar(&b.def)
-	for unit := range units {
+	calendar := b.calendar(b.def)
+	for _, g := range b.line.grids {
 		merged := 1
 		for _, w := range b.windows {
-			if w.unit == unit {
+			if w.now.series == g.series {
 				merged = max(merged, w.length)
 			}
 		}
-		from := calendar.Add(calendar.At(unit, time.UnixMilli(now)), 1-merged).Start.UnixMilli()
-		if err := b.checkMerge(slices.Concat(b.hidden[unit].since(from), b.tracks[unit].since(from))); err != nil {
+		from := calendar.Add(calendar.At(g.unit, time.UnixMilli(now)), 1-merged).Start.UnixMilli()
+		var buckets track
+		for _, k := range b.rare.hidden {
+			if k.series == g.series && k.end > from {
+				buckets = append(buckets, k.bucket)
+			}
+		}
+		if err := b.checkMerge(append(buckets, b.bucketsIn(run{g.series, interval{from, forever}})...)); err != nil {
 			return err
 		}
 	}

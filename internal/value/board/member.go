@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 
+	"github.com/rankd/rankd/internal/base/dict"
 	"github.com/rankd/rankd/internal/value/zset"
 )
 
@@ -20,13 +21,29 @@ type extra struct {
 type owner struct{ _ byte } // not empty, so that each has its own address
 
 func (b *Board) extraOf(id zset.ID) *extra {
-	if !b.extras.Has(id) {
+	if b.extras == nil || !b.extras.Has(id) {
 		return nil
 	}
 	return *b.extras.At(id)
 }
 
+// withExtras yields the members that have one.
+func (b *Board) withExtras(yield func(zset.ID) bool) {
+	if b.extras == nil {
+		return
+	}
+	for id := range b.names.All {
+		if b.extraOf(id) != nil && !yield(id) {
+			return
+		}
+	}
+}
+
 func (b *Board) editExtra(id zset.ID) *extra {
+	b.touch(id, address{})
+	if b.extras == nil {
+		b.extras, b.owner = new(dict.MakeColumn[*extra]()), new(owner)
+	}
 	old := b.extraOf(id)
 	if old != nil && old.owner == b.owner {
 		return old
@@ -82,7 +99,7 @@ func (b *Board) setExtra(id zset.ID, x *extra) {
 // isPresent reports whether a member is in any view.
 func (b *Board) isPresent(id zset.ID) bool {
 	for _, k := range b.buckets {
-		if k.has(id) {
+		if k.set.Has(id) {
 			return true
 		}
 	}
@@ -117,30 +134,56 @@ func (b *Board) SetMeta(member, meta []byte) bool {
 	return true
 }
 
-// enter returns the ID of a member that is about to get an entry. If it had left,
-// it starts afresh, whether or not its memory has been freed yet.
+// enter returns the ID of a member that is about to get an entry.
 func (b *Board) enter(member []byte) zset.ID {
 	id, _ := b.names.Add(member)
-	if b.extraOf(id) != nil && !b.isPresent(id) {
-		b.startAfresh(id)
-	}
+	b.readmit(id)
 	return id
 }
 
-// forget takes a member out of every view, and frees its name. That changes the ID
-// of another.
+// readmit has a member that had left start afresh, whether or not its memory has been freed yet.
+func (b *Board) readmit(id zset.ID) {
+	if b.extraOf(id) != nil && !b.isPresent(id) {
+		b.startAfresh(id)
+	}
+}
+
+// forget frees all that is left of a member that is in no bucket.
 func (b *Board) forget(id zset.ID) {
-	last := b.names.Forget(id)
-	b.setExtra(id, b.extraOf(last))
-	b.extras.Truncate(last)
+	for _, s := range b.trending.sets() {
+		b.ranked().Delete(s, id)
+	}
+	for f := range b.folds {
+		if f.isPending {
+			b.refold(f, id)
+		} else {
+			b.ranked().Delete(&f.set, id)
+		}
+	}
+	b.untied().Delete(&b.rare.returned, id)
+	b.setExtra(id, nil)
+	if b.isPinned() {
+		b.departOne(id)
+		return
+	}
+	b.setFractional(id, false)
+	freed := b.names.Forget(id)
+	if freed != dict.None && b.extras != nil {
+		b.extras.Truncate(freed)
+	}
+	if b.names.Len() == 0 {
+		b.extras = nil
+	}
 }
 
 // freeUnused frees what a member no longer needs now that it has left a view, which may
 // be everything.
 func (b *Board) freeUnused(id zset.ID) {
-	if b.isKept(id) {
+	switch {
+	case !b.names.Has(id):
+	case b.isKept(id):
 		b.trimExceptions(id)
-	} else {
+	default:
 		b.forget(id)
 	}
 }

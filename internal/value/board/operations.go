@@ -6,16 +6,15 @@ import (
 	"math"
 
 	"github.com/rankd/rankd/internal/value/zset"
-	"github.com/rankd/rankd/period"
 )
 
 // Each operation notes itself in the journal and then makes its change. None checks
 // anything, so replay does just what was done the first time: it runs the same code,
 // and throws away what that notes.
 
-func (b *Board) define(def Definition) {
+func (b *Board) define(def *Definition) {
 	def.encode(b.note(opDefine))
-	b.reshape(def, b.timelineFor(&def))
+	b.reshape(def, b.timelineFor(def, b.line))
 }
 
 func (b *Board) rewind(now int64) {
@@ -23,23 +22,19 @@ func (b *Board) rewind(now int64) {
 	b.turnBack(now, nil)
 }
 
-// takers yields the buckets that take an event of this time.
-func (b *Board) takers(at int64) iter.Seq2[address, *bucket] {
-	return b.holders(at, b.horizons().finalBy)
-}
+// takers yields the periods and spans that take an event of this time.
+func (b *Board) takers(at int64) iter.Seq[slot] { return b.holders(at, b.horizons().finalBy) }
 
-// holders yields the buckets that hold a time, except those that end by final.
-func (b *Board) holders(at, final int64) iter.Seq2[address, *bucket] {
-	return func(yield func(address, *bucket) bool) {
-		for i := range b.spans {
-			if s := &b.spans[i]; s.holds(at) && s.end > final && !yield(address{span: s.name}, &s.bucket) {
+// holders yields those that hold a time, except those that end by final.
+func (b *Board) holders(at, final int64) iter.Seq[slot] {
+	return func(yield func(slot) bool) {
+		for n := range b.spans {
+			if s := &b.spans[n]; s.holds(at) && s.end > final && !yield(b.spanSlot(n)) {
 				return
 			}
 		}
-		for unit, t := range b.tracks {
-			t = t.since(at)
-			if len(t) > 0 && t[0].holds(at) && t[0].end > final &&
-				!yield(address{unit: period.Unit(unit), start: t[0].start}, &t[0]) {
+		for n := range b.line.grids {
+			if bounds, found := b.line.grids[n].holding(at); found && bounds.end > final && !yield(b.periodSlot(n, bounds)) {
 				return
 			}
 		}
@@ -50,19 +45,19 @@ func (b *Board) holders(at, final int64) iter.Seq2[address, *bucket] {
 func (b *Board) account(value float64, at int64) {
 	b.earliest, b.latest = min(b.earliest, at), max(b.latest, at)
 	b.magnitude += math.Abs(value)
-	b.fractional = b.fractional || value != math.Trunc(value)
+}
+
+// noteScore comes before an entry is put in a bucket, or added to one.
+func (b *Board) noteScore(e zset.Entry) {
+	if e.Score != math.Trunc(e.Score) && b.def.Mode == Sum {
+		b.setFractional(e.ID, true)
+	}
 }
 
 func (b *Board) advanceStamp(precedence uint64) {
 	if b.def.Ties != ByTiebreak {
 		b.stamp = max(b.stamp, precedence)
 	}
-}
-
-// addsInAnyOrder reports whether a window can take an event by itself, and still
-// equal the fold of its buckets to the last bit.
-func (b *Board) addsInAnyOrder() bool {
-	return b.def.Mode != Sum || !b.fractional && b.magnitude < MaxScore
 }
 
 func (b *Board) count(member []byte, value float64, at int64, precedence uint64) {
@@ -72,8 +67,8 @@ func (b *Board) count(member []byte, value float64, at int64, precedence uint64)
 	journal.Uint(precedence - stampAt(at)) // which is short for a stamp
 
 	e := b.newEntry(b.enter(member), value, at, precedence)
-	for a, k := range b.takers(at) {
-		b.countIn(a, k, e)
+	for s := range b.takers(at) {
+		b.countIn(s, e)
 	}
 	if b.trending.takes(at, b.clock) {
 		b.countTrending(e, at)
@@ -84,65 +79,82 @@ func (b *Board) count(member []byte, value float64, at int64, precedence uint64)
 func (b *Board) newEntry(id zset.ID, value float64, at int64, precedence uint64) zset.Entry {
 	b.account(value, at)
 	b.advanceStamp(precedence)
-	return zset.Entry{ID: id, Score: value, Tie: b.def.tie(precedence)}
+	e := zset.Entry{ID: id, Score: value, Tie: b.def.tie(precedence)}
+	b.noteScore(e)
+	return e
 }
 
-// countIn counts an event in one bucket, and in the windows over it.
-func (b *Board) countIn(a address, k *bucket, e zset.Entry) {
-	b.edit(a, k).Merge(e, b.def.combine)
-	for w, f := range b.over(a).folds {
-		if b.addsInAnyOrder() {
-			f.set.Merge(e, b.def.combine)
-		} else {
-			b.refold(w, f, e.ID)
+// countIn counts an event in one bucket, and in the folds over it.
+func (b *Board) countIn(s slot, e zset.Entry) {
+	k := b.open(s)
+	b.ranked().Merge(&k.set, e, b.def.combine)
+	b.noteWrite(k)
+	b.touch(e.ID, s.address)
+	for f := range b.folds {
+		if f.covers(s.address) {
+			b.foldEvent(f, e)
 		}
 	}
 }
 
 // correct sets a score. With opCorrect, precedence is only for a member that is new
 // to the bucket; with opPlace it is for any.
-func (b *Board) correct(op uint64, member []byte, a address, score float64, precedence uint64) {
+func (b *Board) correct(op uint64, member []byte, s slot, score float64, precedence uint64) {
 	journal := b.note(op, member)
-	a.encode(journal)
+	s.address.encode(journal)
 	journal.Float(score)
 	journal.Uint(precedence)
 
-	k := b.bucketAt(a)
-	b.account(score, min(k.end-1, b.clock))
-	if k.holds(b.clock) {
+	b.account(score, min(s.bounds.end-1, b.clock))
+	if s.bounds.holds(b.clock) {
 		b.advanceStamp(precedence)
 	}
 	e := zset.Entry{ID: b.enter(member), Score: score, Tie: b.def.tie(precedence)}
-	b.edit(a, k).Merge(e, func(old, e zset.Entry) zset.Entry {
+	b.noteScore(e)
+	b.ranked().Merge(&b.open(s).set, e, func(old, e zset.Entry) zset.Entry {
 		if op == opCorrect {
 			e.Tie = old.Tie
 		}
 		return e
 	})
-	b.followCorrection(e.ID, a, k)
+	b.followCorrection(e.ID, s)
 }
 
-func (b *Board) remove(member []byte, a address) {
-	a.encode(b.note(opRemove, member))
-	k := b.bucketAt(a)
-	if id, found := b.names.Find(member); found && k.has(id) {
-		k.set.Delete(id)
-		b.followCorrection(id, a, k)
-		b.freeUnused(id)
+func (b *Board) remove(member []byte, s slot) {
+	s.address.encode(b.note(opRemove, member))
+	if e, found := b.entryIn(&b.bucketIn(s).set, member); found {
+		b.ranked().Delete(&b.open(s).set, e.ID)
+		b.followCorrection(e.ID, s)
+		b.touch(e.ID, address{})
+		b.freeUnused(e.ID)
 	}
 }
 
-// followCorrection brings windows and votes in line with a member's new state in a bucket.
-func (b *Board) followCorrection(id zset.ID, a address, k *bucket) {
-	for w, f := range b.over(a).folds {
-		b.refold(w, f, id)
+// followCorrection brings folds and votes in line with a member's new state in a bucket.
+func (b *Board) followCorrection(id zset.ID, s slot) {
+	b.noteWrite(b.bucketIn(s))
+	b.touch(id, s.address)
+	for f := range b.folds {
+		if f.covers(s.address) {
+			b.refold(f, id)
+		}
 	}
-	b.voidVotes(id, a, k)
+	b.voidVotes(id, s)
 }
 
 func (b *Board) erase(member []byte) {
 	b.note(opErase, member)
 	if id, found := b.names.Find(member); found {
+		for s, k := range b.buckets {
+			wasThere := b.ranked().Delete(&k.set, id)
+			if wasThere {
+				b.noteWrite(k)
+				b.touch(id, s.address)
+			}
+		}
+		for i := range b.rare.hidden {
+			b.ranked().Delete(&b.rare.hidden[i].set, id)
+		}
 		b.forget(id)
 	}
 	if b.trending != nil {
@@ -152,11 +164,12 @@ func (b *Board) erase(member []byte) {
 
 func (b *Board) ban(member []byte, on bool) {
 	b.note(opBan, member).Bool(on)
-	if on {
-		b.banned.Add(member)
+	if banned := &b.editRare().banned; on {
+		banned.Add(member)
 	} else {
-		b.banned.Remove(member)
+		banned.Remove(member)
 	}
+	b.abandonReplacements()
 }
 
 func (b *Board) setMeta(member, meta []byte) {
@@ -173,9 +186,16 @@ func (b *Board) setMeta(member, meta []byte) {
 	}
 }
 
-func (b *Board) remember(member, id []byte) {
-	b.note(opRemember, member, id)
-	b.memorize(b.ids, appendPair(nil, member, id))
+func (b *Board) setKey(key hashKey) {
+	b.note(opKey, key[:])
+	b.recent = &recent{key: key}
+}
+
+// remember needs a key.
+func (b *Board) remember(id fingerprint) {
+	b.note(opRemember, id[:])
+	b.recent.ids = b.recent.ids.add(id, struct{}{}, b.clock)
+	b.schedulePair(b.clock)
 }
 
 func (b *Board) vote(member, voter []byte, at int64, stamp uint64) {
@@ -188,6 +208,7 @@ func (b *Board) vote(member, voter []byte, at int64, stamp uint64) {
 	b.forgetOff(member, voter)
 }
 
+// unvote needs a key.
 func (b *Board) unvote(member, voter []byte, at int64) {
 	b.note(opUnvote, member, voter).Int(at)
 	if id, found := b.names.Find(member); found {

@@ -25,9 +25,9 @@ type parser struct {
 }
 
 // Parse reads the arguments of RANK.CREATE that follow the board's name.
-func Parse(words []string) (Definition, error) { return parse(words, false) }
+func Parse(words []string) (*Definition, error) { return parse(words, false) }
 
-func parse(words []string, isStored bool) (Definition, error) {
+func parse(words []string, isStored bool) (*Definition, error) {
 	p := parser{
 		words: words, isStored: isStored,
 		Calendar:   period.Calendar{Zone: time.UTC, WeekStart: time.Monday},
@@ -37,17 +37,17 @@ func parse(words []string, isStored bool) (Definition, error) {
 }
 
 // Altered returns the definition after the arguments of RANK.ALTER.
-func (d *Definition) Altered(words []string) (Definition, error) {
+func (d *Definition) Altered(words []string) (*Definition, error) {
 	p := parser{words: words, Definition: *d, altering: true}
 	p.Views, p.given = slices.Clone(d.Views), nil
 	return p.run()
 }
 
-func (p *parser) run() (Definition, error) {
+func (p *parser) run() (*Definition, error) {
 	p.seen = map[string]bool{}
 	for len(p.words) > 0 {
 		if err := p.option(); err != nil {
-			return Definition{}, err
+			return nil, err
 		}
 	}
 	p.namesViews = len(p.Views) > 0
@@ -61,11 +61,12 @@ func (p *parser) run() (Definition, error) {
 	}
 	switch {
 	case p.view("trending") != nil && p.Mode != Sum:
-		return Definition{}, fmt.Errorf("TRENDING needs MODE sum, not %s", p.Mode)
+		return nil, fmt.Errorf("TRENDING needs MODE sum, not %s", p.Mode)
 	case p.Ties == ByTiebreak && p.Mode != Best:
-		return Definition{}, fmt.Errorf("TIES tiebreak needs MODE best, not %s", p.Mode)
+		return nil, fmt.Errorf("TIES tiebreak needs MODE best, not %s", p.Mode)
 	}
-	return p.Definition, nil
+	p.derive()
+	return new(p.Definition), nil
 }
 
 // An option is a keyword and its values.
@@ -264,7 +265,7 @@ func (p *parser) span(values []string) error {
 	if to <= from {
 		return fmt.Errorf("%s must end after it starts", name)
 	}
-	return p.declare(View{name: name, kind: spanView, from: from, to: to})
+	return p.declare(View{name: name, kind: spanView, bounds: interval{from, to}})
 }
 
 func (p *parser) trending(values []string) error {

@@ -12,7 +12,7 @@ import (
 func (b *Board) Prefetch(probes []zset.Probe) {
 	if !slices.ContainsFunc(probes, func(p zset.Probe) bool { return p.Intent >= zset.ToSet }) {
 		if first := b.First(); b.Work(&first) == 0 && first.view.kind != trendingView {
-			b.Read(&first).Prefetch(probes)
+			b.ranked().Prefetch(b.setOf(&first), probes)
 		}
 		return
 	}
@@ -21,12 +21,12 @@ func (b *Board) Prefetch(probes []zset.Probe) {
 			probes[i].Intent = min(probes[i].Intent, zset.ToSet)
 		}
 	}
-	for a, k := range b.takers(b.clock) {
-		if k.set != nil {
-			k.set.Prefetch(probes)
-		}
-		for _, f := range b.over(a).folds {
-			f.set.Prefetch(probes)
+	for s := range b.takers(b.clock) {
+		b.ranked().Prefetch(&b.bucketIn(s).set, probes)
+		for f := range b.folds {
+			if f.covers(s.address) {
+				b.ranked().Prefetch(&f.set, probes)
+			}
 		}
 	}
 }

@@ -16,64 +16,86 @@ func (b *Board) Work(s *Selection) (members int) {
 	switch {
 	case s.IsVoters():
 	case s.isRange:
-		return b.bucketsOf(s).entries()
+		if _, c := b.findMerge(b.runOf(s)); c != nil && !c.isPending {
+			return c.stale.len()
+		}
+		return b.bucketsIn(b.runOf(s)).entries()
 	case s.view.kind == trendingView:
 		return b.overdue()
 	case s.view.kind == rollingView:
-		return b.window(s.view.name).now.backlog()
+		return b.window(s.view.shape).now.stale.len()
 	}
 	return 0
 }
 
-// IsEmpty is like asking Read, but merges no range.
+// IsEmpty is like asking Read, but takes no time.
 func (b *Board) IsEmpty(s *Selection) bool {
-	if s.isRange {
-		return b.bucketsOf(s).entries() == 0
+	switch {
+	case s.IsVoters() || s.view.kind == spanView:
+		return b.Read(s).Len() == 0
+	case s.view.kind == trendingView:
+		return b.trending.recency.Len() == b.overdue()
 	}
-	return b.Read(s).Len() == 0
+	return b.bucketsIn(b.runOf(s)).entries() == 0
 }
 
 // Read returns a view's ranking, which is valid until the board is next used for
 // anything but reading.
 func (b *Board) Read(s *Selection) Ranking {
-	r := Ranking{stored: nobody, Ascending: b.def.Ascending}
-	var lens func(float64) float64
 	switch {
 	case s.IsVoters():
 		if voters := b.extraNamed(s.votersOf).voters; voters != nil {
-			r.stored, lens = voters, math.Floor
+			return Ranking{Set: voters.Through(math.Floor), stored: voters}
 		}
-		r.Ascending = false
-	case s.view.kind == spanView:
-		r.stored = b.bucketAt(address{span: s.view.name}).set
-	case s.view.kind == rollingView:
-		w := b.window(s.view.name)
-		b.refresh(w, &w.now, math.MaxInt)
-		r.stored = w.now.set
+		return RankingOf(nobody)
 	case s.view.kind == trendingView:
-		b.moveAllFaded()
-		r.stored, r.epoch, lens = b.trending.scores, b.trending.epoch, b.trending.lens(b.clock)
-	case s.isRange:
-		r.stored = b.names.NewView(b.def.setTies(), b.def.foldAll(b.bucketsOf(s))...)
-	default:
-		for _, k := range b.bucketsOf(s) {
-			r.stored = k.set
+		b.moveFadedAside(math.MaxInt)
+		r := b.rankingOf(s, &b.trending.scores)
+		r.Set, r.epoch = r.stored.Through(b.trending.lens(b.clock)), b.trending.epoch
+		return r
+	}
+	return b.rankingOf(s, b.setOf(s))
+}
+
+// setOf is for any view but voters and trending.
+func (b *Board) setOf(s *Selection) *zset.Shared {
+	switch s.view.kind {
+	case spanView:
+		return &b.spans[b.def.spanIndex(s.view.name)].set
+	case rollingView:
+		f := b.window(s.view.shape).now
+		b.complete(f)
+		return &f.set
+	}
+	return b.merged(b.runOf(s))
+}
+
+func (b *Board) rankingOf(s *Selection, set *zset.Shared) Ranking {
+	view := b.ranked().View(set, s.Room)
+	return Ranking{Set: view, stored: view, Ascending: b.def.Ascending}
+}
+
+// ReadMembers returns a set in which some members have their scores in a range. It merges no others.
+func (b *Board) ReadMembers(s *Selection, members [][]byte) *zset.Set {
+	r := b.runOf(s)
+	if _, c := b.findMerge(r); c != nil && !c.isPending && c.stale.isEmpty() {
+		return b.ranked().View(&c.set, s.Room)
+	}
+	scores := new(zset.Set)
+	for _, member := range members {
+		if id, found := b.names.Find(member); found {
+			if e, found := b.def.fold(b.bucketsIn(r), id); found {
+				scores.Add(member, e.Score)
+			}
 		}
 	}
-	if r.stored == nil {
-		r.stored = nobody
-	}
-	r.Set = r.stored
-	if lens != nil {
-		r.Set = r.stored.Through(lens)
-	}
-	return r
+	return scores
 }
 
 // Counts returns how many members are banned, and how many IDs are remembered.
 func (b *Board) Counts() (banned, ids int) {
-	return b.banned.Len(), b.ids.Len() - countThrough(b.ids, b.horizons().forgottenBy)
+	return b.rare.banned.Len(), b.recent.ids.countSince(b.horizons().forgottenBy)
 }
 
 // Banned yields the banned members. They are valid until the next change.
-func (b *Board) Banned() iter.Seq[[]byte] { return b.banned.From(0) }
+func (b *Board) Banned() iter.Seq[[]byte] { return b.rare.banned.From(0) }

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"fmt"
 	"testing"
 	"time"
 )
@@ -16,10 +17,21 @@ type pair struct {
 	doubt           int64 // how much of the wall clock may be false
 }
 
+func newPair(t *testing.T, definition string, w workload) *pair {
+	p := &pair{workload: w, t: t, leader: newBoard(t, definition), replica: New(), time: trustedTime(noon), wall: noon}
+	p.ship()
+	return p
+}
+
 func TestStateIsAFunctionOfJournalsAndTimes(t *testing.T) {
+	shared := func() string {
+		return fmt.Sprint(noRare, noRecent, noBucket, noTimeline, noExtra, noExceptions, *nobody)
+	}
+	defer func(before string) {
+		requireSame(t, "the defaults that boards share", []string{shared()}, []string{before})
+	}(shared())
 	eachRun(t, func(t *testing.T, definition string, w workload) {
-		p := &pair{workload: w, t: t, leader: newBoard(t, definition), replica: New(), time: trustedTime(noon), wall: noon}
-		p.ship()
+		p := newPair(t, definition, w)
 		for range 600 {
 			switch n := w.IntN(100); {
 			case n < 55:
@@ -43,7 +55,7 @@ func TestStateIsAFunctionOfJournalsAndTimes(t *testing.T) {
 }
 
 func (p *pair) ship() {
-	if journal := p.leader.TakeJournal(); len(journal) > 0 {
+	if journal := journalOf(p.leader); len(journal) > 0 {
 		if err := p.replica.Replay(p.time, journal); err != nil {
 			p.t.Fatal(err)
 		}
@@ -63,7 +75,7 @@ func (p *pair) read() {
 	before, changes := facts(p.leader), p.wall >= p.leader.ChangesAt()
 	p.leader.Advance(p.wall)
 	answers(p.leader)
-	if journalled := len(p.leader.journal.Buffer) > 0; journalled != changes {
+	if journalled := p.leader.journal != nil; journalled != changes {
 		p.t.Fatalf("a change was due: %t, but one was journalled: %t", changes, journalled)
 	}
 	if !changes {
@@ -134,7 +146,7 @@ func (p *pair) compare() {
 	// What FreeAt asks for is all that there is to free.
 	maintainFully(p.leader, p.wall)
 	fresh := reloaded(p.t, p.leader)
-	if got, want := [...]int{p.leader.Len(), p.leader.ids.Len(), p.leader.offs.Len()}, [...]int{fresh.Len(), fresh.ids.Len(), fresh.offs.Len()}; got != want {
+	if got, want := [...]int{p.leader.Len(), p.leader.recent.ids.len(), p.leader.recent.offs.len()}, [...]int{fresh.Len(), fresh.recent.ids.len(), fresh.recent.offs.len()}; got != want {
 		p.t.Fatalf("the leader has %v names, IDs and OFFs, and needs %v", got, want)
 	}
 }

@@ -35,18 +35,22 @@ func (b *Board) Rewind(now int64) error {
 
 // turnBack sets the clock back. The tracks follow a timeline, or the calendar if that is nil.
 func (b *Board) turnBack(now int64, line *timeline) {
+	b.rare.dropWork()
 	b.freeAll() // or garbage would come back too, if Maintain had not got to it
-	for id := range b.names.All {
-		if b.extraOf(id) != nil {
-			b.reviveLives(id, now)
-		}
+	for id := range b.withExtras {
+		b.reviveLives(id, now)
 	}
 
 	wasTrusted := b.trusted
 	b.redateTotals(now)
-	for unit := range units {
-		b.unhide(unit)
+	known := &timeline{slices.Clone(b.line.grids)} // which may have holes
+	for n := range b.tracks {
+		b.tracks[n], known.grids[n].periods = b.unhide(n), nil
+		for _, k := range b.tracks[n] {
+			known.grids[n].periods = append(known.grids[n].periods, k.interval)
+		}
 	}
+	b.line = known
 	if t := b.trending; t != nil {
 		b.redateTrending()
 		if now < wasTrusted && b.earliest != forever {
@@ -54,19 +58,15 @@ func (b *Board) turnBack(now int64, line *timeline) {
 		}
 	}
 	b.restamp()
-	for _, times := range []*zset.Set{b.ids, b.offs, b.offTimes} {
-		redate(times, now)
-	}
+	b.recent.redate(now)
 	if line == nil {
-		line = new(b.timelineFor(&b.def))
+		line = b.timelineFor(b.def, known)
 	}
-	b.retract(*line, wasTrusted)
-	b.grownAt = min(b.grownAt, now)
+	b.retract(line, wasTrusted)
+	b.editRare().grownAt = min(b.rare.grownAt, now)
 	b.rebuildDerived()
-	for id := range b.names.All {
-		if b.extraOf(id) != nil {
-			b.recountVotes(id)
-		}
+	for id := range b.withExtras {
+		b.recountVotes(id)
 	}
 }
 
@@ -75,12 +75,12 @@ func (b *Board) redateTotals(now int64) {
 	for i := range b.spans {
 		s := &b.spans[i]
 		mayHaveMissed := b.latest >= s.end || now < b.trusted && b.earliest != forever
-		s.incomplete = s.incomplete || s.holds(now) && s.end != forever && mayHaveMissed
+		s.setLacks(s.isIncomplete() || s.holds(now) && s.end != forever && mayHaveMissed, s.gaps())
 	}
-	if now < b.alteredAt {
+	if r := b.rare; now < r.alteredAt {
 		floor := b.trustedFloor()
-		b.floor = horizons{min(floor.finalBy, now), min(floor.forgottenBy, now-1)}
-		b.earlierFloor, b.alteredAt = b.floor, now
+		r.floor = horizons{min(floor.finalBy, now), min(floor.forgottenBy, now-1)}
+		r.earlierFloor, r.alteredAt = r.floor, now
 	}
 	if b.earliest != forever {
 		b.earliest = min(b.earliest, now)
@@ -107,17 +107,17 @@ func (b *Board) restamp() {
 	b.stamp = stampAt(b.clock)
 	type placed struct {
 		zset.Entry
-		set *zset.Set
+		set *zset.Shared
 	}
 	var entries []placed
 	var stamps []uint64
 	for _, s := range b.storedSets() {
-		if *s.set == nil || s.ties == zset.NoTies {
+		if s.ties == zset.NoTies {
 			continue
 		}
-		for e := range (*s.set).Entries {
+		for e := range s.set.All {
 			if stamp := b.def.tie(e.Tie); stamp > b.stamp {
-				entries, stamps = append(entries, placed{e, *s.set}), append(stamps, stamp)
+				entries, stamps = append(entries, placed{e, s.set}), append(stamps, stamp)
 			}
 		}
 	}
@@ -126,33 +126,39 @@ func (b *Board) restamp() {
 	for _, e := range entries {
 		i, _ := slices.BinarySearch(stamps, b.def.tie(e.Tie))
 		e.Tie = b.def.tie(b.stamp + 1 + uint64(i))
-		e.set.Put(e.Entry)
+		b.ranked().Put(e.set, e.Entry)
 	}
 	b.stamp += uint64(len(stamps))
 }
 
 // retract lays the tracks out anew, and merges the periods that have not begun into the
 // current ones. Periods that the board no longer has come back empty.
-func (b *Board) retract(line timeline, wasTrusted int64) {
-	var future [units]track
-	for unit, t := range b.tracks {
+func (b *Board) retract(line *timeline, wasTrusted int64) {
+	known, future := b.line, make([]track, len(b.tracks))
+	for n, t := range b.tracks {
 		begun := sort.Search(len(t), func(i int) bool { return t[i].start > b.clock })
-		b.tracks[unit], future[unit] = t[:begun], t[begun:]
+		b.tracks[n], future[n] = t[:begun:begun], t[begun:]
 	}
-	tracks := b.layOut(line, func(a address, start, end int64) bucket {
-		mayBeLost := b.expiry(a.unit, end) <= wasTrusted || b.clock < b.grownAt
-		return bucket{start: start, end: end, incomplete: mayBeLost && b.earliest < end, gaps: []interval{{start, end}}}
-	})
-	b.setTracks(&tracks, b.hide)
-	for unit, t := range future {
-		for e := range t.all {
-			b.setOf(&b.tracks[unit].last(1)[0]).Merge(e, b.def.combine)
+	b.setTimeline(line, b.hide)
+	for n, g := range line.grids {
+		for _, bounds := range g.periods {
+			if p, found := known.grids[n].holding(bounds.start); !found || p.start != bounds.start {
+				mayBeLost := b.expiry(g.series, bounds.end) <= wasTrusted || b.clock < b.rare.grownAt
+				b.open(b.periodSlot(n, bounds)).setLacks(mayBeLost && b.earliest < bounds.end, []interval{bounds})
+			}
 		}
-		for _, k := range t {
-			b.drop(k.set)
+		current := b.open(b.periodSlot(n, g.current()))
+		for i := range future[n] {
+			for e := range future[n][i].set.All {
+				b.ranked().Merge(&current.set, e, b.def.combine)
+			}
+			future[n][i].set.Release()
 		}
 	}
 	for _, k := range b.buckets {
-		k.gaps = gapsBefore(k.gaps, b.clock)
+		k.setLacks(k.isIncomplete(), gapsBefore(k.gaps(), b.clock))
+	}
+	for n, t := range b.tracks {
+		b.tracks[n] = slices.Clone(slices.DeleteFunc(t, func(k bucket) bool { return k.set.Len() == 0 && k.lacks == nil }))
 	}
 }

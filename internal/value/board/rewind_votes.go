@@ -97,9 +97,9 @@ func (b *Board) redateVotes(x *extra) {
 		return
 	}
 	for i := range e.gaps {
-		e.gaps[i].to = min(e.gaps[i].to, b.clock)
+		e.gaps[i].end = min(e.gaps[i].end, b.clock)
 	}
-	e.gaps = slices.DeleteFunc(e.gaps, func(g gap) bool { return g.from >= g.to })
+	e.gaps = slices.DeleteFunc(e.gaps, func(g gap) bool { return g.start >= g.end })
 	e.editBallots(b.redateBallot)
 	for voter, v := range e.standing {
 		votedAt, _ := x.voteTime([]byte(voter))
@@ -110,8 +110,8 @@ func (b *Board) redateVotes(x *extra) {
 func (b *Board) redateBallot(v ballot) ballot {
 	v = ballot{min(v.at, b.clock), slices.Clone(v.in)}
 	for i, a := range v.in {
-		if a.span == "" && a.start > b.clock {
-			v.in[i].start = b.tracks[a.unit].last(1)[0].start
+		if !a.isSpan() && a.start > b.clock {
+			v.in[i].start = b.line.gridOf(a.series).current().start
 		}
 	}
 	return v
@@ -120,8 +120,8 @@ func (b *Board) redateBallot(v ballot) ballot {
 // gapsBefore returns the parts of some gaps that lie before an instant.
 func gapsBefore(gaps []interval, end int64) (parts []interval) {
 	for _, g := range gaps {
-		if g.from < end {
-			parts = append(parts, interval{g.from, min(g.to, end)})
+		if g.start < end {
+			parts = append(parts, interval{g.start, min(g.end, end)})
 		}
 	}
 	return parts

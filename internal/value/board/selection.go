@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rankd/rankd/internal/base/protocol"
+	"github.com/rankd/rankd/internal/value/zset"
 	"github.com/rankd/rankd/period"
 )
 
@@ -20,6 +21,8 @@ type Selection struct {
 	Incomplete bool
 	// Gone is the error to give if it is a period past KEEP, which is empty.
 	Gone error
+	// Room, if the caller sets it, spares [Board.Read] an allocation.
+	Room *zset.Room
 
 	view     *View // nil for voters
 	votersOf []byte
@@ -59,7 +62,7 @@ func (b *Board) Select(name []byte) (s Selection, err error) {
 		return s, errors.New("a range goes from the older period to the newer, as in day-7..day-1")
 	}
 	s.End, s.Final, s.newest, s.isRange, s.dated = last.End, last.Final, last.newest, true, s.dated || last.dated
-	if n := len(b.bucketsOf(&s)); n > MaxPeriods {
+	if n := s.oldest - max(s.newest, 0) + 1; n > MaxPeriods {
 		return s, fmt.Errorf("a range has at most %d periods, and this one has %d", MaxPeriods, n)
 	}
 	return s, nil
@@ -71,14 +74,14 @@ func (b *Board) selectView(v *View) Selection {
 	case periodView:
 		return b.selectBack(v, 0)
 	case spanView:
-		k := b.bucketAt(address{span: v.name})
-		s.Incomplete = k.incomplete
+		k := &b.spans[b.def.spanIndex(v.name)]
+		s.Incomplete = k.isIncomplete()
 		if k.end != forever {
 			s.Start, s.End, s.Final = k.start, k.end, k.end <= b.horizons().finalBy
 		}
 	case rollingView:
-		t := b.tracks[v.unit].last(v.length)
-		s.Start, s.End, s.Incomplete = t[0].start, t[len(t)-1].end, t.isIncomplete()
+		r := b.line.gridOf(v.series()).last(v.length)
+		s.Start, s.End, s.Incomplete = r.start, r.end, b.bucketsIn(r).isIncomplete()
 	case trendingView:
 		s.Incomplete = b.clock < b.trending.completeAt
 	}
@@ -87,13 +90,14 @@ func (b *Board) selectView(v *View) Selection {
 
 // selectBack selects the period n before the current one.
 func (b *Board) selectBack(v *View, n int) Selection {
-	s, t := Selection{view: v, oldest: n, newest: n}, b.tracks[v.unit]
-	if kept := min(v.keep, len(t)-1); n > kept { // a track stops at 1970
+	s, g := Selection{view: v, oldest: n, newest: n}, b.line.gridOf(v.series())
+	if kept := min(v.keep, len(g.periods)-1); n > kept { // a grid stops at 1970
 		s.Gone = fmt.Errorf("that %s is past KEEP: the board keeps the current one and %d before it", v.name, kept)
 		return s
 	}
-	k := t[len(t)-1-n]
-	s.Start, s.End, s.Final, s.Incomplete = k.start, k.end, k.end <= b.horizons().finalBy, k.incomplete
+	p := g.periods[len(g.periods)-1-n]
+	s.Start, s.End, s.Final = p.start, p.end, p.end <= b.horizons().finalBy
+	s.Incomplete = b.bucketsIn(run{g.series, p}).isIncomplete()
 	return s
 }
 
@@ -119,31 +123,34 @@ func (b *Board) selectPeriod(name []byte) (s Selection, err error) {
 		return b.selectBack(v, int(min(n, MaxKeep+1))), nil
 	}
 
-	p, err := b.calendar(&b.def).Parse(v.unit, string(name[end+1:]))
+	p, err := b.calendar(b.def).Parse(v.unit, string(name[end+1:]))
 	if err != nil {
 		return s, err
 	}
 	// By its middle, in case the zone's rules have moved its bounds since it began.
-	t, middle := b.tracks[v.unit], (p.Start.UnixMilli()+p.End.UnixMilli())/2
-	switch i := t.index(middle); {
-	case i == len(t):
+	g, middle := b.line.gridOf(v.series()), (p.Start.UnixMilli()+p.End.UnixMilli())/2
+	switch i := g.index(middle); {
+	case i == len(g.periods):
 		s = Selection{view: v, oldest: -1, newest: -1, Start: p.Start.UnixMilli(), End: p.End.UnixMilli()}
-	case middle < t[0].start:
+	case middle < g.periods[0].start:
 		s = b.selectBack(v, MaxKeep+1)
 	default:
-		s = b.selectBack(v, len(t)-1-i)
+		s = b.selectBack(v, len(g.periods)-1-i)
 	}
 	s.dated = true
 	return s, nil
 }
 
-// bucketsOf returns the buckets of a period or a range that have begun.
-func (b *Board) bucketsOf(s *Selection) track {
-	if s.Gone != nil || s.oldest < 0 {
-		return nil
+// runOf returns the periods of a period, a range or a window that have begun.
+func (b *Board) runOf(s *Selection) run {
+	r := run{series: s.view.series()}
+	if s.Gone == nil && s.oldest >= 0 {
+		r.interval = interval{s.Start, s.End}
 	}
-	t := b.tracks[s.view.unit]
-	return t[len(t)-1-s.oldest : len(t)-max(s.newest, 0)]
+	if s.oldest >= 0 && s.newest < 0 {
+		r.end = b.line.gridOf(r.series).current().end
+	}
+	return r
 }
 
 // IsRange reports whether reading it means merging periods.
@@ -152,23 +159,23 @@ func (s *Selection) IsRange() bool { return s.isRange }
 // IsVoters reports whether it is the voters of a member, not a ranking of members.
 func (s *Selection) IsVoters() bool { return s.view == nil }
 
-// address returns the one bucket that a correction is for.
-func (s *Selection) address() (address, error) {
+// slotOf returns the one period or span that a correction is for.
+func (b *Board) slotOf(s *Selection) (slot, error) {
 	switch {
 	case s.IsVoters() || s.isRange || s.view.kind == rollingView || s.view.kind == trendingView:
-		return address{}, errors.New("only a single period, all or a span can be corrected: the other views follow from those")
+		return slot{}, errors.New("only a single period, all or a span can be corrected: the other views follow from those")
 	case s.view.kind == spanView:
-		return address{span: s.view.name}, nil
+		return b.spanSlot(b.def.spanIndex(s.view.name)), nil
 	case s.Gone != nil:
-		return address{}, s.Gone
+		return slot{}, s.Gone
 	case s.oldest < 0:
-		return address{}, fmt.Errorf("that %s has not begun: it starts at %s", s.view.name, formatTime(s.Start))
+		return slot{}, fmt.Errorf("that %s has not begun: it starts at %s", s.view.name, formatTime(s.Start))
 	}
-	return address{unit: s.view.unit, start: s.Start}, nil
+	return b.periodSlot(b.line.index(s.view.series()), interval{s.Start, s.End}), nil
 }
 
 func (b *Board) periodOf(s *Selection) period.Period {
-	return b.calendar(&b.def).At(s.view.unit, time.UnixMilli(s.Start))
+	return b.calendar(b.def).At(s.view.unit, time.UnixMilli(s.Start))
 }
 
 // Expiry returns when a period, or the first of a range, passes KEEP. For other
@@ -177,7 +184,7 @@ func (b *Board) Expiry(s *Selection) int64 {
 	if s.IsVoters() || s.view.kind != periodView || s.Gone != nil {
 		return 0
 	}
-	return b.calendar(&b.def).Expiry(b.periodOf(s), s.view.keep).UnixMilli()
+	return b.calendar(b.def).Expiry(b.periodOf(s), s.view.keep).UnixMilli()
 }
 
 // Views yields every retained period, newest first, and every other view.
@@ -189,7 +196,7 @@ func (b *Board) Views(yield func(name string, s *Selection) bool) {
 			return
 		}
 		for ; v.kind == periodView && s.Gone == nil; s = b.selectBack(v, s.oldest+1) {
-			if !yield(v.name+":"+b.calendar(&b.def).Name(b.periodOf(&s)), &s) {
+			if !yield(v.name+":"+b.calendar(b.def).Name(b.periodOf(&s)), &s) {
 				return
 			}
 		}

@@ -54,12 +54,12 @@ func (h settingHistory) after(old, def *Definition) (next settingHistory) {
 // Satisfies returns nil if the board serves someone who declares it as wanted, and
 // otherwise the difference.
 func (b *Board) Satisfies(wanted *Definition) error {
-	if err := b.def.checkShape(wanted); err != nil || b.history.isUnknown {
+	if err := b.def.checkShape(wanted); err != nil || b.rare.history.isUnknown {
 		return err
 	}
 	for _, have := range b.def.settings() {
 		for _, want := range wanted.given {
-			if want.name == have.name && want != have && !slices.Contains(b.history.past, want) {
+			if want.name == have.name && want != have && !slices.Contains(b.rare.history.past, want) {
 				return fmt.Errorf("the board exists with %s %s, not %s: change that with RANK.ALTER", have.name, have.value, want.value)
 			}
 		}

@@ -9,53 +9,69 @@ import (
 const extraSamples = 1024
 
 // Size returns the bytes that the board holds: its names, every view, the IDs that
-// it remembers, metadata and voters.
+// it remembers, metadata and voters. What boards share does not count.
 func (b *Board) Size() int {
-	size := paged.SizeOf(b.names) + b.names.Size() + paged.SizeOf(b.banned) + b.banned.Size() +
-		sizeOfSet(b.ids) + sizeOfSet(b.offs) + sizeOfSet(b.offTimes) +
-		paged.SliceSize(b.def.Views) + paged.SliceSize(b.spans) + paged.SliceSize(b.windows) +
-		paged.SizeOf(b.trending) + paged.SliceSize(b.journal.Buffer)
-	for unit, t := range b.tracks {
-		size += paged.SliceSize(t) + paged.SliceSize(b.hidden[unit])
+	size := b.names.Size() + b.recent.size() + b.rare.size() + paged.SizeOf(b.trending) +
+		paged.SliceSize(b.spans) + paged.SliceSize(b.tracks) + paged.SliceSize(b.windows)
+	for _, t := range b.tracks {
+		size += paged.SliceSize(t)
 	}
-	if column := b.extras.Size(); column > 0 {
-		size += column + paged.Estimate(b.Len(), extraSamples, func(i int) int { return b.extraOf(b.names.At(i)).size() })
+	for s := range b.sets {
+		size += s.Size()
+	}
+	for i := range b.windows {
+		for _, f := range b.windows[i].folds() {
+			size += paged.SizeOf(f) + f.set.Size()
+		}
+	}
+	if b.extras != nil {
+		size += paged.SizeOf(b.extras) + b.extras.Size() + b.names.Estimate(extraSamples, func(id zset.ID) int { return b.extraOf(id).size() })
 	}
 	return size
 }
 
-// Rough sizes, for HiddenSize.
-const (
-	entrySize = 36
-	nameSize  = 35
-)
+func (r *recent) size() int {
+	if r == &noRecent {
+		return 0
+	}
+	return paged.SizeOf(r) + r.ids.size() + r.offs.size()
+}
+
+func (r *rare) size() int {
+	if r == &noRare {
+		return 0
+	}
+	return paged.SizeOf(r) + r.banned.Size() + r.fractional.Size() + paged.SliceSize(r.hidden) + r.returned.Size() + r.departed.size()
+}
+
+// nameSize is a rough size, for HiddenSize.
+const nameSize = 35
 
 // HiddenSize returns roughly how many of those bytes are held only because the trusted
 // time is behind the clock.
-func (b *Board) HiddenSize() int {
-	entries := 0
-	for _, t := range b.hidden {
-		entries += t.entries()
+func (b *Board) HiddenSize() (size int) {
+	for i := range b.rare.hidden {
+		size += b.rare.hidden[i].set.Size()
 	}
 	if t := b.trending; t != nil {
-		for _, recency := range [...]*zset.Set{t.recency, t.faded.recency, t.earlier.recency} {
-			entries += 2 * (t.lapsed(recency, b.clock) - t.lapsed(recency, b.trusted))
+		for _, recency := range [...]*zset.Shared{&t.recency, &t.faded.recency, &t.earlier.recency} {
+			size += 2 * entrySize * (t.lapsed(recency, b.clock) - t.lapsed(recency, b.trusted))
 		}
 	}
-	size := entries*entrySize + b.hiddenShare(b.ids) + 2*b.hiddenShare(b.offs)
-	if entries > 0 {
-		size += paged.Estimate(b.Len(), extraSamples, func(i int) int { return b.hiddenSizeOf(b.names.At(i)) })
+	if size > 0 {
+		size += b.names.Estimate(extraSamples, b.hiddenSizeOf)
 	}
-	return size
+	hidden := interval{b.trustedHorizons().forgottenBy, b.horizons().forgottenBy}
+	return size + b.recent.ids.shareOf(hidden) + b.recent.offs.shareOf(hidden)
 }
 
-// hiddenShare returns the bytes of the hidden pairs in ids or offs.
-func (b *Board) hiddenShare(memory *zset.Set) int {
-	n := countThrough(memory, b.horizons().forgottenBy) - countThrough(memory, b.trustedHorizons().forgottenBy)
+// shareOf returns the bytes of what arrived within an interval.
+func (m *memory[V]) shareOf(i interval) int {
+	n := m.countSince(i.start) - m.countSince(i.end)
 	if n == 0 {
 		return 0
 	}
-	return memory.Size() / memory.Len() * n
+	return m.size() / m.countSince(dawn) * n
 }
 
 // hiddenSizeOf returns what is hidden of a member, apart from its entries.

@@ -51,7 +51,7 @@ func TestSizeIsWhatTheHeapGrowsBy(t *testing.T) {
 			b := newBoard(t, "PERIOD all PERIOD day ROLLING 2d TRENDING 1h")
 			for i := range members {
 				write(b, i)
-				b.TakeJournal()
+				journalOf(b)
 			}
 			return b
 		}

@@ -13,18 +13,18 @@ func (b *Board) isOpen(a address, at int64) bool {
 	if a == trendingAddress {
 		return b.trending.takes(at, b.clock)
 	}
-	k := b.bucketAt(a)
-	return k != nil && k.end > b.horizons().finalBy
+	s, found := b.slotAt(a)
+	return found && s.bounds.end > b.horizons().finalBy
 }
 
 // countBallot counts a vote wherever its time is taken and it does not count yet, and
 // appends those places to the others.
 func (b *Board) countBallot(id zset.ID, at int64, precedence uint64, in []address) []address {
 	e := b.newEntry(id, b.def.VoteWeight, at, precedence)
-	for a, k := range b.takers(at) {
-		if !slices.Contains(in, a) {
-			b.countIn(a, k, e)
-			in = append(in, a)
+	for s := range b.takers(at) {
+		if !slices.Contains(in, s.address) {
+			b.countIn(s, e)
+			in = append(in, s.address)
 		}
 	}
 	if b.trending.takes(at, b.clock) && !slices.Contains(in, trendingAddress) {
@@ -39,13 +39,13 @@ func (b *Board) takeBack(id zset.ID, v ballot) (left ballot) {
 	e := b.newEntry(id, 0-b.def.VoteWeight, v.at, stampAt(v.at))
 	left.at = v.at
 	for _, a := range v.in {
-		switch k := b.bucketAt(a); {
+		switch s, isBucket := b.slotAt(a); {
 		case !b.isOpen(a, v.at):
 			left.in = append(left.in, a)
-		case k == nil && b.trending.has(id, b.clock):
+		case !isBucket && b.trending.has(id, b.clock):
 			b.countTrending(e, v.at)
-		case k != nil && k.has(id):
-			b.countIn(a, k, e)
+		case isBucket && b.bucketIn(s).set.Has(id):
+			b.countIn(s, e)
 		}
 	}
 	return left
@@ -106,7 +106,8 @@ func (x *extra) addWithdrawn(voter string, ballots ...ballot) {
 // to it: in a period, which windows and ranges merge, or in an open span.
 func (b *Board) isHeld(v ballot) bool {
 	return slices.ContainsFunc(v.in, func(a address) bool {
-		return b.bucketAt(a) != nil && (a.span == "" || b.isOpen(a, v.at))
+		_, found := b.slotAt(a)
+		return found && (!a.isSpan() || b.isOpen(a, v.at))
 	})
 }
 

@@ -17,8 +17,8 @@ import (
 type trending struct {
 	halfLife     int64
 	epoch        int64
-	scores, next *zset.Set // next is nil until the epoch nears its end
-	recency      *zset.Set // by the time of each member's last event
+	scores, next zset.Shared // next is empty until the epoch nears its end
+	recency      zset.Shared // by the time of each member's last event
 	// Hidden scores: of members that have faded, and from before a member returned.
 	faded, earlier fadedSet
 	// No member fades before fadesAt.
@@ -36,12 +36,20 @@ const (
 )
 
 func (b *Board) newTrending(halfLife int64) *trending {
-	t := &trending{halfLife: halfLife, scores: b.names.NewSet(b.def.setTies()), recency: b.names.NewSet(zset.NoTies)}
+	t := &trending{halfLife: halfLife}
 	t.epoch = t.epochAt(b.clock)
 	if b.earliest != forever {
 		t.completeAt, t.votesFrom = b.clock+t.lifetime(), b.clock+1
 	}
 	return t
+}
+
+// sets also takes nil.
+func (t *trending) sets() []*zset.Shared {
+	if t == nil {
+		return nil
+	}
+	return []*zset.Shared{&t.scores, &t.next, &t.recency, &t.faded.scores, &t.faded.recency, &t.earlier.scores, &t.earlier.recency}
 }
 
 func (t *trending) lifetime() int64        { return lifetime * t.halfLife }
@@ -83,8 +91,8 @@ func (t *trending) changesAt(now int64) int64 {
 
 func (t *trending) findFadesAt(now int64) {
 	t.fadesAt, t.isFadesAtExact = forever, true
-	if n := t.lapsed(t.recency, now); n < t.recency.Len() {
-		t.fadesAt = int64(t.recency.EntryAt(n).Score) + t.lifetime()
+	if n := t.lapsed(&t.recency, now); n < t.recency.Len() {
+		t.fadesAt = int64(t.recency.At(n).Score) + t.lifetime()
 	}
 }
 
@@ -92,12 +100,9 @@ func (t *trending) findFadesAt(now int64) {
 func (b *Board) ageTrending() {
 	t := b.trending
 	if epoch := t.epochAt(b.clock); epoch != t.epoch {
-		b.moveAllFaded() // so that whoever stays is in next
-		b.drop(t.scores)
-		t.scores, t.next, t.epoch = t.next, nil, epoch
-		if t.scores == nil {
-			t.scores = b.names.NewSet(b.def.setTies())
-		}
+		b.moveFadedAside(math.MaxInt) // so that whoever stays is in next
+		t.scores.Release()
+		t.scores, t.next, t.epoch = t.next, zset.Shared{}, epoch
 	}
 	if b.clock >= t.fadesAt {
 		t.findFadesAt(b.clock)
@@ -118,12 +123,11 @@ func (t *trending) has(id zset.ID, now int64) bool {
 	return found && t.takes(int64(last.Score), now)
 }
 
-func (t *trending) remove(id zset.ID) {
-	t.recency.Delete(id)
-	t.scores.Delete(id)
-	if t.next != nil {
-		t.next.Delete(id)
-	}
+func (b *Board) removeTrending(id zset.ID) {
+	t := b.trending
+	b.untied().Delete(&t.recency, id)
+	b.ranked().Delete(&t.scores, id)
+	b.ranked().Delete(&t.next, id)
 }
 
 func (b *Board) countTrending(e zset.Entry, at int64) {
@@ -139,7 +143,7 @@ func (b *Board) countTrending(e zset.Entry, at int64) {
 // addWeighted adds a value that has been multiplied by its weight.
 func (b *Board) addWeighted(e zset.Entry, at int64) {
 	t, last := b.trending, at
-	t.recency.Merge(zset.Entry{ID: e.ID, Score: float64(at)}, func(old, e zset.Entry) zset.Entry {
+	b.untied().Merge(&t.recency, zset.Entry{ID: e.ID, Score: float64(at)}, func(old, e zset.Entry) zset.Entry {
 		if int64(old.Score)+t.lifetime() == t.fadesAt {
 			t.isFadesAtExact = false
 		}
@@ -147,7 +151,7 @@ func (b *Board) addWeighted(e zset.Entry, at int64) {
 		last = int64(e.Score)
 		return e
 	})
-	t.scores.Merge(e, b.def.combine)
+	b.ranked().Merge(&t.scores, e, b.def.combine)
 	if t.fadeEpoch(last) > t.epoch {
 		b.carryOver(e.ID)
 	}
@@ -156,21 +160,17 @@ func (b *Board) addWeighted(e zset.Entry, at int64) {
 // carryOver writes a member into the next epoch's set.
 func (b *Board) carryOver(id zset.ID) {
 	t := b.trending
-	if t.next == nil {
-		t.next = b.names.NewSet(b.def.setTies())
-	}
 	if e, found := t.scores.Get(id); found {
 		e.Score = rescale(e.Score, t.epoch, t.epoch+1)
-		t.next.Put(e)
+		b.ranked().Put(&t.next, e)
 	}
 }
 
 // rebuildNext makes the next epoch's set, which is not stored.
 func (b *Board) rebuildNext() {
 	t := b.trending
-	b.drop(t.next)
-	t.next = nil
-	for e := range t.recency.Entries {
+	t.next.Release()
+	for e := range t.recency.All {
 		if t.fadeEpoch(int64(e.Score)) > t.epoch {
 			b.carryOver(e.ID)
 		}

@@ -40,11 +40,7 @@ func (b *Board) lastVote(member, voter []byte) (at int64, on bool) {
 	if at, on := b.extraNamed(member).voteTime(voter); on {
 		return at, true
 	}
-	if !b.remembers(b.offs, member, voter) {
-		return 0, false
-	}
-	offAt, _ := b.offTimes.Score(appendPair(nil, member, voter))
-	return int64(offAt), false
+	return b.lastOff(member, voter), false
 }
 
 // Vote applies a vote, unless it is a duplicate, outdated, or for a banned member.
@@ -72,7 +68,7 @@ func (b *Board) Vote(v *Vote) error {
 		}
 	}
 	if v.ID != nil {
-		b.remember(v.Member, v.ID)
+		b.rememberID(v.Member, v.ID)
 	}
 	return nil
 }
@@ -87,6 +83,7 @@ func (b *Board) changeVote(v *Vote, on bool, at int64, stamp uint64) error {
 		}
 	}
 	if !on {
+		b.needKey()
 		b.unvote(v.Member, v.Voter, at)
 		return nil
 	}

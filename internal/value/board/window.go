@@ -1,108 +1,87 @@
 package board
 
-import (
-	"slices"
+import "slices"
 
-	"github.com/rankd/rankd/internal/value/zset"
-)
-
-// A window is kept up to date event by event. When it moves, only the members of
-// the bucket that leaves are affected, and each is folded anew from the buckets
-// that stay. Subtracting would be quicker, but it drifts, and cannot undo a best.
+// A window is the fold of a series' last few periods. When it moves, only the members of
+// the bucket that leaves are affected.
 //
-// That is done ahead of the boundary, a few members at a time, in a copy-on-write
+// They are folded anew ahead of the boundary, a few at a time, in a copy-on-write
 // clone that takes the same events meanwhile. At the boundary the clone is swapped
-// in. If it is not ready, as after downtime, writes still go on, and the first read
-// of the window finishes the job.
+// in. If it is not ready, as after downtime, writes still go on, and a read of the window
+// has the job finished first; see [Board.Prepare].
 type window struct {
-	shape
-	now, next fold // next has no set until the boundary is near
+	length int
+	now    *fold
+	next   *fold // nil until the boundary is near
 }
 
-// A fold is the merge of a track's buckets from an instant on.
-type fold struct {
-	set  *zset.Set
-	from int64
-	// stale are copies of buckets that have left. The members still in them have
-	// yet to be folded anew.
-	stale []*zset.Set
+// folds returns now and next, or now alone.
+func (w *window) folds() []*fold {
+	if w.next == nil {
+		return []*fold{w.now}
+	}
+	return []*fold{w.now, w.next}
 }
 
-func (w *window) folds() [2]*fold { return [2]*fold{&w.now, &w.next} }
-
-func (b *Board) window(name string) *window {
-	return &b.windows[slices.IndexFunc(b.windows, func(w window) bool { return w.name == name })]
+func (w *window) release() {
+	for _, f := range w.folds() {
+		f.release()
+	}
 }
 
+func (w *window) isOf(s shape) bool { return w.length == s.length && w.now.unit == s.unit }
+
+func (b *Board) window(s shape) *window {
+	return &b.windows[slices.IndexFunc(b.windows, func(w window) bool { return w.isOf(s) })]
+}
+
+// newWindow returns a window in which every member is stale.
 func (b *Board) newWindow(s shape) window {
-	buckets := b.tracks[s.unit].last(s.length)
-	return window{shape: s, now: fold{set: b.names.NewSet(b.def.setTies(), b.def.foldAll(buckets)...), from: buckets[0].start}}
+	f := &fold{run: b.line.gridOf(s.series()).last(s.length)}
+	f.end = forever
+	for _, k := range b.bucketsIn(f.run) {
+		f.stale.push(k.set.Clone())
+	}
+	return window{length: s.length, now: f}
 }
 
-// rebuild folds a window anew from all its buckets.
-func (b *Board) rebuild(w *window) {
-	b.dropFold(&w.now)
-	b.dropFold(&w.next)
-	*w = b.newWindow(w.shape)
-}
-
-func (b *Board) dropFold(f *fold) {
-	b.drop(f.set)
-	b.drop(f.stale...)
-	*f = fold{}
-}
-
-// slideWindows has the windows follow the tracks that are about to be set.
-func (b *Board) slideWindows(tracks *[units]track) {
+// slideWindows has the windows follow a timeline that is about to be set.
+func (b *Board) slideWindows(line *timeline) {
 	for i := range b.windows {
 		w := &b.windows[i]
-		b.slide(w, tracks[w.unit].last(w.length)[0].start)
+		start := line.gridOf(w.now.series).last(w.length).start
+		if start == w.now.start {
+			continue
+		}
+		if w.next != nil {
+			w.now.release()
+			w.now, w.next = w.next, nil
+		}
+		b.leaveOut(w.now, start)
 	}
 }
 
-// slide has a window begin at an instant. Its track must still be as it was.
-func (b *Board) slide(w *window, from int64) {
-	if from == w.now.from {
-		return
-	}
-	if w.next.set != nil {
-		b.dropFold(&w.now)
-		w.now, w.next = w.next, fold{}
-	}
-	b.leaveOut(w, &w.now, from)
-}
-
-// leaveOut marks the buckets of a fold that are before an instant as stale.
-func (b *Board) leaveOut(w *window, f *fold, before int64) {
-	covered := b.tracks[w.unit].since(f.from)
+// leaveOut marks the members of a fold's buckets that are before an instant as stale.
+func (b *Board) leaveOut(f *fold, before int64) {
+	covered := b.bucketsIn(f.run)
 	leaving := covered[:covered.index(before)]
 	if leaving.entries() == covered.entries() {
-		b.dropFold(f)
-		f.set, leaving = b.names.NewSet(b.def.setTies()), nil
+		f.release()
+		leaving = nil
 	}
 	for _, k := range leaving {
-		if k.len() > 0 {
-			f.stale = append(f.stale, b.names.Copy(k.set))
-		}
+		f.stale.push(k.set.Clone())
 	}
-	f.from = before
+	f.start = before
 }
 
-// backlog returns how many members have yet to be folded anew.
-func (f *fold) backlog() (members int) {
-	for _, stale := range f.stale {
-		members += stale.Len()
-	}
-	return members
-}
-
-// PrepareAt returns the wall time from which [Board.Maintain] has work to do on windows,
-// or math.MaxInt64. It leaves out what the first read can do unnoticed.
-func (b *Board) PrepareAt() int64 {
+// windowsDueAt returns the wall time from which Maintain has work to do on windows. It leaves
+// out what the first read can do unnoticed.
+func (b *Board) windowsDueAt() int64 {
 	at := int64(forever)
 	for i := range b.windows {
 		w := &b.windows[i]
-		if len(w.next.stale) > 0 || w.now.backlog() > unnoticed {
+		if w.next != nil && !w.next.stale.isEmpty() || w.now.stale.len() > unnoticed {
 			return 0
 		}
 		at = min(at, b.prepareAt(w))
@@ -114,56 +93,36 @@ func (b *Board) PrepareAt() int64 {
 func (b *Board) prepareAt(w *window) int64 {
 	// Ten million members take some seconds. Until the boundary, each event costs
 	// twice, and the pages that change are held twice.
-	const lead, retry = 30_000, 1000
-	current := &b.tracks[w.unit].last(1)[0]
-	switch {
-	case w.length == 1 || w.now.set.Len() <= unnoticed:
+	const lead = 30_000
+	if w.length == 1 || w.now.set.Len() <= unnoticed {
 		return forever
-	case w.next.set == nil:
+	}
+	current := b.line.gridOf(w.now.series).current()
+	if w.next == nil {
 		return current.end - lead
 	}
 	// The position after that has to wait for the roll-over, which may lag behind the wall clock.
-	return max(current.end+(current.end-current.start)-lead, b.maintainedAt+retry)
+	return max(current.end+(current.end-current.start)-lead, b.rare.retryAt)
 }
 
-// prepare starts on a window's next position, if it is time to.
-func (b *Board) prepare(w *window, now int64) {
-	if at := b.prepareAt(w); w.next.set == nil && len(w.now.stale) == 0 && at != forever && now >= at {
-		w.next = fold{set: b.names.Copy(w.now.set), from: w.now.from}
-		b.leaveOut(w, &w.next, b.tracks[w.unit].last(w.length - 1)[0].start)
-	}
-}
-
-// refresh folds up to limit stale members anew.
-func (b *Board) refresh(w *window, f *fold, limit int) {
-	b.drain(&f.stale, limit, func(id zset.ID) { b.refold(w, f, id) })
-}
-
-func (b *Board) refold(w *window, f *fold, id zset.ID) {
-	if e, found := b.def.fold(b.tracks[w.unit].since(f.from), id); found {
-		f.set.Put(e)
-	} else {
-		f.set.Delete(id)
-	}
-}
-
-// over stands for the windows that take in a bucket. Unlike a closure it stays on the
-// stack, even inside another iterator's loop.
-type over struct {
-	board *Board
-	address
-}
-
-func (b *Board) over(a address) over { return over{b, a} }
-
-// folds yields those of their folds that have the bucket.
-func (o over) folds(yield func(*window, *fold) bool) {
-	for i := range o.board.windows {
-		w := &o.board.windows[i]
+// maintainWindows does a step of the work on windows, and reports whether there was any.
+func (b *Board) maintainWindows(now int64) (worked bool) {
+	for i := range b.windows {
+		w := &b.windows[i]
+		switch at := b.prepareAt(w); {
+		case at == forever || now < at:
+		case w.next != nil:
+			b.editRare().retryAt = now + retryInterval
+		case w.now.stale.isEmpty():
+			w.next = w.now.clone()
+			b.leaveOut(w.next, b.line.gridOf(w.now.series).last(w.length-1).start)
+		}
 		for _, f := range w.folds() {
-			if o.span == "" && w.unit == o.unit && f.set != nil && f.from <= o.start && !yield(w, f) {
-				return
+			if !f.stale.isEmpty() {
+				b.refresh(f, step)
+				return true
 			}
 		}
 	}
+	return false
 }

@@ -17,7 +17,7 @@ var (
 	runs = flag.Int("runs", 6, "how many times each random test runs for each definition")
 )
 
-var definitions = []string{
+var someDefinitions = []string{
 	"PERIOD day KEEP 2 ROLLING 3d TRENDING 10m DEDUP 5h LATE 2h TZ Europe/Berlin",
 	"PERIOD all PERIOD hour KEEP 5 PERIOD day KEEP 1 ROLLING 4h DEDUP 1d VOTEWEIGHT 4",
 	"TRENDING 2m PERIOD hour KEEP 0 DEDUP 1h TIES member",
@@ -28,10 +28,10 @@ var definitions = []string{
 
 // eachRun runs a test some times for each definition, with a workload of its own.
 func eachRun(t *testing.T, test func(t *testing.T, definition string, w workload)) {
-	for i, definition := range definitions {
+	for i, definition := range someDefinitions {
 		for run := range *runs {
 			t.Run(fmt.Sprintf("seed=%d/%d/%d", *seed, i, run), func(t *testing.T) {
-				test(t, definition, workload{rand.New(rand.NewPCG(*seed, uint64(run*len(definitions)+i)))})
+				test(t, definition, newWorkload(run*len(someDefinitions)+i))
 			})
 		}
 	}
@@ -39,6 +39,8 @@ func eachRun(t *testing.T, test func(t *testing.T, definition string, w workload
 
 // A workload draws writes. Many are refused, which is part of what is tested.
 type workload struct{ *rand.Rand }
+
+func newWorkload(n int) workload { return workload{rand.New(rand.NewPCG(*seed, uint64(n)))} }
 
 // A write can be made on several boards.
 type write func(*Board)
@@ -129,7 +131,7 @@ func answers(b *Board) (lines []string) {
 			lines = append(lines, fmt.Sprintf("%s has voter %s at %.0f\n", member, voter, at))
 		}
 		for id := range someIDs {
-			if b.remembers(b.ids, member, fmt.Append(nil, id)) {
+			if b.remembersID(member, fmt.Append(nil, id)) {
 				lines = append(lines, fmt.Sprintf("%s has ID %d\n", member, id))
 			}
 		}

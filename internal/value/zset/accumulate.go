@@ -142,7 +142,7 @@ func (a *accumulator) result() *Set {
 			*t.dense.At(id) = placeIn(node, slot)
 		}
 	})
-	s := &Set{large: t}
+	s := &Set{large: t.asLarge()}
 	s.pack()
 	return s
 }

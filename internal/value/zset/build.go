@@ -117,7 +117,7 @@ func (b *Builder) finish() {
 	}
 	repeats := b.tree.names.Index()
 	b.tree.buildBranches()
-	b.set = &Set{large: b.tree}
+	b.set = &Set{large: b.tree.asLarge()}
 	if len(repeats) > 0 {
 		withRepeats := b.set
 		b.set = new(Set)

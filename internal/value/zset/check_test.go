@@ -14,10 +14,10 @@ func compareKeys(a, b key) int {
 // checkInvariants fails if the inside of a large set is not as its types say.
 func checkInvariants(t *testing.T, s *Set) {
 	t.Helper()
-	if s.large == nil {
+	if s.tree() == nil {
 		return
 	}
-	c := checker{T: t, tree: s.large}
+	c := checker{T: t, tree: s.tree()}
 	if got := c.branch(root, nil, nil); got != c.tree.len {
 		t.Fatalf("the tree holds %d entries and says %d", got, c.tree.len)
 	}

@@ -28,7 +28,7 @@
 // # Shared names
 //
 // Several sets can order the members of one dictionary, and can break ties by a
-// number before they compare names; see [Names].
+// number before they compare names; see [Names] and [Shared].
 //
 // # Concurrency
 //

@@ -9,10 +9,15 @@ import "github.com/rankd/rankd/internal/base/packed"
 // The view is for reading and cloning only, and is valid until the set changes.
 // Counting by score costs O(log² n) in it.
 func (s *Set) Through(lens func(float64) float64) *Set {
+	if t := s.tree(); t != nil {
+		view := *t
+		view.lens, view.origin = lens, t
+		return &Set{large: view.asLarge()}
+	}
 	if s.large != nil {
-		view := *s.large
-		view.lens, view.origin = lens, s.large
-		return &Set{large: &view}
+		view := *s.large.array
+		view.lens = lens
+		return &Set{large: view.asLarge()}
 	}
 	view := &Set{small: small{packed.WithRoom(0, len(s.small.List))}}
 	for member, score := range s.All() {

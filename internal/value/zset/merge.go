@@ -191,7 +191,7 @@ func (l lookup) keep(found bool, members [][]byte, scores []float64) ([][]byte, 
 // Marks sets marks[i] to NaN if members[i] is absent, and otherwise to any number. It
 // spares a large set the reading of scores.
 func (s *Set) Marks(members [][]byte, marks []float64) {
-	if s.large == nil || s.large.sharesNames {
+	if t := s.tree(); t == nil || t.sharesNames {
 		s.Scores(members, marks)
 		return
 	}
@@ -207,7 +207,7 @@ func (s *Set) Marks(members [][]byte, marks []float64) {
 // Unordered yields every member with its score, several at a time, in whichever
 // order is fastest. It makes a Set a [Source].
 func (s *Set) Unordered(yield func(members [][]byte, scores []float64) bool) {
-	t := s.large
+	t := s.tree()
 	if t == nil || t.sharesNames || t.lens != nil {
 		s.Pages(0, s.Len(), false, yield)
 		return

@@ -87,7 +87,7 @@ func checkWalk(t *testing.T, s *Set, m *model, from, to int, descending bool) {
 // checkReads compares a random sample of each kind of read.
 func checkReads(t *testing.T, r *rand.Rand, s *Set, m *model, member []byte, score float64) {
 	t.Helper()
-	if s.large != nil {
+	if s.tree() != nil {
 		s.large.prefetch([]Probe{{member, score, Intent(r.IntN(4))}})
 	}
 	want, wantFound := m.byName[string(member)]
@@ -144,7 +144,7 @@ func (w workload) member(r *rand.Rand) []byte {
 	return fmt.Appendf(nil, "user:%d", n)
 }
 
-type frozen struct {
+type clone struct {
 	set   *Set
 	model *model
 }
@@ -158,7 +158,7 @@ func TestSetMatchesSortedSlice(t *testing.T) {
 				w.members = min(w.members, 2000)
 			}
 			s, m := new(Set), newModel()
-			var views []frozen
+			var views []clone
 			phase := max(w.members, 500) * 3 / 2
 			for step := range 4 * phase {
 				member, score := w.member(r), w.score(r, step)
@@ -180,7 +180,7 @@ func TestSetMatchesSortedSlice(t *testing.T) {
 				}
 				if step%(phase/6) == 0 {
 					checkAll(t, s, m)
-					views = append(views, frozen{s.Clone(), m.clone()})
+					views = append(views, clone{s.Clone(), m.clone()})
 					if r.IntN(3) == 0 {
 						s, views[len(views)-1].set = views[len(views)-1].set, s
 					}
@@ -246,65 +246,6 @@ func TestTallTreeGrowsAndShrinks(t *testing.T) {
 	if s.Len() != 0 || s.large != nil {
 		t.Fatalf("%d members are left, in %v", s.Len(), s.large)
 	}
-}
-
-func TestSetsThatShareNames(t *testing.T) {
-	r := seed.Rand(t)
-	w := workload{members: 8000}
-	names := NewNames()
-	sets := []*Set{names.NewSet(OrderedTies), names.NewSet(NoTies), names.NewSet(CarriedTies)}
-	models := []*model{newModel(), newModel(), newModel()}
-	var view frozen
-	for step := range 80_000 {
-		member, which := w.member(r), r.IntN(len(sets))
-		s, m := sets[which], models[which]
-		id, _ := names.Add(member)
-		switch choice := r.IntN(10); {
-		case choice < 2+step/20_000*2:
-			names.Forget(id)
-			for _, m := range models {
-				m.remove(member)
-			}
-		case choice == 9:
-			if s.Delete(id) != m.remove(member) {
-				t.Fatalf("Delete(%q) is wrong about whether it was there", member)
-			}
-		default:
-			k := key{float64(r.IntN(5)), uint64(r.IntN(20)), member}
-			if s.large.tieRule == NoTies {
-				k.tie = 0
-			}
-			want := Entry{id, k.score, k.tie}
-			s.Put(want)
-			if got, _ := s.Get(id); got != want {
-				t.Fatalf("Get(%q) is %v, want %v", member, got, want)
-			}
-			if s.large.tieRule == CarriedTies {
-				k.tie = 0
-			}
-			m.put(k)
-			if rank, _, _ := s.Rank(member); s.CountBelowEntry(k.score, s.TieAt(rank), member) != rank {
-				t.Fatalf("%q is not found again by its entry", member)
-			}
-		}
-		if step%16 == 0 {
-			checkReads(t, r, s, m, w.member(r), float64(r.IntN(6)))
-		}
-		if step%4000 == 0 {
-			checkAll(t, s, m)
-			if view.set != nil {
-				checkAll(t, view.set, view.model)
-				view.set.Release()
-			}
-			view = frozen{s.Clone(), m.clone()}
-			entries := slices.Collect(s.Entries)
-			r.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
-			names.Drop(s)
-			sets[which] = names.NewSet(view.set.large.tieRule, entries...)
-		}
-	}
-	names.Drop(sets[0])
-	checkAll(t, sets[1], models[1])
 }
 
 func TestFrozenViewIsReadWhileItsOriginalChanges(t *testing.T) {

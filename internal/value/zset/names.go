@@ -1,204 +1,215 @@
 package zset
 
 import (
+	"bytes"
 	"slices"
 
-	"github.com/rankd/rankd/internal/base/codec"
 	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/paged"
 )
 
-// Names is a dictionary of members that several sets share, such as the daily
-// and weekly rankings of the same players. Each name is stored once, and one
-// lookup gives an ID that serves in all of the sets.
+// Names is a dictionary of members that several sets share, such as the daily and weekly
+// rankings of the same players. Each name is stored once, and one lookup gives an ID that
+// serves in all of the sets. The zero Names is empty.
 //
-// A Names and its sets are one unit for locking. Removing a member from a set
-// leaves its name; [Names.Forget] removes that.
+// A Names and its sets are one unit for locking. Removing a member from a set leaves its name.
 type Names struct {
-	dict dict.Dict
-	sets []*Set
+	few  cells // the names, while many is nil
+	many *dict.Stable
 }
 
-// An ID stands for a member of a [Names] until the next Forget.
+// An ID stands for a member of a [Names] until that is forgotten.
 type ID = dict.ID
 
-// NewNames returns an empty dictionary.
-func NewNames() *Names { return &Names{dict: dict.Make()} }
+// cells are a few short names: the width of a cell, the number of names, and then the cells. Each
+// is a length and a name, and its position is its ID. A dictionary would take a kilobyte more.
+type cells []byte
 
-// Len returns the number of names.
-func (n *Names) Len() int { return n.dict.Len() }
-
-// Find returns the ID of a member.
-func (n *Names) Find(member []byte) (ID, bool) { return n.dict.Find(member) }
-
-// Add returns the ID of a member, giving it one if it is new.
-func (n *Names) Add(member []byte) (id ID, added bool) { return n.dict.Add(member) }
-
-// Name returns the member with an ID.
-func (n *Names) Name(id ID) []byte { return n.dict.Name(id) }
-
-// Ties says what a set does with the tie that each of its entries is put with.
-type Ties uint8
-
-// The ways to treat ties. Those that keep them take 8 more bytes an entry.
 const (
-	NoTies      Ties = iota
-	OrderedTies      // equal scores are ordered by tie, and only then by member
-	CarriedTies      // ties are kept, but do not affect the order
+	cellsHeader = 2
+	maxCells    = 64 // below Few, so that every tree has a dictionary
+	maxCellName = 127
+	vacantCell  = 0xff // as a length
 )
 
-// An Entry is a member of a set over shared names.
-type Entry struct {
-	ID    ID
-	Score float64
-	Tie   uint64
+// len returns the number of cells, vacant or not.
+func (c cells) len() int {
+	if c == nil {
+		return 0
+	}
+	return (len(c) - cellsHeader) / int(c[0])
 }
 
-// NewSet returns a set over these names, built in bulk from entries with
-// different IDs, in any order.
-func (n *Names) NewSet(ties Ties, entries ...Entry) *Set { return n.attach(n.build(ties, entries)) }
+func (c cells) cell(id ID) []byte { return c[cellsHeader+int(id)*int(c[0]):] }
 
-// NewView is NewSet for a set that will only be read, and only until the names
-// change. It needs no Drop.
-func (n *Names) NewView(ties Ties, entries ...Entry) *Set { return &Set{large: n.build(ties, entries)} }
-
-func (n *Names) attach(t *tree) *Set {
-	s := &Set{large: t}
-	n.sets = append(n.sets, s)
-	return s
+// name returns nil for a vacant cell.
+func (c cells) name(id ID) []byte {
+	if cell := c.cell(id); cell[0] != vacantCell {
+		return cell[1 : 1+cell[0]]
+	}
+	return nil
 }
 
-func (n *Names) build(ties Ties, entries []Entry) *tree {
-	t := newTree(&n.dict)
-	t.sharesNames, t.tieRule = true, ties
-	items := make([]item, len(entries))
-	for i, e := range entries {
-		items[i] = item{codec.OrderedBits(e.Score), e.ID, uint32(i)}
+func (c cells) find(name []byte) (ID, bool) {
+	n := len(name)
+	if c == nil || n >= int(c[0]) {
+		return 0, false
 	}
-	s := sorter{names: &n.dict}
-	if ties == OrderedTies {
-		s.tieOf = func(it item) uint64 { return entries[it.index].Tie }
-	}
-	s.sort(items)
-	if len(entries) > 0 {
-		t.sparse.Reserve(len(entries))
-	}
-	t.load(len(items), func(_ *leaf, node uint32, from, to int) {
-		for slot, it := range items[from:to] {
-			e, at := entries[it.index], placeIn(node, slot)
-			t.writeEntry(at, e.ID, key{score: e.Score, tie: e.Tie})
-			t.setPlace(e.ID, at)
-		}
-	})
-	return t
-}
-
-// Clone returns an independent copy of the names, with no sets; see [Names.Copy].
-func (n *Names) Clone() *Names { return &Names{dict: n.dict.Clone()} }
-
-// Copy returns a clone of s over these names. s must be over the same ones, or over
-// those that they have just been cloned from.
-func (n *Names) Copy(s *Set) *Set { return n.attach(s.large.clone(&n.dict)) }
-
-// Release empties the names and all their sets; see [Set.Release].
-func (n *Names) Release() {
-	for _, s := range n.sets {
-		s.large.release()
-	}
-	n.dict.Release()
-	n.sets = nil
-}
-
-// Drop releases a set that came from NewSet.
-func (n *Names) Drop(s *Set) {
-	n.sets = slices.DeleteFunc(n.sets, func(other *Set) bool { return other == s })
-	s.large.release()
-	*s = Set{}
-}
-
-// Forget removes a member from every set and frees its name, at the cost of a
-// lookup in each set. It returns the ID that falls out of use: if that is
-// another one, its member is known by id from now on.
-func (n *Names) Forget(id ID) (last ID) {
-	for _, s := range n.sets {
-		s.Delete(id)
-	}
-	last = n.dict.Remove(id)
-	if last == id {
-		return last
-	}
-	for _, s := range n.sets {
-		if t, at := s.large, s.large.placeOf(last); at != nowhere {
-			t.clearPlace(last, at)
-			t.leaves.Edit(at.node()).ids[at.slot()] = id
-			t.setPlace(id, at)
+	for id, at := ID(0), cellsHeader; at < len(c); id, at = id+1, at+int(c[0]) {
+		// Names tend to differ at the end.
+		if int(c[at]) == n && (n == 0 || c[at+n] == name[n-1] && bytes.Equal(c[at+1:at+1+n], name)) {
+			return id, true
 		}
 	}
-	return last
+	return 0, false
 }
 
-// The methods below are for sets over shared names.
-
-func (t *tree) entryAt(at place) Entry { return Entry{t.idAt(at), t.scoreAt(at), t.storedTieAt(at)} }
-
-// Get returns the entry of a member.
-func (s *Set) Get(id ID) (e Entry, found bool) {
-	if at := s.large.placeOf(id); at != nowhere {
-		return s.large.entryAt(at), true
+// with returns the cells with a name in one of them, which may be the one after the last.
+func (c cells) with(id ID, name []byte) cells {
+	width, n := len(name)+1, max(c.len(), int(id)+1)
+	if c != nil {
+		width = max(width, int(c[0]))
 	}
-	return e, false
-}
-
-// EntryAt returns the entry with a rank.
-func (s *Set) EntryAt(rank int) Entry {
-	s.checkRange(rank, rank+1)
-	return s.large.entryAt(s.large.placeOfRank(rank))
-}
-
-// Entries yields every entry, from the lowest.
-func (s *Set) Entries(yield func(Entry) bool) {
-	for t, rank := s.large, 0; rank < t.len; {
-		parent, _ := t.positionOfRank(rank)
-		node, count := t.child(parent)
-		for _, slot := range t.leaves.At(node).order[:count] {
-			if !yield(t.entryAt(placeIn(node, int(slot)))) {
-				return
-			}
+	size := cellsHeader + n*width
+	if size > cap(c) || width != int(c[0]) {
+		wider := append(slices.Grow(cells(nil), size), byte(width), 0)[:size]
+		for old := range ID(c.len()) {
+			wider[1] = c[1]
+			copy(wider.cell(old), c.cell(old)[:c[0]])
 		}
-		rank += count
+		c = wider
 	}
+	c = c[:size]
+	c[1]++
+	c.cell(id)[0] = byte(copy(c.cell(id)[1:], name))
+	return c
 }
 
-// Put adds or replaces an entry. It panics if its score is NaN.
-func (s *Set) Put(e Entry) { s.Merge(e, nil) }
-
-// Merge is Put, except that if the member has an entry, combine makes the new one
-// from that and e.
-func (s *Set) Merge(e Entry, combine func(old, e Entry) Entry) {
-	t, at := s.large, s.large.placeOf(e.ID)
-	if at != nowhere && combine != nil {
-		e = combine(t.entryAt(at), e)
+// Len returns the number of names.
+func (n *Names) Len() int {
+	switch {
+	case n.many != nil:
+		return n.many.Len()
+	case n.few != nil:
+		return int(n.few[1])
 	}
-	mustBeNumber(e.Score)
-	k := key{score: e.Score, name: t.names.Name(e.ID)}
-	if t.tieRule == OrderedTies {
-		k.tie = e.Tie
-	}
-	t.put(e.ID, at, k)
-	if t.tieRule == CarriedTies {
-		at = t.placeOf(e.ID)
-		*t.ties.Edit(uint32(at)) = e.Tie
-	}
+	return 0
 }
 
-// Delete removes a member, and reports whether it was there.
-func (s *Set) Delete(id ID) (found bool) {
-	at := s.large.placeOf(id)
-	if at != nowhere {
-		parent, position := s.large.positionOf(at)
-		s.large.removeEntries(parent, position, id)
+// Find returns the ID of a member.
+func (n *Names) Find(member []byte) (ID, bool) {
+	if n.many != nil {
+		return n.many.Find(member)
 	}
-	return at != nowhere
+	return n.few.find(member)
+}
+
+// Has reports whether any number is the ID of a member.
+func (n *Names) Has(id ID) bool {
+	if n.many != nil {
+		return n.many.Has(id)
+	}
+	return int(id) < n.few.len() && n.few.name(id) != nil
+}
+
+// Name returns the member with an ID.
+func (n *Names) Name(id ID) []byte {
+	if n.many != nil {
+		return n.many.Name(id)
+	}
+	return n.few.name(id)
+}
+
+// Add returns the ID of a member, giving it one if it is new.
+func (n *Names) Add(member []byte) (id ID, added bool) {
+	if n.many != nil {
+		return n.many.Add(member)
+	}
+	if id, found := n.few.find(member); found {
+		return id, false
+	}
+	if n.Len() == maxCells || len(member) > maxCellName {
+		n.grow()
+		return n.many.Add(member)
+	}
+	if id = ID(n.few.len()); n.Len() < int(id) {
+		id = 0
+		for n.Has(id) {
+			id++
+		}
+	}
+	n.few = n.few.with(id, member)
+	return id, true
+}
+
+// grow moves the names to a dictionary, with the IDs that they have.
+func (n *Names) grow() {
+	first := make([][]byte, n.few.len())
+	for id := range first {
+		first[id] = n.few.name(ID(id))
+	}
+	*n = Names{many: dict.NewStable(first)}
+}
+
+// Forget frees the name of a member that is in no set. It may return an ID from which a
+// column can be truncated, and otherwise returns [dict.None].
+func (n *Names) Forget(id ID) (freed ID) {
+	switch {
+	case n.Len() == 1:
+		n.Release()
+	case n.many != nil:
+		return n.many.Remove(id)
+	default:
+		n.few.cell(id)[0] = vacantCell
+		n.few[1]--
+	}
+	return dict.None
 }
 
 // All yields every ID.
-func (n *Names) All(yield func(ID) bool) { n.dict.From(0)(yield) }
+func (n *Names) All(yield func(ID) bool) {
+	if n.many != nil {
+		n.many.All(yield)
+		return
+	}
+	for id := range ID(n.few.len()) {
+		if n.Has(id) && !yield(id) {
+			return
+		}
+	}
+}
+
+// Estimate returns the sum of size for every member, from at most about so many samples.
+func (n *Names) Estimate(samples int, size func(ID) int) (sum int) {
+	if n.many != nil {
+		return n.many.Estimate(samples, size)
+	}
+	for id := range n.All {
+		sum += size(id)
+	}
+	return sum
+}
+
+// Clone returns an independent copy, in which the IDs are the same.
+func (n *Names) Clone() Names {
+	if n.many != nil {
+		return Names{many: n.many.Clone()}
+	}
+	return Names{few: slices.Clone(n.few)}
+}
+
+// Release empties the names; see [Set.Release].
+func (n *Names) Release() {
+	if n.many != nil {
+		n.many.Release()
+	}
+	*n = Names{}
+}
+
+// Size returns the bytes that the names hold; see [Set.Size].
+func (n *Names) Size() int {
+	if n.many != nil {
+		return paged.SizeOf(n.many) + n.many.Size()
+	}
+	return cap(n.few)
+}

@@ -26,7 +26,7 @@ type Probe struct {
 }
 
 // WorthPrefetching reports whether the set is large enough for Prefetch to do anything.
-func (s *Set) WorthPrefetching() bool { return s.Len() >= dict.PrefetchFrom }
+func (s *Set) WorthPrefetching() bool { return s.tree() != nil && s.large.len >= dict.PrefetchFrom }
 
 // Prefetch loads into the processor's cache what the probed operations will touch,
 // with their misses overlapped. Prefetching a few dozen operations and then doing

@@ -12,8 +12,8 @@ func PrefetchEach(sets []*Set, probes []Probe) {
 	var room [cpucache.Batch]walk
 	walks := room[:0]
 	for i, s := range sets {
-		if s.large != nil && !s.large.sharesNames {
-			walks = append(walks, walk{tree: s.large, Probe: probes[i]})
+		if t := s.tree(); t != nil && !t.sharesNames {
+			walks = append(walks, walk{tree: t, Probe: probes[i]})
 		}
 		if len(walks) == len(room) || i == len(sets)-1 {
 			prefetchWalks(walks)

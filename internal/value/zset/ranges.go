@@ -22,10 +22,13 @@ func (s *Set) CountBelow(score float64) int {
 		rank, _ := s.small.seek(nil, score)
 		return rank
 	}
-	if t := s.large; t.lens != nil {
-		return sort.Search(t.len, func(rank int) bool { return t.shownAt(t.placeOfRank(rank)) >= score })
+	if t := s.large.tree; t != nil && t.lens == nil {
+		return t.seek(key{score: score})
 	}
-	return s.large.seek(key{score: score})
+	return sort.Search(s.Len(), func(rank int) bool {
+		_, shown := s.At(rank)
+		return shown >= score
+	})
 }
 
 // CountThrough returns how many members have this score or a lower one.
@@ -46,9 +49,10 @@ func (s *Set) CountBelowMember(member []byte) int {
 	if s.large == nil {
 		return s.small.countBelowMember(member)
 	}
-	t := s.large
-	if lowest := t.scoreAt(t.placeOfRank(0)); lowest == t.scoreAt(t.placeOfRank(t.len-1)) && t.tieRule != OrderedTies && t.lens == nil {
-		return t.seek(key{score: lowest, name: member})
+	if t := s.large.tree; t != nil && t.tieRule != OrderedTies && t.lens == nil {
+		if lowest := t.scoreAt(t.placeOfRank(0)); lowest == t.scoreAt(t.placeOfRank(t.len-1)) {
+			return t.seek(key{score: lowest, name: member})
+		}
 	}
 	return sort.Search(s.Len(), func(rank int) bool {
 		other, _ := s.At(rank)
@@ -69,6 +73,9 @@ func (s *Set) CountBelowEntry(score float64, tie uint64, member []byte) int {
 		rank, _ := s.small.seek(member, score)
 		return rank
 	}
+	if a := s.large.array; a != nil {
+		return a.seek(a.order, key{score, tie, member})
+	}
 	if s.large.tieRule != OrderedTies {
 		tie = 0
 	}
@@ -79,10 +86,13 @@ func (s *Set) CountBelowEntry(score float64, tie uint64, member []byte) int {
 // [OrderedTies].
 func (s *Set) TieAt(rank int) uint64 {
 	s.checkRange(rank, rank+1)
-	if s.large == nil {
-		return 0
+	if t := s.tree(); t != nil {
+		return t.tieAt(t.placeOfRank(rank))
 	}
-	return s.large.tieAt(s.large.placeOfRank(rank))
+	if s.large != nil && s.large.array.order.Ties == OrderedTies {
+		return s.large.array.entryAt(rank).Tie
+	}
+	return 0
 }
 
 // At returns the member with a rank, in O(log n). It panics if there is none.
@@ -91,6 +101,9 @@ func (s *Set) At(rank int) (member []byte, score float64) {
 	if s.large == nil {
 		member, score, _ = s.small.at(s.small.Skip(packed.First, rank))
 		return member, score
+	}
+	if s.large.tree == nil {
+		return s.large.array.at(rank)
 	}
 	at := s.large.placeOfRank(rank)
 	return s.large.names.Name(s.large.idAt(at)), s.large.shownAt(at)
@@ -133,9 +146,12 @@ var pagePool = sync.Pool{New: func() any { return new(page) }}
 func (s *Set) Pages(from, to int, descending bool, yield func(members [][]byte, scores []float64) bool) {
 	s.checkRange(from, to)
 	p := pagePool.Get().(*page)
-	if s.large == nil {
+	switch {
+	case s.large == nil:
 		s.small.pages(from, to, descending, p, yield)
-	} else {
+	case s.large.tree == nil:
+		s.large.array.pages(from, to, descending, p, yield)
+	default:
 		s.large.pages(from, to, descending, p, yield)
 	}
 	pagePool.Put(p)
@@ -152,7 +168,10 @@ func (s *Set) checkRange(from, to int) {
 // member that stays in the set, however the set changes between calls. A small
 // set is visited whole, so members repeat if a set shrinks to one meanwhile.
 func (s *Set) Scan(cursor uint32, count int, visit func(member []byte, score float64)) uint32 {
-	t := s.large
+	t := s.tree()
+	if t == nil && s.large != nil && s.large.array.frozen != nil {
+		return s.large.array.scanNames(cursor, count, visit)
+	}
 	if t == nil {
 		for member, score := range s.All() {
 			visit(member, score)

@@ -16,13 +16,35 @@ const MaxLen = 1 << 30
 // A Set is a sorted set. The zero Set is empty and ready to use.
 type Set struct {
 	small small // the members, while large is nil
-	large *tree
+	large *large
+}
+
+// A large is one of the other forms. It lies inside what it points to, so that it costs no
+// cache miss, and spares each small set the word that an interface would take.
+type large struct {
+	*tree
+	array *array // only in the view of a [Shared] set
+}
+
+func (l *large) count() int {
+	if l.tree == nil {
+		return l.array.len()
+	}
+	return l.len
+}
+
+// tree returns nil unless the set is one.
+func (s *Set) tree() *tree {
+	if s.large == nil {
+		return nil
+	}
+	return s.large.tree
 }
 
 // Len returns the number of members.
 func (s *Set) Len() int {
 	if s.large != nil {
-		return s.large.len
+		return s.large.count()
 	}
 	return s.small.Len()
 }
@@ -31,6 +53,10 @@ func (s *Set) Len() int {
 func (s *Set) Score(member []byte) (score float64, found bool) {
 	if s.large == nil {
 		_, _, score, found = s.small.find(member)
+		return score, found
+	}
+	if s.large.tree == nil {
+		_, score, found = s.large.array.find(member)
 		return score, found
 	}
 	at := s.large.find(member)
@@ -43,7 +69,7 @@ func (s *Set) Score(member []byte) (score float64, found bool) {
 // Scores sets scores[i] to the score of members[i], or to NaN if it is absent.
 // On a large set it is several times faster than Score in a loop.
 func (s *Set) Scores(members [][]byte, scores []float64) {
-	if s.large == nil {
+	if s.tree() == nil {
 		for i, member := range members {
 			var found bool
 			scores[i], found = s.Score(member)
@@ -68,6 +94,9 @@ func (s *Set) Rank(member []byte) (rank int, score float64, found bool) {
 	if s.large == nil {
 		rank, _, score, found = s.small.find(member)
 		return rank, score, found
+	}
+	if s.large.tree == nil {
+		return s.large.array.find(member)
 	}
 	at := s.large.find(member)
 	if at == nowhere {
@@ -163,17 +192,30 @@ func (s *Set) Clone() *Set {
 	if s.large == nil {
 		return &Set{small: small{bytes.Clone(s.small.List)}}
 	}
+	if s.large.tree == nil {
+		return &Set{large: s.large.array.clone().asLarge()}
+	}
 	names := s.large.names.Clone()
-	return &Set{large: s.large.clone(&names)}
+	return &Set{large: s.large.clone(&names).asLarge()}
+}
+
+// IsAsCloned reports whether the set is known to be as it was when a clone was made.
+func (s *Set) IsAsCloned(clone *Set) bool {
+	if t, other := s.tree(), clone.tree(); t != nil && other != nil {
+		return t.isAsCloned(other)
+	}
+	return s.large == clone.large && bytes.Equal(s.small.List, clone.small.List)
 }
 
 // Release empties a set that is no longer needed. It is optional, but once a
-// clone is released its original stops copying pages. A set that belongs to a
-// [Names] is released with [Names.Drop] instead.
+// clone is released its original stops copying pages. A set over shared names
+// must not be released, unless it is a clone.
 func (s *Set) Release() {
-	if s.large != nil {
-		s.large.names.Release()
-		s.large.release()
+	if t := s.tree(); t != nil {
+		t.names.Release()
+		t.release()
+	} else if s.large != nil {
+		s.large.array.order.Names.Release()
 	}
 	*s = Set{}
 }

@@ -8,6 +8,9 @@ func (s *Set) Size() int {
 	if s.large == nil {
 		return s.small.Size()
 	}
+	if s.large.tree == nil {
+		return s.large.array.size()
+	}
 	return s.large.size()
 }
 
@@ -28,15 +31,3 @@ func (t *tree) size() int {
 		return len(t.branches.At(place(i).node()).rests[place(i).slot()].name)
 	})
 }
-
-// Size returns the bytes that the names and all their sets hold; see [Set.Size].
-func (n *Names) Size() int {
-	size := n.dict.Size() + paged.SliceSize(n.sets)
-	for _, s := range n.sets {
-		size += paged.SizeOf(s) + s.Size()
-	}
-	return size
-}
-
-// At returns the ID of name i in an order of no meaning, for 0 ≤ i < Len.
-func (n *Names) At(i int) ID { return n.dict.At(i) }

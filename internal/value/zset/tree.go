@@ -70,6 +70,7 @@ const root = 0
 // A tree is the large form of a set. Leaves and branches are each numbered from
 // 0 without gaps. No leaf is empty, unless it is the only one.
 type tree struct {
+	form  large
 	names *dict.Dict
 	len   int
 
@@ -114,6 +115,11 @@ func newTree(names *dict.Dict) *tree {
 	}
 }
 
+func (t *tree) asLarge() *large {
+	t.form.tree = t
+	return &t.form
+}
+
 // clone returns a copy whose IDs refer to names, a clone of t.names.
 func (t *tree) clone(names *dict.Dict) *tree {
 	c := *t
@@ -124,6 +130,10 @@ func (t *tree) clone(names *dict.Dict) *tree {
 	c.leaves, c.leafUps, c.branches = t.leaves.Clone(), t.leafUps.Clone(), t.branches.Clone()
 	c.ties, c.dense, c.sparse = t.ties.Clone(), t.dense.Clone(), t.sparse.Clone()
 	return &c
+}
+
+func (t *tree) isAsCloned(clone *tree) bool {
+	return t.leaves.IsAsCloned(&clone.leaves) && t.ties.IsAsCloned(&clone.ties)
 }
 
 func (t *tree) release() {
