@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/rankd/rankd/internal/test/peer"
@@ -52,20 +51,15 @@ func (h history) asKeys() dataset {
 	}}
 }
 
-// asBoard is the history as a rolling window whose last day ends at midnight.
-func (h history) asBoard(midnight time.Time) dataset {
-	return dataset{name: "rolling board", load: func(ctx context.Context, s *server, members int) error {
-		if err := s.createBoard(ctx, "ROLLING 7d DAYSTART "+midnight.Format("15:04")); err != nil {
+// asBoard is the history as a board with some views, whose last day ends at midnight.
+func (h history) asBoard(views string, midnight time.Time) dataset {
+	return dataset{name: "board of " + views, load: func(ctx context.Context, s *server, members int) error {
+		if err := s.createBoard(ctx, views+" "+dayStart(midnight)); err != nil {
 			return err
 		}
 		rng := seeded(dataSeed)
 		for day, ids := range h {
-			start := midnight.AddDate(0, 0, day-daysInWeek).UnixMilli()
-			err := s.send(ctx, len(ids), func(i int) []string {
-				at := strconv.FormatInt(start+int64(i), 10)
-				return []string{"RANK.ADD", boardKey, member(ids[i]), strconv.Itoa(rng.IntN(members)), "AT", at}
-			})
-			if err != nil {
+			if err := s.loadDay(ctx, midnight.AddDate(0, 0, day-daysInWeek), ids, func() int { return rng.IntN(members) }); err != nil {
 				return err
 			}
 		}
@@ -89,21 +83,37 @@ func waitAcrossMidnight(ctx context.Context, r *rig) (sample, error) {
 // margin is the least that is watched on either side of an event.
 const margin = 3 * time.Second
 
-// acrossMidnight loads a board for watch, which must outlast its midnight. The server
-// keeps the real time, so that is the first whole minute that leaves time to load.
+// historyLoadingTime is enough for a history at full size.
+const historyLoadingTime = 15 * time.Second
+
+// midnightAfter takes the time that a full-size run needs. The server keeps the real time, so
+// a board's midnight is the first whole minute that leaves enough.
+func (r *rig) midnightAfter(needed time.Duration) time.Time {
+	ready := time.Now().UTC().Add(time.Second + time.Duration(r.scale*float64(needed)))
+	return ready.Add(margin + time.Minute).Truncate(time.Minute)
+}
+
+// distantMidnight is one that no run meets.
+func distantMidnight() time.Time { return time.Now().UTC().Add(12 * time.Hour).Truncate(time.Minute) }
+
+func dayStart(midnight time.Time) string { return "DAYSTART " + midnight.Format("15:04") }
+
+func checkAhead(midnight time.Time) error {
+	if time.Until(midnight) < margin {
+		return errors.New("loading ran into the board's midnight")
+	}
+	return nil
+}
+
+// acrossMidnight loads a board for watch, which must outlast its midnight.
 func acrossMidnight(ctx context.Context, r *rig, watch func(s *server, h history, midnight time.Time) (sample, error)) (sample, error) {
-	const loadingTime = 15 * time.Second // at full size
 	h := newHistory(r.members)
-	loaded := time.Now().UTC().Add(time.Second + time.Duration(r.scale*float64(loadingTime)))
-	midnight := loaded.Add(margin + time.Minute).Truncate(time.Minute)
-	s, err := r.serve(ctx, h.asBoard(midnight), writing)
+	midnight := r.midnightAfter(historyLoadingTime)
+	s, err := r.serve(ctx, h.asBoard("ROLLING 7d", midnight), writing)
 	if err != nil {
 		return sample{}, err
 	}
-	if time.Until(midnight) < margin {
-		return sample{}, errors.New("loading ran into the board's midnight")
-	}
-	if err := s.expect(ctx, r.members, "ZCARD", windowKey); err != nil {
+	if err := errors.Join(checkAhead(midnight), s.expect(ctx, r.members, "ZCARD", windowKey)); err != nil {
 		return sample{}, err
 	}
 	result, err := watch(s, h, midnight)

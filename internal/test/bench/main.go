@@ -33,7 +33,7 @@ import (
 const minMembers = 10_000
 
 type options struct {
-	Rows     []string `help:"Rows to measure, by number or name (default: all but growth, transfer-growth and tail)." placeholder:"1,3,growth"`
+	Rows     []string `help:"Rows to measure, by number or name (default: all but growth, transfer-growth, tail, scale and groups)." placeholder:"1,3,growth"`
 	Commands []string `help:"Commands or groups of row 18 to measure. Without --rows, no other row runs." placeholder:"zrem,client|id,hash"`
 	Sizes    []int    `help:"Sizes to measure row 18 at (default: 10, 1000 and --members). Without --rows, no other row runs." placeholder:"10,1000"`
 	Rounds   int      `help:"Rounds to take the median of." default:"3"`
@@ -69,7 +69,7 @@ func (o options) rows() ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pick(slices.Concat(allRows, untunedRows(), spreadRows(), tailRows, cases), o.Rows)
+	return pick(slices.Concat(allRows, boardRows, untunedRows(), spreadRows(), tailRows, scaleRows(), groupRows, cases), o.Rows)
 }
 
 func main() {

@@ -86,6 +86,23 @@ func (s *server) quiesce(ctx context.Context) (int, error) {
 	}
 }
 
+// save takes a snapshot, once any that loading has brought on has ended.
+func (s *server) save(ctx context.Context) error {
+	if _, err := s.quiesce(ctx); err != nil {
+		return err
+	}
+	return s.client.Save(ctx).Err()
+}
+
+// fileBytes returns the size of rankd's snapshot and log together.
+func (s *server) fileBytes(ctx context.Context) (int, error) {
+	sections, err := s.client.InfoMap(ctx, "persistence").Result()
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(sections["Persistence"]["aof_current_size"])
+}
+
 // savesDuring counts the saves that begin while work runs on an idle server.
 // It waits for the last to end, because a peer's forked child would outlive it
 // and slow the next server down.

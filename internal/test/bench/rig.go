@@ -29,6 +29,23 @@ type rig struct {
 	members int     // in a large set
 	scale   float64 // of counts, against a full-size run
 	servers map[serverKey]*server
+	results map[resultKey]any // see once
+}
+
+type resultKey struct {
+	name    string
+	members int
+}
+
+// once takes a measurement that several rows of a round report on.
+func once[T any](ctx context.Context, r *rig, name string, measure func(context.Context, *rig) (T, error)) (T, error) {
+	key := resultKey{name, r.members}
+	if result, found := r.results[key].(T); found {
+		return result, nil
+	}
+	result, err := measure(ctx, r)
+	r.results[key] = result
+	return result, err
 }
 
 type serverKey struct {
@@ -47,7 +64,7 @@ const (
 )
 
 func newRig(c contender, cores cores, members int) *rig {
-	return &rig{c, cores, members, float64(members) / fullSize, map[serverKey]*server{}}
+	return &rig{c, cores, members, float64(members) / fullSize, map[serverKey]*server{}, map[resultKey]any{}}
 }
 
 // scaled returns the count that stands for n in a run of this size.

@@ -105,7 +105,7 @@ var allRows = []row{
 	},
 	{
 		id: "16", title: "A client's longest wait as a 7d board of 1M members passes midnight",
-		unit: inSeconds, target: atMost(1.0/50, shareOfLeast), measure: versus(waitAcrossMidnight, waitForUnion),
+		unit: inSeconds, target: asRow16, measure: versus(waitAcrossMidnight, sharedWaitForUnion),
 	},
 	{
 		id: "17", title: "Resident memory per member of row 15's five rankings",

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -39,6 +40,17 @@ func (s *server) cpuDuring(work func() error) (float64, error) {
 	}
 	after, err := cpuTime(s.PID())
 	return (after - before).Seconds(), err
+}
+
+// awaitRest returns once the server's background work has ended.
+func (s *server) awaitRest(ctx context.Context) error {
+	const glance = 300 * time.Millisecond
+	for {
+		cpu, err := s.cpuDuring(func() error { return peer.Pause(ctx, glance) })
+		if err != nil || cpu < glance.Seconds()/20 {
+			return err
+		}
+	}
 }
 
 // expect runs a command and fails unless it returns the integer want.

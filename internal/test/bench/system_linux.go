@@ -76,6 +76,16 @@ func residentBytes(pid int) (int, error) {
 	return kib << 10, err
 }
 
+// resetPeak makes peakResidentBytes count from now.
+func resetPeak(pid int) error {
+	return os.WriteFile(fmt.Sprintf("/proc/%d/clear_refs", pid), []byte("5"), 0)
+}
+
+func peakResidentBytes(pid int) (int, error) {
+	kib, err := procKiB(fmt.Sprintf("/proc/%d/status", pid), "VmHWM")
+	return kib << 10, err
+}
+
 // requireDisk refuses a directory that is kept in memory, where a sync is free.
 func requireDisk(dir string) error {
 	var fs unix.Statfs_t

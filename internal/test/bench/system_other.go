@@ -17,6 +17,8 @@ func suspend(int) error                  { return errors.ErrUnsupported }
 func resume(int) error                   { return errors.ErrUnsupported }
 func cpuTime(int) (time.Duration, error) { return 0, errors.ErrUnsupported }
 func residentBytes(int) (int, error)     { return 0, errors.ErrUnsupported }
+func resetPeak(int) error                { return errors.ErrUnsupported }
+func peakResidentBytes(int) (int, error) { return 0, errors.ErrUnsupported }
 func requireDisk(string) error           { return errors.ErrUnsupported }
 func flushDisks()                        {}
 func describeHardware() string           { return runtime.GOARCH }

@@ -33,10 +33,13 @@ func atMost(bound float64, compare comparison) target {
 	return target{compare, "≤ " + asFactor(bound), func(ratio float64) bool { return ratio <= bound }}
 }
 
-// within bounds rankd's own time, which the ratio then gives as a share of the bound.
-func within(bound time.Duration) target {
-	share := func(own sample, _ []sample) (ratio, bool) { return ratio{value: own.value / bound.Seconds()}, true }
-	return target{share, "≤ " + inSeconds(bound.Seconds()), func(ratio float64) bool { return ratio <= 1 }}
+// within is upTo for a time.
+func within(bound time.Duration) target { return upTo(bound.Seconds(), inSeconds) }
+
+// upTo bounds rankd's own figure, which the ratio then gives as a share of the bound.
+func upTo(bound float64, u unit) target {
+	share := func(own sample, _ []sample) (ratio, bool) { return ratio{value: own.value / bound}, true }
+	return target{share, "≤ " + u(bound), func(ratio float64) bool { return ratio <= 1 }}
 }
 
 // forScale compares, and sets no bound.
