@@ -41,7 +41,7 @@ func (c Calendar) daysBetween(from, to int64) int64 {
 	return n
 }
 
-// number returns the serial number of the day, week, month or year that holds
+// number returns the serial number of the day, or longer period, that holds
 // a date. Neighbours have consecutive numbers.
 func (c Calendar) number(u Unit, date int64) int64 {
 	switch u {
@@ -52,6 +52,11 @@ func (c Calendar) number(u Unit, date int64) int64 {
 		return int64(y)*12 + int64(m-time.January)
 	case Year:
 		return int64(civil(date * day).Year())
+	case Quarter:
+		return floor(c.number(Month, date), 3) / 3
+	case Cycle:
+		from, days := c.cycle()
+		return floor(date-from, days) / days
 	default:
 		return date
 	}
@@ -66,12 +71,23 @@ func (c Calendar) firstDate(u Unit, n int64) int64 {
 		return dateOf(time.Date(0, time.January+time.Month(n), 1, 0, 0, 0, 0, time.UTC).Unix())
 	case Year:
 		return c.firstDate(Month, n*12)
+	case Quarter:
+		return c.firstDate(Month, n*3)
+	case Cycle:
+		from, days := c.cycle()
+		return from + n*days
 	default:
 		return n
 	}
 }
 
-// numbered returns the day, week, month or year whose number is n.
+// cycle returns the first date of cycle 0, and the length of each.
+func (c Calendar) cycle() (from, days int64) {
+	_, offset := c.CycleFrom.Zone()
+	return dateOf(c.CycleFrom.Unix() + int64(offset)), int64(max(c.CycleDays, 1))
+}
+
+// numbered returns the day, or longer period, whose number is n.
 func (c Calendar) numbered(u Unit, n int64) Period {
 	return c.period(u, c.dayStart(c.firstDate(u, n)), c.dayStart(c.firstDate(u, n+1)))
 }

@@ -20,18 +20,20 @@ var forms = [...]struct {
 	layouts []string
 	help    string
 }{
-	Minute: {[]string{minuteLayout}, "YYYY-MM-DDThh:mm, with an optional UTC offset (Z, +08:00, -03:30)"},
-	Hour:   {[]string{hourLayout}, "YYYY-MM-DDThh, with an optional UTC offset (Z, +08:00, -03:30)"},
-	Day:    {[]string{dateLayout}, "YYYY-MM-DD"},
-	Week:   {[]string{dateLayout}, "YYYY-MM-DD, any date of the week"},
-	Month:  {[]string{monthLayout, dateLayout}, "YYYY-MM or YYYY-MM-DD"},
-	Year:   {[]string{yearLayout, monthLayout, dateLayout}, "YYYY, YYYY-MM or YYYY-MM-DD"},
+	Minute:  {[]string{minuteLayout}, "YYYY-MM-DDThh:mm, with an optional UTC offset (Z, +08:00, -03:30)"},
+	Hour:    {[]string{hourLayout}, "YYYY-MM-DDThh, with an optional UTC offset (Z, +08:00, -03:30)"},
+	Day:     {[]string{dateLayout}, "YYYY-MM-DD"},
+	Week:    {[]string{dateLayout}, "YYYY-MM-DD, any date of the week"},
+	Month:   {[]string{monthLayout, dateLayout}, "YYYY-MM or YYYY-MM-DD"},
+	Year:    {[]string{yearLayout, monthLayout, dateLayout}, "YYYY, YYYY-MM or YYYY-MM-DD"},
+	Quarter: {[]string{dateLayout, monthLayout}, "YYYY-MM-DD or YYYY-MM, any of the quarter"},
+	Cycle:   {[]string{dateLayout}, "YYYY-MM-DD, any date of the cycle"},
 }
 
 var errMalformed = errors.New("wrong form")
 
 // Name returns p's local name: "2027-01-02T13:05", "2027-01-02T13",
-// "2027-01-02" for a day or the week that starts with it, "2027-01" or "2027".
+// "2027-01-02" for a day or the week, quarter or cycle that starts with it, "2027-01" or "2027".
 // A minute or hour that the wall clock shows twice carries its UTC offset both
 // times. Parse turns a name back into p, up to the local year 9999.
 func (c Calendar) Name(p Period) string {

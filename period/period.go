@@ -1,5 +1,5 @@
-// Package period is calendar arithmetic: which minute, hour, day, week, month
-// or year holds an instant, where that period ends, and what it is called. It
+// Package period is calendar arithmetic: which minute, hour, day, week, month, quarter,
+// year or cycle holds an instant, where that period ends, and what it is called. It
 // reads no clock, and a Calendar is safe for concurrent use.
 //
 // In any calendar, the periods of one unit tile time: there is no gap, no
@@ -12,7 +12,7 @@
 //   - A day begins when the wall clock first reaches or passes the calendar's
 //     day start on that date, so a clock that is set back never returns to the
 //     previous day. A date that the zone skipped has no period.
-//   - Weeks, months and years begin when their first day does.
+//   - Longer periods begin when their first day does.
 //
 // Inside the package an instant is Unix seconds, a reading is what the wall
 // clock shows, as seconds since it showed 1970-01-01 00:00, and a date is days
@@ -29,10 +29,14 @@ type Calendar struct {
 	Zone *time.Location
 	// WeekStart is the first day of a week.
 	WeekStart time.Weekday
-	// DayStart is the wall-clock time at which days, and so weeks, months and
-	// years, begin: whole minutes, less than 24 hours. With 04:00, the day
+	// DayStart is the wall-clock time at which days, and so longer
+	// periods, begin: whole minutes, less than 24 hours. With 04:00, the day
 	// named 2027-01-02 runs from 04:00 on that date.
 	DayStart time.Duration
+	// CycleDays is the length of a [Cycle], and 0 means 1. One begins on the date that
+	// CycleFrom shows, and the others lie before and after it.
+	CycleDays int
+	CycleFrom time.Time
 }
 
 // A Period is the time from Start up to, but not including, End. The periods
@@ -59,9 +63,12 @@ func (c Calendar) Add(p Period, n int) Period {
 		return c.seek(p, int64(n), hour, c.hoursBetween)
 	case Day:
 		return c.seek(p, int64(n), day, c.daysBetween)
-	default:
-		return c.numbered(p.Unit, c.number(p.Unit, c.dateAt(start))+int64(n))
 	}
+	if _, days := c.cycle(); p.Unit == Cycle && days == 1 { // of which the zone may skip one
+		p.Unit = Day
+		return c.at(Cycle, c.Add(p, n).Start.Unix())
+	}
+	return c.numbered(p.Unit, c.number(p.Unit, c.dateAt(start))+int64(n))
 }
 
 // Expiry returns when p stops being among the current period and the keep

@@ -8,7 +8,7 @@ import (
 // A Unit is a kind of period.
 type Unit uint8
 
-// The units, shortest first. Their numbers are stored in files and never change.
+// The units. Their numbers are stored in files and never change.
 const (
 	Minute Unit = iota
 	Hour
@@ -16,6 +16,8 @@ const (
 	Week
 	Month
 	Year
+	Quarter
+	Cycle // of [Calendar.CycleDays]
 )
 
 // Usual lengths, in seconds.
@@ -25,11 +27,11 @@ const (
 	day    = 24 * hour
 )
 
-var unitNames = [...]string{"minute", "hour", "day", "week", "month", "year"}
+var unitNames = [...]string{"minute", "hour", "day", "week", "month", "year", "quarter", "cycle"}
 
 // String returns the unit's name in lower case.
 func (u Unit) String() string {
-	if u > Year {
+	if u > Cycle {
 		return fmt.Sprintf("Unit(%d)", uint8(u))
 	}
 	return unitNames[u]

@@ -1,30 +1,26 @@
 package command
 
 import (
-	"bytes"
-	"slices"
-
 	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/state"
 	"github.com/rankd/rankd/internal/value/board"
 )
 
-const viewClauses = "[PERIOD unit [KEEP n]]... [ROLLING length]... [SPAN name from to]... [TRENDING half-life]"
+const viewClauses = "[PERIOD unit [KEEP n]]... [CYCLE name length FROM date [KEEP n]]... [ROLLING length]..." +
+	" [SPAN name from to]... [TRENDING half-life] [GROUP dimension]..."
 
 var boardCommands = []Spec{
 	{Name: "rank.create", Arity: -2, Flags: Writes | MayGrow | TakesViews, Keys: oneKey, Run: rankCreate,
-		Syntax: "board " + viewClauses + " [TZ zone] [WEEKSTART weekday] [DAYSTART hh:mm] [MODE (SUM|BEST|LATEST)]" +
+		Syntax: "board " + viewClauses + " [LEAGUE period [COHORT n] [DIVISIONS n] [PROMOTE n] [DEMOTE n]]" +
+			" [TZ zone] [WEEKSTART weekday] [DAYSTART hh:mm] [MODE (SUM|BEST|LATEST)]" +
 			" [ORDER (DESC|ASC)] [TIES (FIRST|MEMBER|TIEBREAK)] [LATE duration] [DEDUP duration] [VOTEWEIGHT n]",
 		Summary: "Declares a board, or confirms that it exists as declared."},
 	{Name: "rank.alter", Arity: -2, Flags: Writes | MayGrow | TakesViews, Keys: oneKey, Run: rankAlter,
-		Syntax:  "board " + viewClauses + " [DROP view]... [LATE duration] [DEDUP duration] [REWIND]",
-		Summary: "Adds and drops views, and changes how long things are kept."},
+		Syntax:  "board " + viewClauses + " [DROP name]... [LATE duration] [DEDUP duration] [REWIND]",
+		Summary: "Adds and drops views and dimensions, moves spans, and changes how long things are kept."},
 	{Name: "rank.info", Arity: 2, Flags: Reads, Keys: oneKey, Run: rankInfo,
 		Syntax:  "board",
 		Summary: "Gives a board's definition, and the bounds, size and expiry of each view."},
-	{Name: "rank.banned", Arity: 2, Flags: Reads, Keys: oneKey, Run: rankBanned,
-		Syntax:  "board",
-		Summary: "Lists a board's banned members."},
 	{Name: "rank.list", Arity: -1, Flags: Reads | AllKeys, Run: rankList,
 		Syntax:  "[MATCH pattern] [AFTER name] [LIMIT limit]",
 		Summary: "Names the boards in byte order, a page at a time."},
@@ -77,7 +73,7 @@ func rankAlter(c *Call, args [][]byte) error {
 		return err
 	}
 	if len(args) == 2 {
-		return Error("ERR nothing to alter: the options are PERIOD, ROLLING, SPAN, TRENDING, DROP, LATE, DEDUP, REWIND")
+		return Error("ERR nothing to alter: the options are PERIOD, ROLLING, CYCLE, SPAN, TRENDING, GROUP, DROP, LATE, DEDUP, REWIND")
 	}
 	if err := c.reserveMore(definitionSize); err != nil {
 		return err
@@ -136,20 +132,20 @@ func rankInfo(c *Call, args [][]byte) error {
 		views++
 	}
 	w, definition := c.Reply, b.Definition().Words()
-	banned, ids := b.Counts()
-	w.Map(5)
+	counts, dimensions := b.Counts(), b.Dimensions()
+	w.Map(7)
 	w.BulkString("definition")
 	w.Array(len(definition))
 	for _, word := range definition {
 		w.BulkString(word)
 	}
 	writeCount(w, "members", b.Len())
-	writeCount(w, "banned", banned)
-	writeCount(w, "ids", ids)
+	writeCount(w, "banned", counts.Banned)
+	writeCount(w, "ids", counts.IDs)
 	w.BulkString("views")
 	w.Array(views)
 	for name, s := range b.Views {
-		w.Map(7)
+		w.Map(8)
 		WriteField(w, "name", name)
 		writeInstant(w, "start", s.Start)
 		writeInstant(w, "end", s.End)
@@ -157,18 +153,16 @@ func rankInfo(c *Call, args [][]byte) error {
 		writeInstant(w, "expires", b.Expiry(s))
 		writeCount(w, "final", One(s.Final))
 		writeCount(w, "incomplete", One(s.Incomplete))
+		writeCount(w, "sealed", One(s.Sealed))
 	}
-	return nil
-}
-
-func rankBanned(c *Call, args [][]byte) error {
-	b, err := needBoard(c, args[1])
-	if err != nil {
-		return err
+	writeCount(w, "hidden", counts.Concealed)
+	w.BulkString("dimensions")
+	w.Array(len(dimensions))
+	for _, d := range dimensions {
+		w.Map(3)
+		WriteField(w, "name", d.Name)
+		writeCount(w, "incomplete", One(d.Since != 0))
+		writeInstant(w, "since", d.Since)
 	}
-	n, _ := b.Counts()
-	c.ExpectWork(n)
-	c.Reply.Array(n)
-	c.Reply.Bulks(slices.SortedFunc(b.Banned(), bytes.Compare))
 	return nil
 }

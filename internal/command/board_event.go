@@ -14,15 +14,17 @@ func parseAt(arg []byte) (int64, error) {
 	return at, boardError(err)
 }
 
-var addOptionNames = []string{"at", "id", "tiebreak", "meta", "return"}
+// IN is read apart, and is here for an error to list.
+var addOptionNames = []string{"at", "id", "tiebreak", "meta", "return", "detail", "in", "correct"}
 
-func rankAdd(c *Call, b *state.Board, args [][]byte) (err error) {
-	var options [5][]byte
-	if err := parseOptions(args[4:], addOptionNames, len(options), options[:]); err != nil {
+func rankAdd(c *Call, b *state.Board, args [][]byte) error {
+	var options [8][]byte
+	in, err := parseEventOptions(c, b.Definition(), args[4:], addOptionNames, len(options)-1, options[:])
+	if err != nil {
 		return err
 	}
 	at, tiebreak, returned := options[0], options[2], options[4]
-	e := board.Event{Member: args[2], ID: options[1], Meta: options[3]}
+	e := board.Event{Member: args[2], ID: options[1], Meta: options[3], Detail: options[5], In: in, IsCorrection: options[7] != nil}
 	if e.Value, err = board.ParseValue(args[3]); err != nil {
 		return boardError(err)
 	}
@@ -53,8 +55,8 @@ func addAndReturn(c *Call, b *state.Board, e *board.Event, viewName []byte) erro
 		return boardError(err)
 	case s.Gone != nil:
 		return boardError(s.Gone)
-	case s.IsRange() || s.IsVoters():
-		return Error("ERR RETURN takes one period or another declared view, not a range or voters")
+	case s.IsRange() || s.IsVoters() || s.IsSums():
+		return Error("ERR RETURN takes one period or another declared view, not a range, sums or voters")
 	}
 	s.Room = &c.viewRoom
 	ranking, err := readView(c, b, &s)
@@ -66,7 +68,8 @@ func addAndReturn(c *Call, b *state.Board, e *board.Event, viewName []byte) erro
 	if err != nil {
 		return boardError(err)
 	}
-	after, score, isThere := b.Read(&s).Position(e.Member)
+	ranking = b.Read(&s)
+	after, score, isThere := ranking.Position(e.Member)
 
 	w := c.Reply
 	w.Array(4)
@@ -84,15 +87,16 @@ func addAndReturn(c *Call, b *state.Board, e *board.Event, viewName []byte) erro
 	return c.Answer(before + 1)
 }
 
-var voteOptionNames = []string{"at", "id", "on", "off", "toggle"}
+var voteOptionNames = []string{"at", "id", "in", "on", "off", "toggle"}
 
-func rankVote(c *Call, b *state.Board, args [][]byte) (err error) {
-	var options [5][]byte
-	if err := parseOptions(args[4:], voteOptionNames, 2, options[:]); err != nil {
+func rankVote(c *Call, b *state.Board, args [][]byte) error {
+	var options [6][]byte
+	in, err := parseEventOptions(c, b.Definition(), args[4:], voteOptionNames, 3, options[:])
+	if err != nil {
 		return err
 	}
-	v, choices := board.Vote{Member: args[2], Voter: args[3], ID: options[1]}, 0
-	for i, given := range options[2:] {
+	v, choices := board.Vote{Member: args[2], Voter: args[3], ID: options[1], In: in}, 0
+	for i, given := range options[3:] {
 		if given != nil {
 			v.Choice, choices = board.Choice(i), choices+1
 		}

@@ -10,21 +10,30 @@ import (
 // nil, the value of names[i], or for a flag its own name.
 func parseOptions(args [][]byte, names []string, flags int, values [][]byte) error {
 	for len(args) > 0 {
-		i := slices.IndexFunc(names, func(name string) bool { return Is(args[0], name) })
-		width := 1 + One(i < flags)
-		switch {
-		case i < 0:
-			return Errorf("ERR %.64q is not an option: the options are %s", args[0], strings.ToUpper(strings.Join(names, ", ")))
-		case values[i] != nil:
-			return Errorf("ERR %s is given twice", strings.ToUpper(names[i]))
-		case len(args) < width:
-			return Errorf("ERR %s needs a value", strings.ToUpper(names[i]))
-		}
-		values[i] = args[width-1]
-		if values[i] == nil {
-			values[i] = []byte{}
+		width, err := parseOption(args, names, flags, values)
+		if err != nil {
+			return err
 		}
 		args = args[width:]
 	}
 	return nil
+}
+
+// parseOption reads the first of them, and returns how many arguments that takes.
+func parseOption(args [][]byte, names []string, flags int, values [][]byte) (width int, _ error) {
+	i := slices.IndexFunc(names, func(name string) bool { return Is(args[0], name) })
+	width = 1 + One(i < flags)
+	switch {
+	case i < 0:
+		return 0, Errorf("ERR %.64q is not an option: the options are %s", args[0], strings.ToUpper(strings.Join(names, ", ")))
+	case values[i] != nil:
+		return 0, Errorf("ERR %s is given twice", strings.ToUpper(names[i]))
+	case len(args) < width:
+		return 0, Errorf("ERR %s needs a value", strings.ToUpper(names[i]))
+	}
+	values[i] = args[width-1]
+	if values[i] == nil {
+		values[i] = []byte{}
+	}
+	return width, nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/rankd/rankd/internal/value/zset"
 )
 
-const screenOptions = " [SHARED] [WITHMETA]"
+const screenOptions = " [SHARED] [WITHMETA] [WITHDETAIL]"
 
 var boardReadCommands = []Spec{
 	{Name: "rank.top", Arity: -3, Flags: Reads, Keys: oneKey, Run: rankTop,
@@ -22,7 +22,7 @@ var boardReadCommands = []Spec{
 		Syntax:  "key n member..." + screenOptions,
 		Summary: "Ranks the given members, such as a player's friends."},
 	{Name: "rank.get", Arity: -3, Flags: Reads, Keys: oneKey, Run: rankGet, Probe: probeRank,
-		Syntax:  "key member" + screenOptions,
+		Syntax:  "key member [HIDDEN]" + screenOptions,
 		Summary: "Gives a member's rank, score and percentile."},
 }
 
@@ -40,25 +40,29 @@ func parseEntryCount(arg []byte) (int, error) {
 // A screen is one RANK read of a view or a plain sorted set.
 type screen struct {
 	board.Ranking
-	view             view // with no board for a plain set
-	shared, withMeta bool
-	w                *protocol.Writer
+	view                         view // with no board for a plain set
+	shared, withMeta, withDetail bool
+	w                            *protocol.Writer
 
 	// The latest entry written, which the next may share its rank with.
 	lastRank  int
 	lastScore float64
 }
 
-// The last two are the options of every screen.
-var topOptionNames = []string{"offset", "after", "shared", "withmeta"}
+// The options of a screen: those that take a value, and then the flags, which begin with the three of every screen.
+var (
+	screenOptionNames = []string{"shared", "withmeta", "withdetail"}
+	topOptionNames    = slices.Concat([]string{"offset", "after"}, screenOptionNames)
+	getOptionNames    = slices.Concat(screenOptionNames, []string{"hidden"})
+)
 
-// open reads a screen's key, and into options the last so many of topOptionNames.
-func (s *screen) open(c *Call, key []byte, args [][]byte, options [][]byte) (err error) {
-	names := topOptionNames[len(topOptionNames)-len(options):]
-	if err := parseOptions(args, names, len(names)-2, options); err != nil {
+// open reads a screen's key, and its options as parseOptions does.
+func (s *screen) open(c *Call, key []byte, args [][]byte, names []string, options [][]byte) (err error) {
+	flags := slices.Index(names, "shared")
+	if err := parseOptions(args, names, flags, options); err != nil {
 		return err
 	}
-	s.w, s.shared, s.withMeta = c.Reply, options[len(options)-2] != nil, options[len(options)-1] != nil
+	s.w, s.shared, s.withMeta, s.withDetail = c.Reply, options[flags] != nil, options[flags+1] != nil, options[flags+2] != nil
 	switch s.view, err = viewAt(c, key); {
 	case err != nil:
 		return err
@@ -74,15 +78,20 @@ func (s *screen) open(c *Call, key []byte, args [][]byte, options [][]byte) (err
 	return err
 }
 
-// begin writes the map, with so many more fields, up to the entries.
+// begin writes the map, with so many more fields, up to the entries. end must follow those.
 func (s *screen) begin(entries, more int) {
-	s.w.Map(5 + more)
+	s.w.Map(6 + more)
 	writeCount(s.w, "total", s.Len())
 	writeInstant(s.w, "start", s.view.Start)
 	writeInstant(s.w, "end", s.view.End)
 	writeCount(s.w, "final", One(s.view.Final))
 	s.w.BulkString("entries")
 	s.w.Array(entries)
+}
+
+func (s *screen) end() error {
+	writeCount(s.w, "sealed", One(s.view.Sealed))
+	return nil
 }
 
 // rank returns the rank of the member at a position. next says that the latest
@@ -99,28 +108,24 @@ func (s *screen) rank(position int, score float64, next bool) int {
 	return s.lastRank
 }
 
-func writeMeta(w *protocol.Writer, meta []byte) {
-	if meta == nil {
+func writeOptional(w *protocol.Writer, text []byte) {
+	if text == nil {
 		w.Null()
 	} else {
-		w.Bulk(meta)
+		w.Bulk(text)
 	}
-}
-
-func (s *screen) meta(member []byte) []byte {
-	if s.view.board == nil || s.view.IsVoters() {
-		return nil
-	}
-	return s.view.board.Meta(member)
 }
 
 func (s *screen) writeEntry(rank int, member []byte, score float64) {
-	s.w.Array(3 + One(s.withMeta))
+	s.w.Array(3 + One(s.withMeta) + One(s.withDetail))
 	s.w.Int(int64(rank))
 	s.w.Bulk(member)
 	s.w.Double(score)
 	if s.withMeta {
-		writeMeta(s.w, s.meta(member))
+		writeOptional(s.w, s.Meta(member))
+	}
+	if s.withDetail {
+		writeOptional(s.w, s.Detail(member))
 	}
 }
 
@@ -143,8 +148,8 @@ func rankTop(c *Call, args [][]byte) error {
 		return err
 	}
 	var s screen
-	var options [4][]byte
-	if err := s.open(c, args[1], args[3:], options[:]); err != nil {
+	var options [5][]byte
+	if err := s.open(c, args[1], args[3:], topOptionNames, options[:]); err != nil {
 		return err
 	}
 	from := 0
@@ -166,9 +171,11 @@ func rankTop(c *Call, args [][]byte) error {
 	s.writeRun(from, to, 1)
 	c.Reply.BulkString("next")
 	if to == s.Len() {
-		return c.Null()
+		c.Reply.Null()
+	} else {
+		c.Reply.Bulk(s.Cursor(to - 1))
 	}
-	return c.AnswerBulk(s.Cursor(to - 1))
+	return s.end()
 }
 
 func rankAround(c *Call, args [][]byte) error {
@@ -177,7 +184,7 @@ func rankAround(c *Call, args [][]byte) error {
 		return err
 	}
 	var s screen
-	if err := s.open(c, args[1], args[4:], make([][]byte, 2)); err != nil {
+	if err := s.open(c, args[1], args[4:], screenOptionNames, make([][]byte, 3)); err != nil {
 		return err
 	}
 	position, _, found := s.Position(args[2])
@@ -185,7 +192,7 @@ func rankAround(c *Call, args [][]byte) error {
 	from := min(max(position-(count-1)/2, 0), s.Len()-count)
 	c.ExpectWork(count)
 	s.writeRun(from, from+count, 0)
-	return nil
+	return s.end()
 }
 
 func rankAmong(c *Call, args [][]byte) error {
@@ -197,7 +204,7 @@ func rankAmong(c *Call, args [][]byte) error {
 		return Errorf("ERR the count is %d, but only %d members follow it", n, len(args)-3)
 	}
 	var s screen
-	if err := s.open(c, args[1], args[3+n:], make([][]byte, 2)); err != nil {
+	if err := s.open(c, args[1], args[3+n:], screenOptionNames, make([][]byte, 3)); err != nil {
 		return err
 	}
 	c.ExpectWork(n)
@@ -226,20 +233,26 @@ func rankAmong(c *Call, args [][]byte) error {
 	for _, e := range entries {
 		s.writeEntry(s.rank(e.position, e.score, false), e.member, e.score)
 	}
-	return nil
+	return s.end()
 }
 
 func rankGet(c *Call, args [][]byte) error {
 	var s screen
-	if err := s.open(c, args[1], args[3:], make([][]byte, 2)); err != nil {
+	var options [4][]byte
+	if err := s.open(c, args[1], args[3:], getOptionNames, options[:]); err != nil {
 		return err
+	}
+	if hidden := options[3]; hidden != nil && s.view.board != nil {
+		var release func()
+		s.Ranking, release = s.view.board.AsIfShown(&s.view.Selection, s.Ranking, args[2])
+		defer release()
 	}
 	position, score, found := s.Position(args[2])
 	if !found {
 		return c.Null()
 	}
 	w, rank := c.Reply, s.rank(position, score, false)
-	w.Map(4 + One(s.withMeta))
+	w.Map(4 + One(s.withMeta) + One(s.withDetail))
 	writeCount(w, "rank", rank)
 	w.BulkString("score")
 	w.Double(score)
@@ -248,7 +261,11 @@ func rankGet(c *Call, args [][]byte) error {
 	w.Double(100 * float64(s.Len()-rank+1) / float64(s.Len()))
 	if s.withMeta {
 		w.BulkString("meta")
-		writeMeta(w, s.meta(args[2]))
+		writeOptional(w, s.Meta(args[2]))
+	}
+	if s.withDetail {
+		w.BulkString("detail")
+		writeOptional(w, s.Detail(args[2]))
 	}
 	return nil
 }
@@ -256,7 +273,7 @@ func rankGet(c *Call, args [][]byte) error {
 func readMeta(c *Call, args [][]byte) error {
 	b, err := needBoard(c, args[1])
 	if err == nil {
-		writeMeta(c.Reply, b.Meta(args[2]))
+		writeOptional(c.Reply, b.Meta(args[2]))
 	}
 	return err
 }

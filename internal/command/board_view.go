@@ -87,7 +87,7 @@ func readSome(c *Call, key []byte, members [][]byte) (keyspace.Value, error) {
 	if err != nil || v.board == nil {
 		return nil, err
 	}
-	if members != nil && v.IsRange() && len(members) < LongWork {
+	if members != nil && v.IsRange() && !v.IsSums() && len(members) < LongWork {
 		if err := checkRange(c, v.board, &v.Selection); err != nil {
 			return nil, err
 		}

@@ -6,10 +6,10 @@ const boardWrite = Writes | TakesViews
 
 var boardWriteCommands = []Spec{
 	{Name: "rank.add", Arity: -4, Flags: boardWrite | Grows, Keys: oneKey, Run: onBoard(rankAdd), Probe: probeEvent,
-		Syntax:  "board member value [AT time] [ID id] [TIEBREAK n] [META bytes] [RETURN view]",
+		Syntax:  "board member value [AT time] [ID id] [TIEBREAK n] [META bytes] [RETURN view] [IN dimension group]... [DETAIL bytes] [CORRECT]",
 		Summary: "Counts one event in every view that holds its time."},
 	{Name: "rank.vote", Arity: -4, Flags: boardWrite | Grows, Keys: oneKey, Run: onBoard(rankVote),
-		Syntax:  "board member voter [ON|OFF|TOGGLE] [AT time] [ID id]",
+		Syntax:  "board member voter [ON|OFF|TOGGLE] [AT time] [ID id] [IN dimension group]...",
 		Summary: "Casts or takes back a voter's one vote for a member."},
 	{Name: "rank.set", Arity: -4, Flags: boardWrite | Grows, Keys: oneKey, Run: rankSet,
 		Syntax:  "period [INORDER] (member score)...",
@@ -20,9 +20,6 @@ var boardWriteCommands = []Spec{
 	{Name: "rank.rem", Arity: -3, Flags: boardWrite, Keys: oneKey, Run: rankRem,
 		Syntax:  "(board|period) member...",
 		Summary: "Erases members from one period, or from the whole board."},
-	{Name: "rank.ban", Arity: -3, Flags: boardWrite, Keys: oneKey, Run: onBoard(rankBan),
-		Syntax:  "board member [ON|OFF]",
-		Summary: "Erases a member and ignores its later events."},
 	{Name: "rank.meta", Arity: -3, Flags: boardWrite | Grows, Keys: oneKey, Run: onBoard(rankMeta),
 		Reader:  &Spec{Arity: 3, Flags: Reads, Run: readMeta},
 		Syntax:  "board member [bytes]",
@@ -55,17 +52,6 @@ const workPerOperation = 8
 func expectOperations(c *Call, members int) error {
 	c.ExpectWork(members * workPerOperation)
 	return c.reserveMore(members * operationSize)
-}
-
-func rankBan(c *Call, b *state.Board, args [][]byte) error {
-	on := len(args) == 3 || Is(args[3], "on")
-	switch {
-	case len(args) > 4:
-		return Error("ERR RANK.BAN takes one member, and then only ON or OFF")
-	case !on && !Is(args[3], "off"):
-		return Errorf("ERR RANK.BAN takes ON or OFF after the member, not %.64q", args[3])
-	}
-	return c.AnswerBool(b.Ban(args[2], on))
 }
 
 func rankMeta(c *Call, b *state.Board, args [][]byte) error {

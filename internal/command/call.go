@@ -45,6 +45,7 @@ type Call struct {
 	reserved, paid int          // see [Call.needMemory] and [Call.PayForReply]
 
 	// Kept from one command to the next only to spare work:
+	placeRoom [board.MaxDimensions]board.Place
 	viewRoom  zset.Room
 	keyRoom   [10][]byte
 	scoreRoom [cpucache.Batch]float64
@@ -96,6 +97,7 @@ func (c *Call) Unlock() {
 	c.Tx.Unlock()
 	c.Keys = nil
 	clear(c.keyRoom[:])
+	clear(c.placeRoom[:])
 	c.viewRoom = zset.Room{}
 }
 

@@ -88,8 +88,8 @@ func (s subject) series(view string) *series {
 	}
 	for _, v := range s.board.Views {
 		rest, found := strings.CutPrefix(view, v.Name())
-		if unit, keep, ok := v.Periods(); ok && found && (rest == "" || rest[0] == '-' || rest[0] == ':') {
-			return &series{s.board.Calendar, unit, keep}
+		if calendar, unit, keep, ok := v.Periods(s.board); ok && found && (rest == "" || rest[0] == '-' || rest[0] == ':') {
+			return &series{calendar, unit, keep}
 		}
 	}
 	return nil

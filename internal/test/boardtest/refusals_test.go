@@ -82,7 +82,7 @@ RANK.REPLACE b@day missing                   | plain sorted set
 RANK.REPLACE b@day b@all                     | plain sorted set
 RANK.REM b@3d m1                             | period
 RANK.REM n m1                                | RANK.CREATE
-RANK.BAN b m1 FOREVER                        | ON or OFF
+RANK.BAN b m1 FOREVER                        | ON, OFF
 RANK.BAN n m1                                | RANK.CREATE
 RANK.META n m1 title                         | RANK.CREATE
 RANK.INFO n                                  | RANK.CREATE

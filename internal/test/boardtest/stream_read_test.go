@@ -101,7 +101,7 @@ func (sc screen) listing(shows func(i int) bool) fields {
 			entries = append(entries, entry)
 		}
 	}
-	return fields{"total": len(sc.standings), "start": sc.start, "end": sc.end, "final": bit(sc.final), "entries": entries}
+	return fields{"total": len(sc.standings), "start": sc.start, "end": sc.end, "final": bit(sc.final), "entries": entries, "sealed": 0}
 }
 
 // top is the reply of RANK.TOP. It hands a cursor to keep, with the entry before it.

@@ -179,7 +179,7 @@ func TestExistsTypeAndTTLAnswerForViews(t *testing.T) {
 func TestRankReadsTakePlainSortedSets(t *testing.T) {
 	f := startAt(t, wednesday, "ZADD z 30 ann 20 bob 20 cat 10 dan", "SADD s x")
 	f.Check("RANK.TOP z 9 SHARED", `%["total" :4 "start" _ "end" _ "final" :0 `+
-		`"entries" [[:1 "ann" ,30] [:2 "cat" ,20] [:2 "bob" ,20] [:4 "dan" ,10]] "next" _]`)
+		`"entries" [[:1 "ann" ,30] [:2 "cat" ,20] [:2 "bob" ,20] [:4 "dan" ,10]] "next" _ "sealed" :0]`)
 	f.checkField("RANK.TOP z 1 AFTER "+field(f.ask("RANK.TOP z 2"), "next").Text, "entries", `[[:3 "bob" ,20]]`)
 	f.checkField("RANK.AROUND z dan 2 WITHMETA", "entries", `[[:3 "bob" ,20 _] [:4 "dan" ,10 _]]`)
 	f.checkField("RANK.AMONG z 3 dan nobody ann", "entries", `[[:1 "ann" ,30] [:4 "dan" ,10]]`)

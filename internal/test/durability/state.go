@@ -57,7 +57,11 @@ func readBoard(c *resptest.Client, key string, info resptest.Reply) []string {
 	members := map[string]bool{}
 	for _, view := range info.Elems[views].Elems {
 		entries := c.Do("ZRANGE", key+"@"+view.Elems[1].Text, "0", "-1", "WITHSCORES").Strings()
-		contents = append(contents, resptest.Command(slices.Concat(view.Strings(), entries)).String())
+		fields := view.Strings()
+		if last := len(fields) - 2; fields[last+1] == "0" { // not sealed, which the samples of format 3 do not say
+			fields = fields[:last]
+		}
+		contents = append(contents, resptest.Command(slices.Concat(fields, entries)).String())
 		for entry := range slices.Chunk(entries, 2) {
 			members[entry[0]] = true
 		}

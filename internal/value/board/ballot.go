@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rankd/rankd/internal/value/hash"
 	"github.com/rankd/rankd/internal/value/zset"
 )
 
@@ -16,16 +17,43 @@ import (
 // that have gone.
 type ballot struct {
 	at int64
-	in []address
+	in []spot
+}
+
+// A spot is a place in a bucket. Cohorts have none, since they follow their period.
+type spot struct {
+	address
+	dimension, group string
+}
+
+// everyDimension is that of a gap which is in every place of its bucket.
+const everyDimension = "*"
+
+func (s spot) place() Place { return Place{s.dimension, []byte(s.group)} }
+
+func (s spot) includes(other spot) bool {
+	return s == other || s.dimension == everyDimension && s.address == other.address
+}
+
+// appendSpots appends those of a vote that names some groups.
+func appendSpots(spots []spot, a address, groups []Place) []spot {
+	spots = append(spots, spot{address: a})
+	for _, p := range groups {
+		spots = append(spots, spot{a, p.Dimension, string(p.Group)})
+	}
+	return spots
 }
 
 // trendingAddress stands for the trending view in a ballot. No span has that name.
-var trendingAddress = spanAddress("trending")
+var (
+	trendingAddress = spanAddress("trending")
+	trendingSpot    = spot{address: trendingAddress}
+)
 
 // A gap is a time whose usual votes for a member do not count in a bucket, because
 // its score there was corrected or removed afterwards.
 type gap struct {
-	in address
+	in spot
 	interval
 }
 
@@ -33,6 +61,7 @@ type gap struct {
 type exceptions struct {
 	gaps     []gap
 	standing map[string]ballot // by voter
+	groups   hash.Hash         // that each standing vote names, if any
 	// withdrawn are the votes that were taken back, but not from everywhere. Each
 	// voter's are oldest first.
 	withdrawn map[string][]ballot
@@ -57,7 +86,7 @@ func (x *extra) editExceptions() *exceptions {
 }
 
 func (e *exceptions) cloneFor(o *owner) *exceptions {
-	c := &exceptions{slices.Clone(e.gaps), maps.Clone(e.standing), maps.Clone(e.withdrawn), slices.Clone(e.former)}
+	c := &exceptions{slices.Clone(e.gaps), maps.Clone(e.standing), e.groups.Clone(), maps.Clone(e.withdrawn), slices.Clone(e.former)}
 	for i, l := range c.former {
 		c.former[i].extra = l.cloneFor(o)
 	}
@@ -93,7 +122,7 @@ func editWithdrawn(ballots []ballot, edit func(ballot) ballot) (edited []ballot)
 	return edited
 }
 
-func (v ballot) without(unwanted func(address) bool) ballot {
+func (v ballot) without(unwanted func(spot) bool) ballot {
 	if slices.ContainsFunc(v.in, unwanted) {
 		v.in = slices.DeleteFunc(slices.Clone(v.in), unwanted)
 	}
@@ -117,37 +146,41 @@ func (b *Board) matters(a address, at int64) bool {
 
 // trimBallot leaves out what no longer matters.
 func (b *Board) trimBallot(v ballot) ballot {
-	return v.without(func(a address) bool { return !b.matters(a, v.at) })
+	return v.without(func(s spot) bool { return !b.matters(s.address, v.at) })
 }
 
 // trimGaps returns a member's gaps that still matter.
 func (b *Board) trimGaps(x *extra) []gap {
-	return slices.DeleteFunc(slices.Clone(x.exceptions().gaps), func(g gap) bool { return !b.matters(g.in, g.start) })
+	return slices.DeleteFunc(slices.Clone(x.exceptions().gaps), func(g gap) bool { return !b.matters(g.in.address, g.start) })
 }
 
-// appendUsual lists where a member's usual vote of some time counts.
-func (b *Board) appendUsual(in []address, x *extra, at int64) []address {
-	counts := func(a address, k *bucket) bool {
-		return !slices.ContainsFunc(k.gaps(), func(i interval) bool { return i.holds(at) }) &&
-			!slices.ContainsFunc(x.exceptions().gaps, func(g gap) bool { return g.in == a && g.holds(at) })
+// appendUsual lists where a voter's usual vote of some time counts.
+func (b *Board) appendUsual(in []spot, x *extra, voter []byte, at int64) []spot {
+	groups := x.groupsOf(voter)
+	add := func(a address, k *bucket) {
+		if !slices.ContainsFunc(k.gaps(), func(i interval) bool { return i.holds(at) }) {
+			in = appendSpots(in, a, groups)
+		}
 	}
-	for s := range b.holders(at, dawn) {
-		if counts(s.address, b.bucketIn(s)) && (!s.isSpan() || s.bounds.end > b.trustedHorizons().finalBy) {
-			in = append(in, s.address)
+	for s := range (takers{board: b, at: at, finalBy: dawn, evenSealed: true}).all {
+		if !s.isSpan() || s.bounds.end > b.trustedHorizons().finalBy {
+			add(s.address, b.bucketIn(s))
 		}
 	}
 	for i := 0; i < len(b.line.grids) && len(b.rare.hidden) > 0; i++ {
 		if k := b.hiddenAt(b.line.grids[i].series, at); k != nil {
 			a := address{b.line.grids[i].series, k.start}
-			if _, isRetained := b.slotAt(a); !isRetained && counts(a, k) {
-				in = append(in, a)
+			if _, isRetained := b.slotAt(a); !isRetained {
+				add(a, k)
 			}
 		}
 	}
 	if b.matters(trendingAddress, at) && at >= b.trending.votesFrom {
-		in = append(in, trendingAddress)
+		in = append(in, trendingSpot)
 	}
-	return in
+	return slices.DeleteFunc(in, func(s spot) bool {
+		return slices.ContainsFunc(x.exceptions().gaps, func(g gap) bool { return g.in.includes(s) && g.holds(at) })
+	})
 }
 
 // standingBallot returns where a voter's vote counts, if it stands.
@@ -159,43 +192,42 @@ func (b *Board) standingBallot(x *extra, voter []byte) (v ballot, stands bool) {
 	if v, found := x.exceptions().standing[string(voter)]; found {
 		return b.trimBallot(v), true
 	}
-	return ballot{at, b.appendUsual(make([]address, 0, usualViews), x, at)}, true
+	return ballot{at, b.appendUsual(make([]spot, 0, usualViews), x, voter, at)}, true
 }
 
-// usualViews is room for the addresses of most ballots.
+// usualViews is room for the spots of most ballots.
 const usualViews = 8
 
 // setStanding stores where a vote that stands counts, unless that is as usual.
-func (b *Board) setStanding(x *extra, voter []byte, votedAt, at int64, in []address) {
-	usual := b.appendUsual(make([]address, 0, usualViews), x, at)
+func (b *Board) setStanding(x *extra, voter []byte, votedAt, at int64, in []spot) {
+	usual := b.appendUsual(make([]spot, 0, usualViews), x, voter, at)
 	isUsual := at == votedAt && len(in) == len(usual) &&
-		!slices.ContainsFunc(in, func(a address) bool { return !slices.Contains(usual, a) })
+		!slices.ContainsFunc(in, func(s spot) bool { return !slices.Contains(usual, s) })
 	if isUsual {
 		delete(x.exceptions().standing, string(voter))
 	} else {
-		x.editExceptions().standing[string(voter)] = ballot{at, append([]address(nil), in...)}
+		x.editExceptions().standing[string(voter)] = ballot{at, append([]spot(nil), in...)}
 	}
 }
 
-// voidVotes notes that none of a member's votes so far counts in a bucket.
-func (b *Board) voidVotes(id zset.ID, s slot) {
+// voidVotes notes that none of a member's votes so far counts in a place of a bucket.
+func (b *Board) voidVotes(id zset.ID, s slot, p Place) {
 	if x := b.extraOf(id); x == nil || x.voters == nil {
 		return
 	}
-	x, a, past := b.editExtra(id), s.address, interval{s.bounds.start, min(s.bounds.end, b.clock+1)}
+	x, void, past := b.editExtra(id), spot{s.address, p.Dimension, string(p.Group)}, interval{s.bounds.start, min(s.bounds.end, b.clock+1)}
 	if x.voters.CountBelow(float64(past.end)) > x.voters.CountBelow(float64(past.start)) {
 		e := x.editExceptions()
-		e.gaps = append(slices.DeleteFunc(e.gaps, func(g gap) bool { return g.in == a }), gap{a, past})
+		e.gaps = append(slices.DeleteFunc(e.gaps, func(g gap) bool { return void.includes(g.in) }), gap{void, past})
 	}
-	x.exceptions().editBallots(func(v ballot) ballot {
-		return v.without(func(other address) bool { return other == a })
-	})
+	x.exceptions().editBallots(func(v ballot) ballot { return v.without(void.includes) })
 }
 
 // A lineage says which views a change of definition has made, and from what.
 type lineage struct {
-	isNew map[address]bool
-	heirs map[address][]address // the new buckets that a period has gone into
+	isNew   map[address]bool
+	heirs   map[address][]address // the new buckets that a period has gone into
+	dropped []string              // dimensions
 }
 
 // noteNew also takes the zero lineage, of a board that has no votes yet.
@@ -208,13 +240,14 @@ func (l lineage) noteNew(a address) {
 // inheritVotes has each vote count in a new bucket if it did in the period that was
 // merged into that.
 func (b *Board) inheritVotes(l lineage) {
-	if len(l.isNew) == 0 {
+	if len(l.isNew)+len(l.dropped) == 0 {
 		return
 	}
 	for id := range b.withExtras {
 		if b.extraOf(id).rare != nil {
 			for life := range b.editExtra(id).lives {
 				if life.rare != nil {
+					life.dropDimensions(l.dropped)
 					l.applyTo(life.rare)
 				}
 			}
@@ -224,16 +257,18 @@ func (b *Board) inheritVotes(l lineage) {
 
 func (l lineage) applyTo(e *exceptions) {
 	// An earlier bucket may have had the same address.
-	e.gaps = slices.DeleteFunc(e.gaps, func(g gap) bool { return l.isNew[g.in] })
+	e.gaps = slices.DeleteFunc(e.gaps, func(g gap) bool { return l.isNew[g.in.address] })
 	for _, g := range e.gaps {
-		for _, heir := range l.heirs[g.in] {
-			e.gaps = append(e.gaps, gap{heir, g.interval})
+		for _, heir := range l.heirs[g.in.address] {
+			e.gaps = append(e.gaps, gap{spot{heir, g.in.dimension, g.in.group}, g.interval})
 		}
 	}
 	e.editBallots(func(v ballot) ballot {
-		v = v.without(func(a address) bool { return l.isNew[a] })
-		for _, a := range v.in {
-			v.in = append(slices.Clip(v.in), l.heirs[a]...)
+		v = v.without(func(s spot) bool { return l.isNew[s.address] })
+		for _, s := range v.in {
+			for _, heir := range l.heirs[s.address] {
+				v.in = append(slices.Clip(v.in), spot{heir, s.dimension, s.group})
+			}
 		}
 		return v
 	})

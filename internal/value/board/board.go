@@ -9,6 +9,9 @@
 // for those that hold anything. A run is some consecutive periods, and a fold is their
 // merge, kept up to date: a window's, or a range's that is being read.
 //
+// A bucket or a fold is a sheet: a main ranking, and one for each group. Each of those is a place,
+// and what a member has there is a holding.
+//
 // All of a board's rankings are over one dictionary of names. Boards that are alike share
 // their definition and their grids.
 //
@@ -111,27 +114,8 @@ func (b *Board) Len() int { return b.names.Len() }
 func (b *Board) ranked() zset.Order { return zset.Order{Names: &b.names, Ties: b.def.setTies()} }
 func (b *Board) untied() zset.Order { return zset.Order{Names: &b.names} }
 
-// sets yields every set that an answer may come from, apart from folds.
-func (b *Board) sets(yield func(*zset.Shared) bool) {
-	for _, k := range b.buckets {
-		if !yield(&k.set) {
-			return
-		}
-	}
-	for i := range b.rare.hidden {
-		if !yield(&b.rare.hidden[i].set) {
-			return
-		}
-	}
-	for _, s := range b.trending.sets() {
-		if !yield(s) {
-			return
-		}
-	}
-}
-
 // Clone returns an independent board that shares its pages. It also shares sets
-// of voters, which nobody may clone concurrently; see [Board.Copy].
+// of voters and of groups, which nobody may clone concurrently; see [Board.Copy].
 func (b *Board) Clone() *Board {
 	c := *b
 	c.names, c.recent, c.rare, c.journal = b.names.Clone(), b.recent.clone(), b.rare.clone(), nil
@@ -144,8 +128,12 @@ func (b *Board) Clone() *Board {
 	}
 	if b.trending != nil {
 		c.trending = new(*b.trending)
+		c.trending.shown = nil
 	}
-	for s := range c.sets {
+	for k := range c.allBuckets {
+		*k = k.clone()
+	}
+	for _, s := range c.trending.sets() {
 		*s = s.Clone()
 	}
 	for i := range c.windows {
@@ -162,12 +150,30 @@ func (b *Board) Copy() *Board {
 	for id := range c.withExtras {
 		c.editExtra(id)
 	}
+	ownGroups := func(s *sheet) {
+		for _, p := range s.partitions() {
+			for id := range p.names.All {
+				p.edit(id)
+			}
+		}
+	}
+	for k := range c.allBuckets {
+		for _, s := range k.sheets() {
+			ownGroups(s)
+		}
+	}
+	for f := range c.folds {
+		ownGroups(&f.sheet)
+	}
 	return c
 }
 
 // Release frees a clone, so that its original stops copying pages.
 func (b *Board) Release() {
-	for s := range b.sets {
+	for k := range b.allBuckets {
+		k.release()
+	}
+	for _, s := range b.trending.sets() {
 		s.Release()
 	}
 	for i := range b.windows {

@@ -4,47 +4,107 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/rankd/rankd/internal/base/paged"
 	"github.com/rankd/rankd/internal/value/zset"
 )
 
 // A bucket ranks the events of an interval.
 type bucket struct {
 	interval
-	set   zset.Shared
-	lacks *lacks // nil if it has them all
+	sheet
+	notes *notes
 }
 
-// lacks are what a bucket that was made too late may be missing. They are never modified.
-type lacks struct {
+// notes are the parts of a bucket that few need.
+type notes struct {
+	// One that was made too late may be missing events, and has gaps: times whose usual votes it
+	// does not have. Those are never modified.
 	isIncomplete bool
-	gaps         []interval // the times whose usual votes it does not have
+	gaps         []interval
+
+	isSealed bool
+	sealID   []byte
+
+	shadow sheet // see conceal.go
 }
 
 // noBucket is what a period without a bucket reads as. Nothing may write to it.
 var noBucket bucket
 
-func (k *bucket) isIncomplete() bool { return k.lacks != nil && k.lacks.isIncomplete }
+func (k *bucket) editNotes() *notes {
+	if k.notes == nil {
+		k.notes = new(notes)
+	}
+	return k.notes
+}
+
+func (k *bucket) isIncomplete() bool { return k.notes != nil && k.notes.isIncomplete }
+func (k *bucket) isSealed() bool     { return k.notes != nil && k.notes.isSealed }
 
 func (k *bucket) gaps() []interval {
-	if k.lacks == nil {
+	if k.notes == nil {
 		return nil
 	}
-	return k.lacks.gaps
+	return k.notes.gaps
 }
 
 func (k *bucket) setLacks(isIncomplete bool, gaps []interval) {
-	k.lacks = nil
-	if isIncomplete || len(gaps) > 0 {
-		k.lacks = &lacks{isIncomplete, gaps}
+	if isIncomplete || len(gaps) > 0 || k.notes != nil {
+		k.editNotes().isIncomplete, k.notes.gaps = isIncomplete, gaps
 	}
 }
 
-// entryIn returns a member's entry in a set, by name.
-func (b *Board) entryIn(s *zset.Shared, member []byte) (zset.Entry, bool) {
-	if id, found := b.names.Find(member); found {
-		return s.Get(id)
+// isMarked reports whether there is anything to say of it besides its members.
+func (k *bucket) isMarked() bool { return k.isIncomplete() || k.isSealed() || len(k.gaps()) > 0 }
+
+// sheets returns its own, and then any shadow.
+func (k *bucket) sheets() []*sheet {
+	if k.notes == nil {
+		return []*sheet{&k.sheet}
 	}
-	return zset.Entry{}, false
+	return []*sheet{&k.sheet, &k.notes.shadow}
+}
+
+// has and hasMembers count concealed members too.
+func (k *bucket) has(id zset.ID) bool {
+	return k.sheet.has(id) || k.notes != nil && k.notes.shadow.has(id)
+}
+func (k *bucket) hasMembers() bool { return k.len() > 0 || k.notes != nil && k.notes.shadow.len() > 0 }
+
+// members returns each once.
+func (k *bucket) members() (ids []zset.ID) {
+	for _, s := range k.sheets() {
+		s.eachMember(0, s.len(), func(id zset.ID) { ids = append(ids, id) })
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+func (k *bucket) clone() bucket {
+	c := bucket{interval: k.interval, sheet: k.sheet.clone()}
+	if k.notes != nil {
+		c.notes = new(*k.notes)
+		c.notes.shadow = k.notes.shadow.clone()
+	}
+	return c
+}
+
+func (k *bucket) release() {
+	for _, s := range k.sheets() {
+		s.release()
+	}
+}
+
+func (k *bucket) size() int {
+	if k.notes == nil {
+		return k.sheet.size()
+	}
+	return k.sheet.size() + paged.SizeOf(k.notes) + k.notes.shadow.size()
+}
+
+// entryAt returns a member's entry in one place of a slot, concealed or not.
+func (b *Board) entryAt(s slot, p Place, id zset.ID) (zset.Entry, bool) {
+	return b.sheetOf(b.bucketIn(s), id).setAt(p).Get(id)
 }
 
 // A track is buckets of one series, oldest first. Most periods of a small board are empty,
@@ -67,20 +127,9 @@ func (t track) within(i interval) track {
 
 func (t track) entries() (n int) {
 	for i := range t {
-		n += t[i].set.Len()
+		n += t[i].len()
 	}
 	return n
-}
-
-// all yields the entries of each bucket in turn.
-func (t track) all(yield func(zset.Entry) bool) {
-	for i := range t {
-		for e := range t[i].set.All {
-			if !yield(e) {
-				return
-			}
-		}
-	}
 }
 
 func (t track) isIncomplete() bool {
@@ -192,6 +241,20 @@ func (b *Board) buckets(yield func(slot, *bucket) bool) {
 			if !yield(b.periodSlot(n, t[i].interval), &t[i]) {
 				return
 			}
+		}
+	}
+}
+
+// allBuckets yields those and the hidden ones.
+func (b *Board) allBuckets(yield func(*bucket) bool) {
+	for _, k := range b.buckets {
+		if !yield(k) {
+			return
+		}
+	}
+	for i := range b.rare.hidden {
+		if !yield(&b.rare.hidden[i].bucket) {
+			return
 		}
 	}
 }

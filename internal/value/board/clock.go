@@ -78,15 +78,23 @@ func (b *Board) setClock(now int64) {
 	}
 }
 
-// calendar returns a definition's calendar with the recorded rules of its zone.
-func (b *Board) calendar(def *Definition) period.Calendar {
+// zone returns a definition's, with the recorded rules.
+func (b *Board) zone(def *Definition) *time.Location {
+	if b.time != nil {
+		if zone := b.time.Zones[def.Calendar.Zone.String()]; zone != nil {
+			return zone
+		}
+	}
+	return def.Calendar.Zone
+}
+
+// calendar returns that of a series, in that zone.
+func (b *Board) calendar(def *Definition, s series) period.Calendar {
 	c := def.Calendar
-	if b.time == nil {
-		return c
+	if s.unit == period.Cycle {
+		c = def.view(s.name).calendar(def)
 	}
-	if zone := b.time.Zones[c.Zone.String()]; zone != nil {
-		c.Zone = zone
-	}
+	c.Zone = b.zone(def)
 	return c
 }
 

@@ -3,6 +3,7 @@ package board
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/rankd/rankd/internal/base/codec"
 	"github.com/rankd/rankd/internal/base/dict"
@@ -19,25 +20,24 @@ func Decode(d *codec.Decoder) (*Board, error) {
 	if d.Err != nil {
 		return nil, d.Err
 	}
-	return b, b.decodeItems(d, itemEntry, b.otherSets(), b.decodeItem)
+	return b, b.decodeItems(d, itemEntry, b.otherSets(), (*entryLoader).decodeItem)
 }
 
 // decodeItems reads all that follows a header. The kinds from firstEntry on are entries: of the slots,
 // and then of some other sets. decodeItem reads the rest.
-func (b *Board) decodeItems(d *codec.Decoder, firstEntry int, others []storedSet, decodeItem func(*codec.Decoder, int)) error {
-	l := entryLoader{board: b, others: others, slots: b.slotsBefore(len(b.tracks)), seen: dict.MakeColumn[int32]()}
+func (b *Board) decodeItems(d *codec.Decoder, firstEntry int, others []storedSet, decodeItem func(*entryLoader, *codec.Decoder, int)) error {
+	l := &entryLoader{board: b, others: others, slots: b.slotsBefore(len(b.tracks)), seen: dict.MakeColumn[int32]()}
 	items, kinds := uint64(0), firstEntry+l.slots+len(others)
 	for kind := d.Below(kinds); kind != itemEnd; kind = d.Below(kinds) {
 		items++
 		if kind < firstEntry {
-			l.moveTo(math.MaxInt)
-			decodeItem(d, kind)
+			decodeItem(l, d, kind)
 		} else {
-			l.decode(d, kind-firstEntry)
+			l.decodeEntry(d, d.Bytes(), kind-firstEntry, Place{})
 		}
 	}
 	want := d.Uint()
-	l.moveTo(math.MaxInt)
+	l.flush()
 	b.rebuildDerived()
 	switch {
 	case d.Err != nil:
@@ -54,50 +54,74 @@ type entryLoader struct {
 	slots  int
 	others []storedSet
 
+	// The set in hand:
 	number  int
+	place   Place
 	entries []zset.Entry
-	// seen[id] is 1 more than the last set that the member was in. It keeps out
+	// seen[id] is how many sets had been built when the member was last met, plus 1. It keeps out
 	// repeats, which a bulk build would not notice.
-	seen paged.Array[int32]
+	seen  paged.Array[int32]
+	built int32
 }
 
-func (l *entryLoader) decode(d *codec.Decoder, number int) {
-	b := l.board
-	name, score, tie := d.Bytes(), d.Float(), b.def.tie(d.Uint())
-	if math.IsInf(score, 0) || number < l.number {
+func (b *Board) decodeEntry(d *codec.Decoder) zset.Entry {
+	e := zset.Entry{Score: d.Float(), Tie: b.def.tie(d.Uint())}
+	if math.IsInf(e.Score, 0) {
 		d.Fail()
 	}
+	return e
+}
+
+// decodeEntry reads the score and the tie of a member of a set.
+func (l *entryLoader) decodeEntry(d *codec.Decoder, name []byte, number int, p Place) {
+	b := l.board
+	e := b.decodeEntry(d)
 	if d.Err != nil {
 		return
 	}
-	l.moveTo(number)
-	id, _ := b.names.Add(name)
-	seen := l.seen.Extend(id)
-	if *seen == int32(number+1) {
+	if number != l.number || p.compare(l.place) != 0 || len(l.entries) == 0 {
+		l.flush()
+		l.number, l.place = number, p
+		if k := l.bucket(number); k != nil && k.setAt(p).Len() > 0 {
+			d.Fail()
+			return
+		}
+	}
+	e.ID, _ = b.names.Add(name)
+	seen := l.seen.Extend(e.ID)
+	if *seen == l.built+1 {
 		d.Fail()
 		return
 	}
-	*seen, l.entries = int32(number+1), append(l.entries, zset.Entry{ID: id, Score: score, Tie: tie})
+	*seen, l.entries = l.built+1, append(l.entries, e)
 	if number < l.slots+len(b.rare.hidden) {
-		b.noteScore(l.entries[len(l.entries)-1])
+		b.noteScore(e)
 	}
 }
 
-// moveTo ends the present set, unless it has this number.
-func (l *entryLoader) moveTo(number int) {
-	if number == l.number {
+// bucket returns nil for a set that belongs to none.
+func (l *entryLoader) bucket(number int) *bucket {
+	if number < l.slots {
+		return l.board.open(l.board.slotNumber(number))
+	}
+	return l.others[number-l.slots].bucket
+}
+
+// flush builds the set in hand.
+func (l *entryLoader) flush() {
+	if len(l.entries) == 0 {
 		return
 	}
-	switch b := l.board; {
-	case len(l.entries) == 0:
-	case l.number < l.slots:
-		k := b.open(b.slotNumber(l.number))
-		k.set = b.ranked().Build(l.entries, k.end <= b.clock)
-	default:
+	switch b, k := l.board, l.bucket(l.number); {
+	case k == nil:
 		s := l.others[l.number-l.slots]
-		*s.set = zset.Order{Names: &b.names, Ties: s.ties}.Build(l.entries, l.number-l.slots < len(b.rare.hidden))
+		*s.set = zset.Order{Names: &b.names, Ties: s.ties}.Build(l.entries, false)
+	case k.isSealed():
+		b.ranker().install(&k.sheet, l.place, b.ranked().BuildInOrder(l.entries))
+	default:
+		b.ranker().install(&k.sheet, l.place, b.ranked().Build(l.entries, k.end <= b.clock))
 	}
-	l.number, l.entries = number, l.entries[:0]
+	l.entries, l.built = l.entries[:0], l.built+1
 }
 
 // slotNumber undoes numberOf.
@@ -150,7 +174,7 @@ func (b *Board) decodeHeader(d *codec.Decoder) {
 	b.stamp, b.magnitude = d.Uint(), d.Float()
 	for d.Bool() {
 		if s := b.decodeSlot(d); d.Err == nil {
-			b.open(s).decodeLacks(d)
+			b.open(s).decodeMarks(d)
 		}
 	}
 	if hidden := decodeList(d, b.decodeHiddenBucket); hidden != nil {
@@ -160,19 +184,30 @@ func (b *Board) decodeHeader(d *codec.Decoder) {
 		b.trending.completeAt, b.trending.votesFrom = d.Int(), d.Int()
 	}
 	a.history.isUnknown, a.history.past = d.Bool(), decodeList(d, decodeSetting)
-	if !a.isNone() {
-		b.editRare().alterations = a
-	}
 	if d.Bool() {
 		b.recent = &recent{key: hashKey(decodeFixed(d, len(hashKey{})))}
 	}
+	if placeholders := d.Below(math.MaxInt); placeholders > 0 {
+		b.editRare().placeholders = placeholders
+	}
+	a.lateDimensions = decodeList(d, func(d *codec.Decoder) Dimension { return Dimension{string(d.Bytes()), d.Int()} })
+	if !a.isNone() {
+		b.editRare().alterations = a
+	}
+	if b.def.League != nil {
+		b.decodeLeagueHeader(d)
+	}
 }
 
-func (b *Board) decodeItem(d *codec.Decoder, kind int) {
-	switch kind {
-	case itemBanned:
-		if member := d.Bytes(); d.Err == nil {
-			b.editRare().banned.Add(member)
+func (l *entryLoader) decodeItem(d *codec.Decoder, kind int) {
+	switch b := l.board; kind {
+	case itemInGroup, itemInShadow, itemDetail:
+		l.decodeAnnexItem(d, kind)
+	case itemDivision, itemOutcome:
+		b.decodeLeagueItem(d, kind)
+	case itemBanned, itemBannedVoter, itemConcealed:
+		if name := d.Bytes(); d.Err == nil {
+			b.editRare().listOf(kind).Add(name)
 		}
 	case itemID:
 		if id, arrival := b.decodeFingerprint(d), decodeClock(d); d.Err == nil {
@@ -218,9 +253,14 @@ func (x *extra) decodeItem(d *codec.Decoder, kind int) {
 		if voter, at := d.Bytes(), d.Float(); d.Err == nil {
 			voters.Add(voter, at)
 		}
+	case itemVoterGroups:
+		voter, groups := d.Bytes(), codec.NewDecoder(d.Bytes())
+		if _, stands := x.voteTime(voter); stands {
+			x.setGroups(voter, decodeList(groups, decodePlace))
+		}
 	case itemGap:
 		e := x.editExceptions()
-		e.gaps = append(e.gaps, gap{decodeAddress(d), decodeInterval(d)})
+		e.gaps = append(e.gaps, gap{decodeSpot(d), decodeInterval(d)})
 	case itemStanding:
 		voter, v := d.Bytes(), decodeBallot(d)
 		if _, stands := x.voteTime(voter); stands {
@@ -327,12 +367,21 @@ func decodeClock(d *codec.Decoder) int64 {
 // maxClock is in the year 10000, which no real clock has passed, however wrong.
 const maxClock = 253_402_300_800_000
 
-func (k *bucket) decodeLacks(d *codec.Decoder) { k.setLacks(d.Bool(), decodeList(d, decodeInterval)) }
+func (k *bucket) decodeMarks(d *codec.Decoder) {
+	k.setLacks(d.Bool(), decodeList(d, decodeInterval))
+	if d.Bool() {
+		k.editNotes().isSealed, k.notes.sealID = true, slices.Clone(d.Bytes())
+	}
+}
+
+func decodeSpot(d *codec.Decoder) spot {
+	return spot{decodeAddress(d), string(d.Bytes()), string(d.Bytes())}
+}
 
 func (b *Board) decodeHiddenBucket(d *codec.Decoder) hiddenBucket {
 	a := decodeAddress(d)
 	k := hiddenBucket{a.series, bucket{interval: interval{a.start, decodeClock(d)}}, d.Int()}
-	k.decodeLacks(d)
+	k.decodeMarks(d)
 	if b.line.index(a.series) < 0 {
 		d.Fail()
 	}
@@ -340,7 +389,7 @@ func (b *Board) decodeHiddenBucket(d *codec.Decoder) hiddenBucket {
 }
 
 func decodeInterval(d *codec.Decoder) interval { return interval{d.Int(), d.Int()} }
-func decodeBallot(d *codec.Decoder) ballot     { return ballot{d.Int(), decodeList(d, decodeAddress)} }
+func decodeBallot(d *codec.Decoder) ballot     { return ballot{d.Int(), decodeList(d, decodeSpot)} }
 func decodeSetting(d *codec.Decoder) setting   { return setting{string(d.Bytes()), string(d.Bytes())} }
 
 func decodeList[T any](d *codec.Decoder, decode func(*codec.Decoder) T) (list []T) {

@@ -17,7 +17,8 @@ import (
 const (
 	MaxViews   = 32
 	MaxKeep    = 1000
-	MaxPeriods = 400 // in a window or a range
+	MaxPeriods = 400  // in a window or a range
+	MaxCycle   = 3660 // days
 )
 
 // NeverFinal is the Late of a board whose periods stay open to late events.
@@ -56,6 +57,8 @@ func (m Mode) String() string { return modeWords[m] }
 // A Definition is what RANK.CREATE declares. Durations are in milliseconds.
 type Definition struct {
 	Views       []View
+	Dimensions  []string // besides the league
+	League      *League  // or nil
 	Calendar    period.Calendar
 	Mode        Mode
 	Ascending   bool
@@ -65,10 +68,11 @@ type Definition struct {
 
 	namesViews bool      // rather than taking the default ones
 	given      []setting // those that were not left to a default
+	moved      []string  // the spans whose bounds an alteration changes
 
 	// These follow from the views.
 	spans      []shape
-	retentions []retention // shortest unit first
+	retentions []retention // shortest first
 
 	// These are set only in one that is shared.
 	encoded        []byte
@@ -79,6 +83,7 @@ type Definition struct {
 type retention struct {
 	series
 	periods int
+	days    int // the usual length of each, or 0 if that is less
 }
 
 type viewKind uint8
@@ -98,22 +103,34 @@ type View struct {
 
 // A shape is what makes two views the same.
 type shape struct {
-	name     string
-	kind     viewKind
-	unit     period.Unit // of a period or a window
-	length   int         // of a window
-	bounds   interval    // of a span
-	halfLife int64
+	name      string
+	kind      viewKind
+	unit      period.Unit // of a period or a window
+	length    int         // of a window, or in days of a cycle
+	firstDate time.Time   // of a cycle
+	bounds    interval    // of a span
+	halfLife  int64
 }
 
 // series returns that of a period or a window.
-func (s shape) series() series { return series{unit: s.unit} }
+func (s shape) series() series {
+	if s.unit == period.Cycle {
+		return series{s.name, s.unit}
+	}
+	return series{unit: s.unit}
+}
+
+// isLike reports whether two views are the same, or are one span with different bounds.
+func (s shape) isLike(other shape) bool {
+	return s == other || s.name == other.name && s.kind == spanView && other.kind == spanView
+}
 
 const unsetKeep = -1
 
 var (
 	allView     = View{name: "all", kind: spanView, bounds: interval{dawn, forever}}
-	defaultKeep = [...]int{period.Hour: 48, period.Day: 30, period.Week: 12, period.Month: 12, period.Year: 5}
+	defaultKeep = [...]int{period.Hour: 48, period.Day: 30, period.Week: 12, period.Month: 12, period.Year: 5, period.Quarter: 8, period.Cycle: 12}
+	usualDays   = [...]int{period.Day: 1, period.Week: 7, period.Month: 30, period.Year: 365, period.Quarter: 91, period.Cycle: 0}
 )
 
 func newPeriodView(unit period.Unit) View {
@@ -148,12 +165,14 @@ func (d *Definition) derive() {
 		case spanView:
 			d.spans = append(d.spans, v.shape)
 		case periodView:
-			d.retentions = append(d.retentions, retention{v.series(), v.keep + 1})
+			d.retentions = append(d.retentions, retention{v.series(), v.keep + 1, usualDays[v.unit] + v.length})
 		case rollingView:
-			d.retentions = append(d.retentions, retention{v.series(), v.length})
+			d.retentions = append(d.retentions, retention{v.series(), v.length, usualDays[v.unit]})
 		}
 	}
-	slices.SortFunc(d.retentions, func(r, other retention) int { return cmp.Or(r.compare(other.series), other.periods-r.periods) })
+	slices.SortFunc(d.retentions, func(r, other retention) int {
+		return cmp.Or(r.days-other.days, r.compare(other.series), other.periods-r.periods)
+	})
 	d.retentions = slices.CompactFunc(d.retentions, func(r, other retention) bool { return r.series == other.series })
 }
 
@@ -177,7 +196,7 @@ func (d *Definition) spanIndex(name string) int {
 
 // Exceeds reports whether it keeps anything that another definition does not.
 func (d *Definition) Exceeds(other *Definition) bool {
-	return d.Dedup > other.Dedup || slices.ContainsFunc(d.Views, func(v View) bool {
+	return d.Dedup > other.Dedup || other.checkDimensions(d) != nil || slices.ContainsFunc(d.Views, func(v View) bool {
 		return !other.has(v.shape) || v.keep > other.view(v.name).keep
 	})
 }
@@ -185,6 +204,8 @@ func (d *Definition) Exceeds(other *Definition) bool {
 // clause returns the words that declare a view, without KEEP.
 func (s shape) clause() []string {
 	switch {
+	case s.unit == period.Cycle:
+		return []string{"CYCLE", s.name, formatDuration(int64(s.length) * dayLength), "FROM", s.firstDate.Format(time.DateOnly)}
 	case s.kind == periodView || s == allView.shape:
 		return []string{"PERIOD", s.name}
 	case s.kind == rollingView:
@@ -221,7 +242,10 @@ func (d *Definition) Words() (words []string) {
 			words = append(words, "KEEP", strconv.Itoa(v.keep))
 		}
 	}
-	return append(append(words, d.fixedOptions()...), "LATE", d.lateSetting().value, "DEDUP", d.dedupSetting().value)
+	for _, name := range d.Dimensions {
+		words = append(words, "GROUP", name)
+	}
+	return slices.Concat(words, d.League.words(), d.fixedOptions(), []string{"LATE", d.lateSetting().value, "DEDUP", d.dedupSetting().value})
 }
 
 // checkShape returns an error if wanted has a view that this definition lacks, or
@@ -234,18 +258,18 @@ func (d *Definition) checkShape(wanted *Definition) error {
 		}
 	}
 	declaration := func(v View) string { return strings.Join(v.clause(), " ") }
-	if d.Views[0].shape != wanted.Views[0].shape {
+	if !d.Views[0].isLike(wanted.Views[0].shape) {
 		return fmt.Errorf("the board exists with %s as its first view, not %s, and that cannot be altered",
 			declaration(d.Views[0]), declaration(wanted.Views[0]))
 	}
 	for _, v := range wanted.Views {
 		switch existing := d.view(v.name); {
-		case !wanted.namesViews || d.has(v.shape):
+		case !wanted.namesViews || existing != nil && existing.isLike(v.shape):
 		case existing != nil:
 			return fmt.Errorf("the board exists with %s, not %s: DROP %s and add it again with RANK.ALTER", declaration(*existing), declaration(v), v.name)
 		default:
 			return fmt.Errorf("the board exists without the view %s: add it with RANK.ALTER", declaration(v))
 		}
 	}
-	return nil
+	return d.checkDimensions(wanted)
 }

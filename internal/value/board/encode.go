@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rankd/rankd/internal/base/codec"
+	"github.com/rankd/rankd/internal/value/set"
 	"github.com/rankd/rankd/internal/value/zset"
 )
 
@@ -24,7 +25,15 @@ const (
 	itemGap
 	itemStanding
 	itemWithdrawn
+	itemVoterGroups
 	itemFormer // wraps one of the items of an extra
+	itemBannedVoter
+	itemConcealed
+	itemInGroup
+	itemInShadow
+	itemDetail
+	itemDivision
+	itemOutcome
 	itemEntry
 )
 
@@ -33,6 +42,7 @@ type storedSet struct {
 	number int // in the format's order
 	set    *zset.Shared
 	ties   zset.Ties
+	bucket *bucket // of which it is the main ranking, or nil
 }
 
 // numberOf returns a slot's position among [Board.slots].
@@ -55,7 +65,7 @@ func (b *Board) slotsBefore(n int) int {
 // storedSets returns those of the buckets, and then the others, in the format's order.
 func (b *Board) storedSets() (sets []storedSet) {
 	for s, k := range b.buckets {
-		sets = append(sets, storedSet{b.numberOf(s), &k.set, b.def.setTies()})
+		sets = append(sets, storedSet{b.numberOf(s), &k.set, b.def.setTies(), k})
 	}
 	slices.SortFunc(sets, func(s, other storedSet) int { return s.number - other.number })
 	return append(sets, b.otherSets()...)
@@ -64,14 +74,16 @@ func (b *Board) storedSets() (sets []storedSet) {
 // otherSets returns the stored sets that belong to no slot.
 func (b *Board) otherSets() (sets []storedSet) {
 	first, ties := b.slotsBefore(len(b.tracks)), b.def.setTies()
-	add := func(s *zset.Shared, ties zset.Ties) { sets = append(sets, storedSet{first + len(sets), s, ties}) }
+	add := func(s *zset.Shared, ties zset.Ties, k *bucket) {
+		sets = append(sets, storedSet{first + len(sets), s, ties, k})
+	}
 	for i := range b.rare.hidden {
-		add(&b.rare.hidden[i].set, ties)
+		add(&b.rare.hidden[i].set, ties, &b.rare.hidden[i].bucket)
 	}
 	if t := b.trending; t != nil {
 		for _, pair := range [...][2]*zset.Shared{{&t.scores, &t.recency}, {&t.faded.scores, &t.faded.recency}, {&t.earlier.scores, &t.earlier.recency}} {
-			add(pair[0], ties)
-			add(pair[1], zset.NoTies)
+			add(pair[0], ties, nil)
+			add(pair[1], zset.NoTies, nil)
 		}
 	}
 	return sets
@@ -153,13 +165,20 @@ func (b *Board) Encode(e *codec.Encoder) {
 			if !item(itemEntry+s.number, b.names.Name(entry.ID)) {
 				return
 			}
-			e.Float(entry.Score)
-			e.Uint(b.def.tie(entry.Tie))
+			b.encodeEntry(e, entry)
+		}
+		if s.bucket != nil {
+			b.encodeAnnexes(e, item, s.number, s.bucket)
 		}
 	}
+	if b.def.League != nil {
+		b.encodeDivisions(e, item)
+	}
 	b.encodeExtras(e, item)
-	for member := range b.rare.banned.From(0) {
-		item(itemBanned, member)
+	for _, kind := range [...]int{itemBanned, itemBannedVoter, itemConcealed} {
+		for name := range b.rare.listOf(kind).From(0) {
+			item(kind, name)
+		}
 	}
 	ids, offs, forgottenBy := b.recent.ids, b.recent.offs, b.trustedHorizons().forgottenBy
 	for place, arrival := range ids.since(forgottenBy) {
@@ -178,7 +197,23 @@ func (b *Board) Encode(e *codec.Encoder) {
 	e.Uint(items)
 }
 
-func (b *Board) encodeExtras(e *codec.Encoder, item func(kind int, name []byte) bool) {
+func (b *Board) encodeEntry(e *codec.Encoder, entry zset.Entry) {
+	e.Float(entry.Score)
+	e.Uint(b.def.tie(entry.Tie))
+}
+
+// listOf returns the names that are items of a kind.
+func (r *rare) listOf(kind int) *set.Set {
+	switch kind {
+	case itemBannedVoter:
+		return &r.bannedVoters
+	case itemConcealed:
+		return &r.concealed
+	}
+	return &r.banned
+}
+
+func (b *Board) encodeExtras(e *codec.Encoder, item itemWriter) {
 	for id := range b.withExtras {
 		x := b.extraOf(id)
 		if !b.isKept(id) {
@@ -219,6 +254,12 @@ func (b *Board) encodeExtra(e *codec.Encoder, x *extra, item func(kind int) bool
 		e.Bytes(voter)
 		e.Float(at)
 	}
+	for voter, groups := range x.exceptions().groups.From(0) {
+		if item(itemVoterGroups) {
+			e.Bytes(voter)
+			e.Bytes(groups)
+		}
+	}
 	for _, g := range b.trimGaps(x) {
 		if item(itemGap) {
 			g.in.encode(e)
@@ -250,10 +291,10 @@ func (b *Board) encodeHeader(e *codec.Encoder) {
 	e.Uint(b.stamp)
 	e.Float(b.magnitude)
 	for s, k := range b.buckets {
-		if k.lacks != nil {
+		if k.isMarked() {
 			e.Bool(true)
 			s.address.encode(e)
-			k.encodeLacks(e)
+			k.encodeMarks(e)
 		}
 	}
 	e.Bool(false)
@@ -268,6 +309,14 @@ func (b *Board) encodeHeader(e *codec.Encoder) {
 	if b.recent != &noRecent {
 		e.Bytes(b.recent.key[:])
 	}
+	e.Uint(uint64(b.rare.placeholders))
+	encodeList(e, b.rare.lateDimensions, func(d Dimension, e *codec.Encoder) {
+		e.Bytes([]byte(d.Name))
+		e.Int(d.Since)
+	})
+	if b.def.League != nil {
+		b.encodeLeagueHeader(e)
+	}
 }
 
 // storedTimes returns the header's instants that follow the clock, in the format's order.
@@ -278,17 +327,21 @@ func (b *Board) storedTimes(a *alterations) [9]*int64 {
 	}
 }
 
-// encodeLacks writes what the bucket may be missing.
-func (k *bucket) encodeLacks(e *codec.Encoder) {
+// encodeMarks writes what the bucket may be missing, and its seal.
+func (k *bucket) encodeMarks(e *codec.Encoder) {
 	e.Bool(k.isIncomplete())
 	encodeList(e, k.gaps(), interval.encode)
+	e.Bool(k.isSealed())
+	if k.isSealed() {
+		e.Bytes(k.notes.sealID)
+	}
 }
 
 func (k hiddenBucket) encode(e *codec.Encoder) {
 	address{k.series, k.start}.encode(e)
 	e.Int(k.end)
 	e.Int(k.expiry)
-	k.encodeLacks(e)
+	k.encodeMarks(e)
 }
 
 func (line *timeline) encode(e *codec.Encoder) {
@@ -307,6 +360,11 @@ func (a address) encode(e *codec.Encoder) {
 	e.Int(a.start)
 }
 
+func (s spot) encode(e *codec.Encoder) {
+	s.address.encode(e)
+	s.place().encode(e)
+}
+
 func (i interval) encode(e *codec.Encoder) {
 	e.Int(i.start)
 	e.Int(i.end)
@@ -314,7 +372,7 @@ func (i interval) encode(e *codec.Encoder) {
 
 func (v ballot) encode(e *codec.Encoder) {
 	e.Int(v.at)
-	encodeList(e, v.in, address.encode)
+	encodeList(e, v.in, spot.encode)
 }
 
 func (s setting) encode(e *codec.Encoder) {

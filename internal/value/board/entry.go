@@ -37,39 +37,47 @@ func (d *Definition) setTies() zset.Ties {
 
 // combine returns a member's entry after one more event, or one more bucket.
 func (d *Definition) combine(old, e zset.Entry) zset.Entry {
-	oldPrecedence, precedence := d.tie(old.Tie), d.tie(e.Tie)
-	switch d.Mode {
-	case Sum:
-		return zset.Entry{ID: e.ID, Score: old.Score + e.Score, Tie: d.tie(max(oldPrecedence, precedence))}
-	case Best:
-		if e.Score == old.Score && precedence < oldPrecedence || e.Score != old.Score && e.Score < old.Score == d.Ascending {
-			return e
-		}
-	case Latest:
-		if precedence >= oldPrecedence {
-			return e
-		}
+	switch {
+	case d.Mode == Sum:
+		return zset.Entry{ID: e.ID, Score: old.Score + e.Score, Tie: d.tie(max(d.tie(old.Tie), d.tie(e.Tie)))}
+	case d.beats(e, old):
+		return e
 	}
 	return old
 }
 
-// fold returns a member's entry in the merge of some buckets.
-func (d *Definition) fold(buckets track, id zset.ID) (total zset.Entry, found bool) {
+// beats reports whether an entry takes the place of an earlier one, in the modes that keep only one.
+func (d *Definition) beats(e, old zset.Entry) bool {
+	switch {
+	case d.Mode == Latest:
+		return d.tie(e.Tie) >= d.tie(old.Tie)
+	case e.Score != old.Score:
+		return e.Score < old.Score == d.Ascending
+	}
+	return d.Ties != ByMember && d.tie(e.Tie) < d.tie(old.Tie)
+}
+
+// accumulate is combine for holdings.
+func (d *Definition) accumulate(total, h *holding) {
+	if d.beats(h.Entry, total.Entry) {
+		total.detail = h.detail
+	}
+	total.Entry = d.combine(total.Entry, h.Entry)
+}
+
+// fold returns a member's holding in one place of the merge of some buckets.
+func (d *Definition) fold(buckets track, p Place, id zset.ID, sheetOf func(*bucket) *sheet) (total holding, found bool) {
 	for i := range buckets {
-		if e, has := buckets[i].set.Get(id); has && found {
-			total = d.combine(total, e)
-		} else if has {
-			total, found = e, true
+		s := sheetOf(&buckets[i])
+		e, has := s.setAt(p).Get(id)
+		if !has {
+			continue
+		}
+		if h := (holding{p, e, s.detail(p, id)}); found {
+			d.accumulate(&total, &h)
+		} else {
+			total, found = h, true
 		}
 	}
 	return total, found
-}
-
-// foldAll is fold for every member, at the cost of the buckets' entries.
-func (d *Definition) foldAll(o zset.Order, buckets track, freeze bool) zset.Shared {
-	sets := make([]*zset.Shared, len(buckets))
-	for i := range buckets {
-		sets[i] = &buckets[i].set
-	}
-	return o.Fold(sets, d.combine, freeze)
 }

@@ -15,7 +15,14 @@ type Event struct {
 	At       int64 // 0 means now
 	ID, Meta []byte
 	Tiebreak *float64
+	In       []Place
+	Detail   []byte
+	// IsCorrection has it count in final periods too, and change no tie time.
+	IsCorrection bool
 }
+
+// MaxDetail is the most bytes in the detail of a score.
+const MaxDetail = 4096
 
 // maxAhead is how far a client's clock may be ahead of the server's.
 const maxAhead = 5 * 60 * 1000
@@ -46,19 +53,36 @@ func (b *Board) when(at int64) (_ int64, stamp uint64, given bool, err error) {
 
 func (b *Board) nextStamp() uint64 { return max(b.stamp, stampAt(b.clock)) + 1 }
 
-func (b *Board) takes(at int64) bool {
-	for range b.takers(at) {
+func (b *Board) takes(at int64, isCorrection bool) bool {
+	for range b.takers(at, isCorrection).all {
 		return true
 	}
 	return b.trending.takes(at, b.clock)
 }
 
-// admits returns why an event cannot be counted, or nil.
-func (b *Board) admits(member []byte, value float64, at int64) error {
-	if !b.takes(at) {
-		return fmt.Errorf("no view takes an event at %s: every period that holds it is final or past KEEP, and no span is open", formatTime(at))
+// admits returns why an event whose time is resolved cannot be counted, or nil.
+func (b *Board) admits(e *Event) error {
+	if !b.takes(e.At, e.IsCorrection) {
+		return fmt.Errorf("no view takes an event at %s: every period that holds it is final or past KEEP, and no span is open", formatTime(e.At))
 	}
-	return b.checkEvent(member, value, at)
+	return b.checkEvent(e)
+}
+
+// checkOptions returns why a board cannot take an event of this form, or nil.
+func (d *Definition) checkOptions(e *Event) error {
+	switch {
+	case isEmptyID(e.ID):
+		return errEmptyID
+	case e.Tiebreak != nil && d.Ties != ByTiebreak:
+		return fmt.Errorf("TIEBREAK needs a board with TIES tiebreak, and this one has TIES %s", tieWords[d.Ties])
+	case e.Detail != nil && d.Mode == Sum:
+		return errors.New("DETAIL needs a board with MODE best or latest, and this one has MODE sum: use META")
+	case len(e.Detail) > MaxDetail:
+		return fmt.Errorf("DETAIL has at most %d bytes, and this one has %d", MaxDetail, len(e.Detail))
+	case e.IsCorrection && d.Mode != Sum:
+		return fmt.Errorf("CORRECT needs a board with MODE sum, and this one has MODE %s: use RANK.SET", d.Mode)
+	}
+	return d.checkPlaces(e.In)
 }
 
 // CheckTime returns why [Board.Add] would refuse any event of a time, or nil.
@@ -70,16 +94,13 @@ func (b *Board) CheckTime(at int64) error {
 	if err != nil {
 		return err
 	}
-	return b.admits(nil, 0, at)
+	return b.admits(&Event{At: at})
 }
 
 // Add counts an event, and reports false for a duplicate or a banned member.
 func (b *Board) Add(e *Event) (counted bool, err error) {
-	if isEmptyID(e.ID) {
-		return false, errEmptyID
-	}
-	if e.Tiebreak != nil && b.def.Ties != ByTiebreak {
-		return false, fmt.Errorf("TIEBREAK needs a board with TIES tiebreak, and this one has TIES %s", tieWords[b.def.Ties])
+	if err := b.def.checkOptions(e); err != nil {
+		return false, err
 	}
 	if b.ignores(e.Member, e.ID) {
 		return false, nil
@@ -88,7 +109,9 @@ func (b *Board) Add(e *Event) (counted bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if err := b.admits(e.Member, e.Value, at); err != nil {
+	resolved := *e
+	resolved.At = at
+	if err := b.admits(&resolved); err != nil {
 		return false, err
 	}
 	if e.Tiebreak != nil {
@@ -96,7 +119,7 @@ func (b *Board) Add(e *Event) (counted bool, err error) {
 	} else if b.def.Ties == ByTiebreak {
 		precedence = noTiebreak
 	}
-	b.count(e.Member, e.Value, at, precedence)
+	b.count(&resolved, precedence)
 	if e.Meta != nil {
 		b.SetMeta(e.Member, e.Meta)
 	}

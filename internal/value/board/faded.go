@@ -126,6 +126,7 @@ func (b *Board) redateTrending() {
 	t := b.trending
 	old, oldEpoch := fadedSet{t.scores, t.recency}, t.epoch
 	t.next.Release()
+	t.dropShown()
 	t.scores, t.recency = zset.Shared{}, zset.Shared{}
 	t.epoch, t.fadesAt, t.isFadesAtExact = t.epochAt(b.clock), dawn, false
 	t.votesFrom, t.completeAt = min(t.votesFrom, b.clock), min(t.completeAt, b.clock+t.lifetime())

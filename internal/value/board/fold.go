@@ -2,6 +2,7 @@ package board
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rankd/rankd/internal/value/zset"
 )
@@ -11,11 +12,32 @@ import (
 // cannot undo a best.
 type fold struct {
 	run
-	set zset.Shared
+	scope scope
+	sheet
 	// stale are the members that have yet to be folded anew.
 	stale queue
-	// isPending says that set is still being made, so that whoever is written to is stale.
+	// isPending says that the sheet is still being made, so that whoever is written to is stale.
 	isPending bool
+}
+
+// A scope is the places that a fold merges. The zero scope is the main ranking.
+type scope struct {
+	dimension, group string
+	isWide           bool // so that it has all the dimension's groups or, with no dimension, every place
+}
+
+// everything leaves out cohorts, which belong to their period.
+var everything = scope{isWide: true}
+
+func (sc scope) has(p Place) bool {
+	if sc == everything {
+		return p.Dimension != leagueDimension
+	}
+	return p.Dimension == sc.dimension && (sc.isWide || string(p.Group) == sc.group)
+}
+
+func (sc scope) onePlace() (_ Place, isOne bool) {
+	return Place{sc.dimension, []byte(sc.group)}, !sc.isWide
 }
 
 // clone also takes nil.
@@ -23,11 +45,11 @@ func (f *fold) clone() *fold {
 	if f == nil {
 		return nil
 	}
-	return &fold{run: f.run, set: f.set.Clone(), stale: f.stale.clone()}
+	return &fold{run: f.run, scope: f.scope, sheet: f.sheet.clone(), stale: f.stale.clone()}
 }
 
 func (f *fold) release() {
-	f.set.Release()
+	f.sheet.release()
 	f.stale.release()
 }
 
@@ -56,21 +78,53 @@ func (b *Board) addsInAnyOrder(id zset.ID) bool {
 }
 
 // foldEvent follows an event that one of the fold's buckets has taken.
-func (b *Board) foldEvent(f *fold, e zset.Entry) {
-	if !f.isPending && b.addsInAnyOrder(e.ID) {
-		b.ranked().Merge(&f.set, e, b.def.combine)
-	} else {
-		b.refold(f, e.ID)
+func (b *Board) foldEvent(f *fold, e *event) {
+	if !f.scope.has(e.Place) {
+		return
+	}
+	if !f.isPending && !e.isCorrection && b.addsInAnyOrder(e.ID) {
+		wasEqual := b.ranker().count(&f.sheet, &e.holding, false)
+		if !wasEqual || b.def.Mode != Best { // or else the older period's detail stands
+			return
+		}
+	}
+	b.refoldAt(f, e.Place, e.ID)
+}
+
+// refoldAt folds a member anew in one place.
+func (b *Board) refoldAt(f *fold, p Place, id zset.ID) {
+	switch {
+	case !f.scope.has(p):
+	case f.isPending:
+		f.stale.ids = append(f.stale.ids, id)
+	default:
+		if h, found := b.def.fold(b.bucketsIn(f.run), p, id, shownSheet); found {
+			b.ranker().put(&f.sheet, h)
+		} else {
+			b.ranker().remove(&f.sheet, p, id)
+		}
 	}
 }
 
+// refold does so in every place.
 func (b *Board) refold(f *fold, id zset.ID) {
 	if f.isPending {
 		f.stale.ids = append(f.stale.ids, id)
-	} else if e, found := b.def.fold(b.bucketsIn(f.run), id); found {
-		b.ranked().Put(&f.set, e)
-	} else {
-		b.ranked().Delete(&f.set, id)
+		return
+	}
+	if p, isOne := f.scope.onePlace(); isOne || len(b.def.Dimensions) == 0 {
+		b.refoldAt(f, p, id)
+		return
+	}
+	r := b.ranker()
+	totals := r.foldHoldings(b.bucketsIn(f.run), f.scope, id, shownSheet)
+	for _, old := range f.holdings(id) {
+		if _, stays := slices.BinarySearchFunc(totals, old, holding.comparePlace); !stays {
+			r.remove(&f.sheet, old.Place, id)
+		}
+	}
+	for _, h := range totals {
+		r.put(&f.sheet, h)
 	}
 }
 
@@ -100,5 +154,5 @@ func (b *Board) complete(f *fold) {
 // rebuild merges all of a fold's buckets again.
 func (b *Board) rebuild(f *fold) {
 	f.release()
-	f.set = b.def.foldAll(b.ranked(), b.bucketsIn(f.run), f.end <= b.clock)
+	f.sheet = b.ranker().foldAll(b.bucketsIn(f.run), f.scope, f.end <= b.clock)
 }

@@ -29,7 +29,7 @@ func DecodeFormat3(d *codec.Decoder) (*Board, error) {
 	d.Int()  // the next roll-over
 	for s := range b.slots {
 		if isIncomplete := d.Bool(); isIncomplete {
-			b.open(s).setLacks(true, nil)
+			b.open(s).editNotes().isIncomplete = true
 		}
 	}
 	var others []storedSet
@@ -40,7 +40,7 @@ func DecodeFormat3(d *codec.Decoder) (*Board, error) {
 	if d.Err != nil {
 		return nil, d.Err
 	}
-	return b, b.decodeItems(d, format3FirstEntry, others, b.decodeFormat3Item)
+	return b, b.decodeItems(d, format3FirstEntry, others, (*entryLoader).decodeFormat3Item)
 }
 
 // decodeFormat3Timeline reads one that has a count of 0 for each unit that is not retained.
@@ -48,7 +48,7 @@ func decodeFormat3Timeline(d *codec.Decoder, def *Definition) *timeline {
 	var grids []grid
 	for unit := range period.Year + 1 {
 		if s := (series{unit: unit}); def.retained(s) > 0 {
-			grids = append(grids, decodeGrid(d, retention{s, def.retained(s)}))
+			grids = append(grids, decodeGrid(d, retention{series: s, periods: def.retained(s)}))
 		} else {
 			d.Below(1)
 		}
@@ -61,9 +61,10 @@ func decodeFormat3Timeline(d *codec.Decoder, def *Definition) *timeline {
 }
 
 // decodeFormat3Item reads IDs and OFFs, which were whole pairs with times as doubles.
-func (b *Board) decodeFormat3Item(d *codec.Decoder, kind int) {
+func (l *entryLoader) decodeFormat3Item(d *codec.Decoder, kind int) {
+	b := l.board
 	if kind != itemID && kind != itemOff {
-		b.decodeItem(d, kind)
+		l.decodeItem(d, kind)
 		return
 	}
 	b.needFormat3Key()
@@ -104,6 +105,12 @@ func (b *Board) decodeFormat3Operation(d *codec.Decoder, op uint64) (apply func(
 	case format3Roll:
 		line := decodeFormat3Timeline(d, b.def)
 		return func() { b.roll(line) }
+	case opCorrect, opPlace:
+		member, s, score, precedence := d.Bytes(), b.decodeSlot(d), decodeScore(d), d.Uint()
+		return func() { b.correct(op, member, s, Place{}, score, precedence) }
+	case opRemove:
+		member, s := d.Bytes(), b.decodeSlot(d)
+		return func() { b.remove(member, s, Place{}) }
 	case opRemember:
 		member, id := d.Bytes(), d.Bytes()
 		return func() {
@@ -161,12 +168,12 @@ func (b *Board) setFormat3Voter(member, voter []byte, score float64, on bool) {
 		return
 	}
 	voters.Add(voter, score)
-	at, in := int64(score), []address(nil)
-	for s := range b.takers(at) {
-		in = append(in, s.address)
+	at, in := int64(score), []spot(nil)
+	for s := range b.takers(at, false).all {
+		in = append(in, spot{address: s.address})
 	}
 	if b.trending.takes(at, b.clock) {
-		in = append(in, trendingAddress)
+		in = append(in, trendingSpot)
 	}
 	b.setStanding(x, voter, at, at, in)
 }

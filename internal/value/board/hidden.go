@@ -33,7 +33,7 @@ func (b *Board) trust(trusted int64) {
 	}
 	b.rare.hidden = slices.DeleteFunc(b.rare.hidden, func(k hiddenBucket) bool {
 		if k.expiry <= b.trusted {
-			b.depart(k.set)
+			b.departBucket(k.bucket)
 		}
 		return k.expiry <= b.trusted
 	})
@@ -45,18 +45,18 @@ func (b *Board) expiry(s series, end int64) int64 {
 	if retained == 0 {
 		return dawn
 	}
-	c := b.calendar(b.def)
+	c := b.calendar(b.def, s)
 	return max(end, c.Add(c.At(s.unit, time.UnixMilli(end)), retained-1).Start.UnixMilli())
 }
 
 // hide takes a bucket that has left its track.
 func (b *Board) hide(s series, k bucket) {
 	h := hiddenBucket{series: s, bucket: k}
-	if k.set.Len() > 0 || k.isIncomplete() {
+	if k.hasMembers() || k.isIncomplete() || k.isSealed() {
 		h.expiry = b.expiry(s, k.end)
 	}
 	if h.expiry <= b.trusted {
-		b.depart(k.set)
+		b.departBucket(k)
 		return
 	}
 	// A larger KEEP may have made a second bucket for the period, which goes behind the first.
@@ -82,8 +82,8 @@ func (b *Board) hiddenAt(s series, at int64) *bucket {
 // back, it is empty and incomplete.
 func (b *Board) discard(s series, k bucket) {
 	empty := bucket{interval: k.interval}
-	empty.setLacks(k.isIncomplete() || k.set.Len() > 0, []interval{k.interval})
-	b.depart(k.set)
+	empty.setLacks(k.isIncomplete() || k.hasMembers(), []interval{k.interval})
+	b.departBucket(k)
 	b.hide(s, empty)
 }
 
@@ -134,19 +134,19 @@ func (b *Board) unhide(n int) (t track) {
 // absorb joins two buckets of one period. The second may have been filled with the
 // same events, so it only adds the members that the first lacks.
 func (b *Board) absorb(first *bucket, second bucket) {
-	for e := range second.set.All {
-		if !first.set.Has(e.ID) {
-			b.ranked().Put(&first.set, e)
+	for _, id := range second.members() {
+		if !first.has(id) && !first.isSealed() {
+			b.ranker().transfer(b.sheetOf(&second, id), b.editSheetOf(first, id), id)
 		}
 	}
-	second.set.Release()
+	b.departBucket(second)
 }
 
 // hiddenUntil returns when the last of a member's hidden entries lapses.
 func (b *Board) hiddenUntil(id zset.ID) int64 {
 	until := b.trending.keepsUntil(id)
 	for i := len(b.rare.hidden) - 1; i >= 0; i-- {
-		if k := &b.rare.hidden[i]; k.expiry > until && k.set.Has(id) {
+		if k := &b.rare.hidden[i]; k.expiry > until && k.has(id) {
 			until = k.expiry
 		}
 	}

@@ -26,6 +26,16 @@ const (
 	opPlace // only in format 3
 	opKey
 	opReplace
+	opCountWithOptions
+	opMove
+	opDivision
+	opConceal
+	opBanVoter
+	opForgetVoter
+	opMerge
+	opSeal
+	opPlaceholder
+	opMoveSpan
 )
 
 // journals spare each of a million boards a buffer of its own.
@@ -121,15 +131,19 @@ func (b *Board) decodeOperation(d *codec.Decoder, op uint64) (apply func()) {
 	case opRewind:
 		now := b.decodePast(d)
 		return func() { b.rewind(now) }
-	case opCount:
-		member, value, at, precedence := d.Bytes(), decodeScore(d), b.decodePast(d), d.Uint()
-		return func() { b.count(member, value, at, precedence+stampAt(at)) }
-	case opCorrect, opPlace:
-		member, s, score, precedence := d.Bytes(), b.decodeSlot(d), decodeScore(d), d.Uint()
-		return func() { b.correct(op, member, s, score, precedence) }
+	case opCount, opCountWithOptions:
+		e := &Event{Member: d.Bytes(), Value: decodeScore(d), At: b.decodePast(d)}
+		precedence := d.Uint() + stampAt(e.At)
+		if op == opCountWithOptions {
+			e.In, e.Detail, e.IsCorrection = b.decodeGroups(d), d.Bytes(), d.Bool()
+		}
+		return func() { b.count(e, precedence) }
+	case opCorrect:
+		member, s, p, score, precedence := d.Bytes(), b.decodeUnsealed(d), b.decodeKnownPlace(d), decodeScore(d), d.Uint()
+		return func() { b.correct(op, member, s, p, score, precedence) }
 	case opRemove:
-		member, s := d.Bytes(), b.decodeSlot(d)
-		return func() { b.remove(member, s) }
+		member, s, p := d.Bytes(), b.decodeUnsealed(d), b.decodeKnownPlace(d)
+		return func() { b.remove(member, s, p) }
 	case opErase:
 		member := d.Bytes()
 		return func() { b.erase(member) }
@@ -146,24 +160,79 @@ func (b *Board) decodeOperation(d *codec.Decoder, op uint64) (apply func()) {
 		id := b.decodeFingerprint(d)
 		return func() { b.remember(id) }
 	case opVote:
-		member, voter, at, stamp := d.Bytes(), d.Bytes(), b.decodePast(d), d.Uint()
-		return func() { b.vote(member, voter, at, stamp+stampAt(at)) }
+		member, voter, at, stamp, in := d.Bytes(), d.Bytes(), b.decodePast(d), d.Uint(), b.decodeGroups(d)
+		return func() { b.vote(member, voter, at, stamp+stampAt(at), in) }
 	case opUnvote:
 		member, voter, at := d.Bytes(), d.Bytes(), d.Int()
 		b.requireKey(d)
 		return func() { b.unvote(member, voter, at) }
 	}
+	return b.decodeRareOperation(d, op)
+}
+
+func (b *Board) decodeRareOperation(d *codec.Decoder, op uint64) (apply func()) {
+	switch name := d.Bytes(); op {
+	case opMove:
+		to := decodePlace(d)
+		b.requireGroups(d, []Place{to})
+		return func() { b.move(name, to) }
+	case opDivision:
+		division := b.decodeDivision(d)
+		return func() { b.setDivision(name, division) }
+	case opConceal:
+		on := d.Bool()
+		return func() { b.conceal(name, on) }
+	case opBanVoter:
+		on := d.Bool()
+		return func() { b.banVoter(name, on) }
+	case opForgetVoter:
+		return func() { b.forgetVoter(name) }
+	case opMerge:
+		into := d.Bytes()
+		return func() { b.mergeMembers(name, into) }
+	case opSeal:
+		s := b.decodeUnsealed(d)
+		return func() { b.seal(s, name) }
+	case opPlaceholder:
+		return func() { b.replaceInSealed(name) }
+	case opMoveSpan:
+		bounds := decodeInterval(d)
+		if b.def.spanIndex(string(name)) >= 0 && string(name) != allView.name && minTime <= bounds.start && bounds.start < bounds.end && bounds.end <= maxTime {
+			return func() { b.moveSpan(string(name), bounds) }
+		}
+	}
 	d.Fail()
 	return nil
 }
 
+// decodeGroups reads those that an event or a vote names.
+func (b *Board) decodeGroups(d *codec.Decoder) []Place {
+	groups := decodeList(d, decodePlace)
+	b.requireGroups(d, groups)
+	return groups
+}
+
+func (b *Board) requireGroups(d *codec.Decoder, groups []Place) {
+	if b.def.checkPlaces(groups) != nil {
+		d.Fail()
+	}
+}
+
+func (b *Board) decodeUnsealed(d *codec.Decoder) slot {
+	s := b.decodeSlot(d)
+	if d.Err == nil && b.bucketIn(s).isSealed() {
+		d.Fail()
+	}
+	return s
+}
+
 func (b *Board) decodeReplace(d *codec.Decoder, sets []*zset.Set) (apply func()) {
-	s, precedence := b.decodeSlot(d), d.Uint()
+	s, p, precedence := b.decodeUnsealed(d), b.decodeKnownPlace(d), d.Uint()
 	if len(sets) == 0 || sets[0].CountThrough(MaxScore)-sets[0].CountBelow(-MaxScore) < sets[0].Len() {
 		d.Fail()
 	}
 	return func() {
-		r := b.newReplacement(s, sets, precedence)
+		r := b.newReplacement(s, p, sets, precedence)
 		b.advance(r, math.MaxInt)
 		b.replace(r)
 	}

@@ -111,9 +111,9 @@ func TestWritesDuringAJumpCountAtTheTrueTime(t *testing.T) {
 }
 
 // scores is answers without the order of ties, or the digits of trending scores that
-// the order of addition decides.
+// the order of addition decides, or the cohorts that the order of arrival does.
 func scores(b *Board) []string {
-	lines := answers(b)
+	lines := slices.DeleteFunc(answers(b), func(line string) bool { return strings.Contains(line, "/league") || strings.Contains(line, "division") })
 	for i, line := range lines {
 		var member string
 		var score float64
@@ -196,7 +196,7 @@ func TestAlteringDuringAJumpMakesNothingFinal(t *testing.T) {
 	alter("LATE 4d DEDUP 8d")(b)
 	b.UndoJump(noon)
 	mustAdd(t, b, Event{Member: []byte("late"), Value: 1, At: noon - dayLength})
-	if _, ids := b.Counts(); ids != 3 {
+	if ids := b.Counts().IDs; ids != 3 {
 		t.Errorf("%d IDs are remembered, want 3", ids)
 	}
 }

@@ -28,6 +28,7 @@ func TestWorkInStepsEqualsWorkAtOnce(t *testing.T) {
 		"PERIOD day KEEP 6 ROLLING 4d",
 		"PERIOD day KEEP 4 PERIOD all ROLLING 3d MODE best ORDER asc",
 		"PERIOD day KEEP 5 ROLLING 5d TRENDING 1h TIES member",
+		"PERIOD day KEEP 4 ROLLING 3d MODE best GROUP a GROUP b LEAGUE day DIVISIONS 3 PROMOTE 5 DEMOTE 5",
 	} {
 		c := &crowd{pair: newPair(t, definition, newWorkload(i)), cache: Cache{Limit: func() int { return 200_000 }}}
 		for range 40 {
@@ -64,6 +65,9 @@ func (c *crowd) round() {
 		maintainFully(c.leader, c.wall)
 	}
 	for _, name := range []string{"day-3..day", "day-4..day-1", c.leader.def.Views[len(c.leader.def.Views)-1].name} {
+		if c.leader.def.Dimensions != nil {
+			name += pick(c.workload, "", "/a:1", "/b")
+		}
 		c.inSteps(func(b *Board) *Task { return b.Prepare(c.mustSelect(b, name), &c.cache) })
 		fresh := reloaded(c.t, c.leader)
 		requireSame(c.t, name, listing(c.leader, c.mustSelect(c.leader, name)), listing(fresh, c.mustSelect(fresh, name)))
@@ -93,11 +97,15 @@ func (c *crowd) anyMember() []byte { return fmt.Append(nil, "m", c.IntN(manyMemb
 func (c *crowd) writeSome(n int) {
 	for range n {
 		member, at := c.anyMember(), pick(c.workload, 0, c.wall-c.Int64N(4*dayLength))
+		groups := []Place{{"a", c.group()}, {"b", fmt.Append(nil, c.IntN(500))}}
 		switch n := c.IntN(100); {
+		case n < 1:
+			on := c.IntN(2) == 0
+			c.run(func(b *Board) { b.Conceal(member, on) })
 		case n < 85:
-			c.run(add(Event{Member: member, Value: pick(c.workload, 1, 1, 2, 3, 5, 5, 700, 0.1), At: at, Meta: c.meta()}))
+			c.run(add(Event{Member: member, Value: pick(c.workload, 1, 1, 2, 3, 5, 5, 700, 0.1), At: at, Meta: c.meta(), Detail: c.meta(), In: groups}))
 		case n < 92:
-			c.run(vote(Vote{Member: member, Voter: c.voter(), Choice: Toggle, At: at}))
+			c.run(vote(Vote{Member: member, Voter: c.voter(), Choice: Toggle, At: at, In: groups}))
 		case n < 95:
 			c.run(func(b *Board) { b.Erase(member) })
 		default:

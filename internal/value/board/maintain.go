@@ -69,6 +69,8 @@ func (b *Board) free() {
 		for range min(countThrough(returned, b.trusted), step) {
 			b.trimFormer(returned.At(0).ID)
 		}
+	case b.rare.league.dueAt() <= b.trusted:
+		b.writeResult()
 	case !b.rare.departed.isEmpty():
 		b.rare.departed.drain(step, b.freeUnused)
 	default:
@@ -86,7 +88,7 @@ func (b *Board) freeAll() {
 
 // estimateFreeAt sets freeAt by the oldest of everything.
 func (b *Board) estimateFreeAt() {
-	b.freeAt = min(forever, oldest(&b.rare.returned))
+	b.freeAt = min(b.rare.league.dueAt(), oldest(&b.rare.returned))
 	for _, k := range b.rare.hidden {
 		b.freeAt = min(b.freeAt, k.expiry)
 	}
@@ -137,10 +139,16 @@ func oldest(times *zset.Shared) int64 {
 // countThrough returns how many of those times lie in or before a millisecond.
 func countThrough(times *zset.Shared, ms int64) int { return times.CountBelow(float64(ms + 1)) }
 
-// depart frees a set, and in time the names that only it had.
-func (b *Board) depart(s zset.Shared) {
-	if s.Len() > 0 {
+// depart frees a sheet, and in time the names that only it had.
+func (b *Board) depart(s sheet) {
+	if s.len() > 0 {
 		b.editRare().departed.push(s)
+	}
+}
+
+func (b *Board) departBucket(k bucket) {
+	for _, s := range k.sheets() {
+		b.depart(*s)
 	}
 }
 

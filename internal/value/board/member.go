@@ -71,8 +71,10 @@ func (x *extra) cloneFor(o *owner) *extra {
 
 func (x *extra) isEmpty() bool {
 	e := x.exceptions()
-	return x.meta == nil && (x.voters == nil || x.voters.Len() == 0) && len(e.gaps)+len(e.withdrawn) == 0
+	return x.meta == nil && !x.hasVoters() && len(e.gaps)+len(e.withdrawn) == 0
 }
+
+func (x *extra) hasVoters() bool { return x.voters != nil && x.voters.Len() > 0 }
 
 // voteTime returns when a voter chose On, if that stands.
 func (x *extra) voteTime(voter []byte) (at int64, stands bool) {
@@ -99,7 +101,17 @@ func (b *Board) setExtra(id zset.ID, x *extra) {
 // isPresent reports whether a member is in any view.
 func (b *Board) isPresent(id zset.ID) bool {
 	for _, k := range b.buckets {
-		if k.set.Has(id) {
+		if k.has(id) {
+			return true
+		}
+	}
+	return b.trending.has(id, b.clock)
+}
+
+// isUnsealed reports whether a member is in any view that is not sealed.
+func (b *Board) isUnsealed(id zset.ID) bool {
+	for _, k := range b.buckets {
+		if !k.isSealed() && k.has(id) {
 			return true
 		}
 	}
@@ -150,14 +162,12 @@ func (b *Board) readmit(id zset.ID) {
 
 // forget frees all that is left of a member that is in no bucket.
 func (b *Board) forget(id zset.ID) {
-	for _, s := range b.trending.sets() {
-		b.ranked().Delete(s, id)
-	}
+	b.eraseTrending(id)
 	for f := range b.folds {
 		if f.isPending {
 			b.refold(f, id)
 		} else {
-			b.ranked().Delete(&f.set, id)
+			b.ranker().take(&f.sheet, id)
 		}
 	}
 	b.untied().Delete(&b.rare.returned, id)
@@ -167,6 +177,12 @@ func (b *Board) forget(id zset.ID) {
 		return
 	}
 	b.setFractional(id, false)
+	if b.needsName(id) {
+		return
+	}
+	if l := b.rare.league; l != nil {
+		l.setStanding(id, 0)
+	}
 	freed := b.names.Forget(id)
 	if freed != dict.None && b.extras != nil {
 		b.extras.Truncate(freed)

@@ -25,7 +25,7 @@ type merge struct {
 
 type content struct {
 	fold
-	build   func() zset.Shared // which does its work once, for any number of callers
+	build   func() sheet // which does its work once, for any number of callers
 	isBuilt atomic.Bool
 }
 
@@ -49,9 +49,9 @@ func (m *merge) fold() *fold {
 }
 
 // findMerge returns nils if there is none.
-func (b *Board) findMerge(r run) (*merge, *content) {
+func (b *Board) findMerge(r run, sc scope) (*merge, *content) {
 	for _, m := range b.rare.merges {
-		if c := m.content.Load(); c != nil && c.run == r {
+		if c := m.content.Load(); c != nil && c.run == r && c.scope == sc {
 			return m, c
 		}
 	}
@@ -59,27 +59,27 @@ func (b *Board) findMerge(r run) (*merge, *content) {
 }
 
 // mergeOf returns the merge of a run, which may have yet to be built.
-func (b *Board) mergeOf(r run, cache *Cache) (*merge, *content) {
-	if m, c := b.findMerge(r); m != nil {
+func (b *Board) mergeOf(r run, sc scope, cache *Cache) (*merge, *content) {
+	if m, c := b.findMerge(r, sc); m != nil {
 		m.isWanted.Store(true)
 		return m, c
 	}
 	buckets, names := slices.Clone(b.bucketsIn(r)), b.names.Clone()
 	for i := range buckets {
-		buckets[i].set = buckets[i].set.Clone()
+		buckets[i] = bucket{sheet: buckets[i].sheet.clone()}
 	}
 	def, isClosed := b.def, r.end <= b.clock
-	c := &content{run: r, isPending: true}
-	c.build = sync.OnceValue(func() zset.Shared {
-		set := def.foldAll(zset.Order{Names: &names, Ties: def.setTies()}, buckets, isClosed)
+	c := &content{run: r, scope: sc, isPending: true}
+	c.build = sync.OnceValue(func() sheet {
+		merged := ranker{zset.Order{Names: &names, Ties: def.setTies()}, def}.foldAll(buckets, sc, isClosed)
 		for i := range buckets {
-			buckets[i].set.Release()
+			buckets[i].release()
 		}
 		names.Release()
 		c.isBuilt.Store(true)
-		return set
+		return merged
 	})
-	m := &merge{size: entrySize * b.mostIn(r)}
+	m := &merge{size: entrySize * b.mostIn(r, sc)}
 	m.content.Store(c)
 	m.isWanted.Store(true)
 	b.pruneMerges(maxMerges - 1)
@@ -88,13 +88,35 @@ func (b *Board) mergeOf(r run, cache *Cache) (*merge, *content) {
 	return m, c
 }
 
-// mostIn returns how many members a run may have.
-func (b *Board) mostIn(r run) int { return min(b.bucketsIn(r).entries(), b.names.Len()) }
+// entriesIn returns how many holdings the buckets of a run have within a scope.
+func (b *Board) entriesIn(r run, sc scope) (n int) {
+	buckets := b.bucketsIn(r)
+	if sc == everything {
+		return buckets.entries()
+	}
+	p, isOne := sc.onePlace()
+	for i := range buckets {
+		if isOne {
+			n += buckets[i].setAt(p).Len()
+		} else if part := buckets[i].partition(sc.dimension); part != nil {
+			n += part.members.len()
+		}
+	}
+	return n
+}
+
+// mostIn returns about how many their merge may have.
+func (b *Board) mostIn(r run, sc scope) int {
+	if sc.isWide {
+		return min(b.entriesIn(r, sc), b.names.Len()*(1+len(b.def.Dimensions)))
+	}
+	return min(b.entriesIn(r, sc), b.names.Len())
+}
 
 // install ends the wait for a set, and makes it now if nobody has.
 func (c *content) install() {
 	if c.isPending {
-		c.set, c.isPending, c.build = c.build(), false, nil
+		c.sheet, c.isPending, c.build = c.build(), false, nil
 	}
 }
 
@@ -120,23 +142,43 @@ func (b *Board) pruneMerges(keep int) {
 	b.rare.merges = slices.DeleteFunc(b.rare.merges, func(m *merge) bool { return m.fold() == nil })
 }
 
-// merged returns the merge of a run at once, however long that takes. It is valid until the next write.
-func (b *Board) merged(r run) *zset.Shared {
+// merged returns the merge of a run at once, however long that takes. It is for reading, is valid until
+// the next write, and may have more places than its scope.
+func (b *Board) merged(r run, sc scope) *sheet {
 	buckets := b.bucketsIn(r)
 	switch len(buckets) {
 	case 0:
-		return &noBucket.set
+		return &noSheet
 	case 1:
-		return &buckets[0].set
+		return &buckets[0].sheet
 	}
-	m, c := b.findMerge(r)
+	m, c := b.findMerge(r, sc)
 	if m == nil {
-		return new(b.def.foldAll(b.ranked(), buckets, r.end <= b.clock))
+		return new(b.ranker().foldAll(buckets, sc, r.end <= b.clock))
 	}
 	c.install()
 	b.complete(&c.fold)
 	m.markRead()
-	return &c.set
+	return &c.sheet
+}
+
+func (b *Board) dropMerges(isUnwanted func(*fold) bool) {
+	for _, m := range b.rare.merges {
+		if f := m.fold(); f != nil && isUnwanted(f) {
+			m.drop()
+		}
+	}
+}
+
+// mergedCopy returns a sheet of everything in a run, to keep and to write to.
+func (b *Board) mergedCopy(r run) (c sheet) {
+	if buckets := b.bucketsIn(r); len(buckets) == 1 && buckets[0].isSealed() {
+		c = b.resorted(&buckets[0].sheet)
+	} else if buckets.entries() > 0 {
+		c = b.merged(r, everything).clone()
+	}
+	c.dropDimension(leagueDimension)
+	return c
 }
 
 // isPinned reports whether a set is being made that does not yet follow the board's writes. No name

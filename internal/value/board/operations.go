@@ -2,7 +2,6 @@ package board
 
 import (
 	"bytes"
-	"iter"
 	"math"
 
 	"github.com/rankd/rankd/internal/value/zset"
@@ -22,23 +21,41 @@ func (b *Board) rewind(now int64) {
 	b.turnBack(now, nil)
 }
 
-// takers yields the periods and spans that take an event of this time.
-func (b *Board) takers(at int64) iter.Seq[slot] { return b.holders(at, b.horizons().finalBy) }
+// takers stands for the periods and spans that take an event of some time. Unlike a closure it stays on the stack.
+type takers struct {
+	board       *Board
+	at, finalBy int64
+	evenSealed  bool
+}
 
-// holders yields those that hold a time, except those that end by final.
-func (b *Board) holders(at, final int64) iter.Seq[slot] {
-	return func(yield func(slot) bool) {
-		for n := range b.spans {
-			if s := &b.spans[n]; s.holds(at) && s.end > final && !yield(b.spanSlot(n)) {
-				return
-			}
-		}
-		for n := range b.line.grids {
-			if bounds, found := b.line.grids[n].holding(at); found && bounds.end > final && !yield(b.periodSlot(n, bounds)) {
-				return
-			}
+func (b *Board) takers(at int64, isCorrection bool) takers {
+	if isCorrection {
+		return takers{board: b, at: at, finalBy: dawn}
+	}
+	return takers{board: b, at: at, finalBy: b.horizons().finalBy}
+}
+
+func (t takers) all(yield func(slot) bool) {
+	b := t.board
+	isOpen := func(s slot) bool {
+		return s.bounds.end > b.clock || s.bounds.end > t.finalBy && (t.evenSealed || !b.bucketIn(s).isSealed())
+	}
+	for n := range b.spans {
+		if s := b.spanSlot(n); s.bounds.holds(t.at) && isOpen(s) && !yield(s) {
+			return
 		}
 	}
+	for n := range b.line.grids {
+		bounds, found := b.line.grids[n].holding(t.at)
+		if s := b.periodSlot(n, bounds); found && isOpen(s) && !yield(s) {
+			return
+		}
+	}
+}
+
+// takesEvents reports whether a slot is neither final nor sealed.
+func (b *Board) takesEvents(s slot) bool {
+	return s.bounds.end > b.horizons().finalBy && !b.bucketIn(s).isSealed()
 }
 
 // account keeps the totals true for a value that is about to be stored.
@@ -60,18 +77,45 @@ func (b *Board) advanceStamp(precedence uint64) {
 	}
 }
 
-func (b *Board) count(member []byte, value float64, at int64, precedence uint64) {
-	journal := b.note(opCount, member)
-	journal.Float(value)
+// An event is what countIn counts in one place.
+type event struct {
+	holding
+	isCorrection bool
+	isTakeBack   bool // so that it puts nobody in a cohort
+}
+
+// count takes an event whose time is resolved.
+func (b *Board) count(given *Event, precedence uint64) {
+	op, at := uint64(opCount), given.At
+	if given.In != nil || given.Detail != nil || given.IsCorrection {
+		op = opCountWithOptions
+	}
+	journal := b.note(op, given.Member)
+	journal.Float(given.Value)
 	journal.Int(at)
 	journal.Uint(precedence - stampAt(at)) // which is short for a stamp
-
-	e := b.newEntry(b.enter(member), value, at, precedence)
-	for s := range b.takers(at) {
-		b.countIn(s, e)
+	if op == opCountWithOptions {
+		encodeList(journal, given.In, Place.encode)
+		journal.Bytes(given.Detail)
+		journal.Bool(given.IsCorrection)
 	}
-	if b.trending.takes(at, b.clock) {
-		b.countTrending(e, at)
+
+	e := event{Entry: b.newEntry(b.enter(given.Member), given.Value, at, precedence), isCorrection: given.IsCorrection}
+	if len(given.Detail) > 0 {
+		e.detail = given.Detail
+	}
+	for s := range b.takers(at, e.isCorrection).all {
+		e.Place = Place{}
+		b.countIn(s, &e)
+		for _, e.Place = range given.In {
+			b.countIn(s, &e)
+		}
+	}
+	if t := b.trending; t.takes(at, b.clock) {
+		if e.isCorrection && t.has(e.ID, b.clock) {
+			e.Tie = b.def.tie(0)
+		}
+		b.countTrending(e.Entry, at)
 	}
 }
 
@@ -84,12 +128,21 @@ func (b *Board) newEntry(id zset.ID, value float64, at int64, precedence uint64)
 	return e
 }
 
-// countIn counts an event in one bucket, and in the folds over it.
-func (b *Board) countIn(s slot, e zset.Entry) {
+// countIn counts an event in one place of a bucket, in the folds over it, and in any cohort.
+func (b *Board) countIn(s slot, e *event) {
 	k := b.open(s)
-	b.ranked().Merge(&k.set, e, b.def.combine)
+	sheet := b.editSheetOf(k, e.ID)
+	b.ranker().count(sheet, &e.holding, e.isCorrection)
+	if e.isMain() && b.isLeagueSlot(s) && s.bounds.holds(b.clock) {
+		if _, isEnrolled := sheet.cohortOf(e.ID); isEnrolled || !e.isTakeBack {
+			b.ranker().count(sheet, &holding{b.enrol(sheet, e.ID), e.Entry, e.detail}, e.isCorrection)
+		}
+	}
 	b.noteWrite(k)
 	b.touch(e.ID, s.address)
+	if sheet != &k.sheet {
+		return
+	}
 	for f := range b.folds {
 		if f.covers(s.address) {
 			b.foldEvent(f, e)
@@ -98,10 +151,11 @@ func (b *Board) countIn(s slot, e zset.Entry) {
 }
 
 // correct sets a score. With opCorrect, precedence is only for a member that is new
-// to the bucket; with opPlace it is for any.
-func (b *Board) correct(op uint64, member []byte, s slot, score float64, precedence uint64) {
+// to the place; with opPlace it is for any.
+func (b *Board) correct(op uint64, member []byte, s slot, p Place, score float64, precedence uint64) {
 	journal := b.note(op, member)
 	s.address.encode(journal)
+	p.encode(journal)
 	journal.Float(score)
 	journal.Uint(precedence)
 
@@ -109,28 +163,49 @@ func (b *Board) correct(op uint64, member []byte, s slot, score float64, precede
 	if s.bounds.holds(b.clock) {
 		b.advanceStamp(precedence)
 	}
-	e := zset.Entry{ID: b.enter(member), Score: score, Tie: b.def.tie(precedence)}
-	b.noteScore(e)
-	b.ranked().Merge(&b.open(s).set, e, func(old, e zset.Entry) zset.Entry {
-		if op == opCorrect {
-			e.Tie = old.Tie
-		}
-		return e
-	})
-	b.followCorrection(e.ID, s)
+	b.setScore(s, p, zset.Entry{ID: b.enter(member), Score: score, Tie: b.def.tie(precedence)}, op == opCorrect)
 }
 
-func (b *Board) remove(member []byte, s slot) {
-	s.address.encode(b.note(opRemove, member))
-	if e, found := b.entryIn(&b.bucketIn(s).set, member); found {
-		b.ranked().Delete(&b.open(s).set, e.ID)
-		b.followCorrection(e.ID, s)
-		b.touch(e.ID, address{})
-		b.freeUnused(e.ID)
+func (b *Board) setScore(s slot, p Place, e zset.Entry, keepsTie bool) {
+	b.noteScore(e)
+	sheet := b.editSheetOf(b.open(s), e.ID)
+	b.ranker().correct(sheet, p, e, keepsTie)
+	if p.isMain() && b.isLeagueSlot(s) {
+		if _, isEnrolled := sheet.cohortOf(e.ID); isEnrolled || s.bounds.holds(b.clock) {
+			b.ranker().correct(sheet, b.enrol(sheet, e.ID), e, keepsTie)
+		}
+	}
+	b.followCorrection(e.ID, s)
+	b.voidVotes(e.ID, s, p)
+}
+
+func (b *Board) remove(member []byte, s slot, p Place) {
+	journal := b.note(opRemove, member)
+	s.address.encode(journal)
+	p.encode(journal)
+	if id, found := b.names.Find(member); found {
+		b.removeFrom(s, p, id)
 	}
 }
 
-// followCorrection brings folds and votes in line with a member's new state in a bucket.
+// removeFrom takes a member out of a group or, for the main ranking, out of the whole bucket.
+func (b *Board) removeFrom(s slot, p Place, id zset.ID) {
+	if !b.isAt(s, p, id) {
+		return
+	}
+	if sheet := b.sheetOf(b.open(s), id); p.isMain() {
+		b.ranker().take(sheet, id)
+		p.Dimension = everyDimension
+	} else {
+		b.ranker().remove(sheet, p, id)
+	}
+	b.followCorrection(id, s)
+	b.voidVotes(id, s, p)
+	b.touch(id, address{})
+	b.freeUnused(id)
+}
+
+// followCorrection brings the folds in line with a member's new state in a bucket.
 func (b *Board) followCorrection(id zset.ID, s slot) {
 	b.noteWrite(b.bucketIn(s))
 	b.touch(id, s.address)
@@ -139,36 +214,35 @@ func (b *Board) followCorrection(id zset.ID, s slot) {
 			b.refold(f, id)
 		}
 	}
-	b.voidVotes(id, s)
 }
 
 func (b *Board) erase(member []byte) {
 	b.note(opErase, member)
-	if id, found := b.names.Find(member); found {
-		for s, k := range b.buckets {
-			wasThere := b.ranked().Delete(&k.set, id)
-			if wasThere {
-				b.noteWrite(k)
-				b.touch(id, s.address)
-			}
-		}
-		for i := range b.rare.hidden {
-			b.ranked().Delete(&b.rare.hidden[i].set, id)
-		}
-		b.forget(id)
+	id, found := b.names.Find(member)
+	if !found {
+		return
 	}
-	if b.trending != nil {
-		b.trending.isFadesAtExact = false
+	for s, k := range b.buckets {
+		if k.has(id) {
+			b.touch(id, s.address)
+		}
 	}
+	for k := range b.allBuckets {
+		if !k.isSealed() && k.has(id) {
+			b.ranker().take(b.sheetOf(k, id), id)
+			b.noteWrite(k)
+		}
+	}
+	b.eraseTrending(id)
+	b.setExtra(id, nil)
+	b.clearDivision(id)
+	b.refoldEverywhere(id)
+	b.freeUnused(id)
 }
 
 func (b *Board) ban(member []byte, on bool) {
 	b.note(opBan, member).Bool(on)
-	if banned := &b.editRare().banned; on {
-		banned.Add(member)
-	} else {
-		banned.Remove(member)
-	}
+	setMembership(&b.editRare().banned, member, on)
 	b.abandonReplacements()
 }
 
@@ -198,13 +272,14 @@ func (b *Board) remember(id fingerprint) {
 	b.schedulePair(b.clock)
 }
 
-func (b *Board) vote(member, voter []byte, at int64, stamp uint64) {
+func (b *Board) vote(member, voter []byte, at int64, stamp uint64, in []Place) {
 	journal := b.note(opVote, member, voter)
 	journal.Int(at)
 	journal.Uint(stamp - stampAt(at))
+	encodeList(journal, in, Place.encode)
 
 	id := b.enter(member)
-	b.cast(id, voter, voterScore(b.editExtra(id).editVoters(), at, stamp), stamp)
+	b.cast(id, voter, voterScore(b.editExtra(id).editVoters(), at, stamp), stamp, in)
 	b.forgetOff(member, voter)
 }
 
@@ -212,10 +287,7 @@ func (b *Board) vote(member, voter []byte, at int64, stamp uint64) {
 func (b *Board) unvote(member, voter []byte, at int64) {
 	b.note(opUnvote, member, voter).Int(at)
 	if id, found := b.names.Find(member); found {
-		if b.isPresent(id) {
-			b.withdraw(id, voter)
-		}
-		b.withdrawHidden(id, voter, at)
+		b.withdrawEverywhere(id, voter, at)
 	}
 	b.rememberOff(member, voter, at)
 }

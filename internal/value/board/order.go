@@ -30,17 +30,18 @@ func (b *Board) withRoomBehind(precedence uint64) uint64 {
 
 // behindEquals returns a precedence that ranks a new member behind those of a bucket
 // that have its score, except for any that have no tiebreak.
-func (b *Board) behindEquals(s slot, score float64) uint64 {
-	precedence, set := b.withRoomBehind(b.newPrecedence(s)), &b.bucketIn(s).set
-	var last int
-	if view := b.ranked().View(set, nil); b.def.Ascending {
-		last = view.CountBelowEntry(score, noTiebreak, nil) - 1
-	} else {
-		last = view.CountBelowEntry(score, b.def.tie(noTiebreak)+1, nil)
-	}
-	if 0 <= last && last < set.Len() {
-		if e := set.At(last); e.Score == score {
-			return max(precedence, b.def.tie(e.Tie)+1)
+func (b *Board) behindEquals(s slot, p Place, score float64) uint64 {
+	precedence := b.withRoomBehind(b.newPrecedence(s))
+	for _, sheet := range b.bucketIn(s).sheets() {
+		set := sheet.setAt(p)
+		var last int
+		if view := b.ranked().View(set, nil); b.def.Ascending {
+			last = view.CountBelowEntry(score, noTiebreak, nil) - 1
+		} else {
+			last = view.CountBelowEntry(score, b.def.tie(noTiebreak)+1, nil)
+		}
+		if 0 <= last && last < set.Len() && set.At(last).Score == score {
+			precedence = max(precedence, b.def.tie(set.At(last).Tie)+1)
 		}
 	}
 	return precedence

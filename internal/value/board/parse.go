@@ -1,6 +1,7 @@
 package board
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -39,7 +40,7 @@ func parse(words []string, isStored bool) (*Definition, error) {
 // Altered returns the definition after the arguments of RANK.ALTER.
 func (d *Definition) Altered(words []string) (*Definition, error) {
 	p := parser{words: words, Definition: *d, altering: true}
-	p.Views, p.given = slices.Clone(d.Views), nil
+	p.Views, p.Dimensions, p.given, p.moved = slices.Clone(d.Views), slices.Clone(d.Dimensions), nil, nil
 	return p.run()
 }
 
@@ -65,6 +66,9 @@ func (p *parser) run() (*Definition, error) {
 	case p.Ties == ByTiebreak && p.Mode != Best:
 		return nil, fmt.Errorf("TIES tiebreak needs MODE best, not %s", p.Mode)
 	}
+	if err := cmp.Or(p.checkLeague(), p.checkNames()); err != nil {
+		return nil, err
+	}
 	p.derive()
 	return new(p.Definition), nil
 }
@@ -79,11 +83,14 @@ type option struct {
 }
 
 var options = []option{
-	{name: "PERIOD", takes: "hour, day, week, month, year or all", values: 1, create: true, alter: true, repeats: true, parse: (*parser).period},
+	{name: "PERIOD", takes: "hour, day, week, month, quarter, year or all", values: 1, create: true, alter: true, repeats: true, parse: (*parser).period},
 	{name: "ROLLING", takes: fmt.Sprintf("from 1 to %d minutes, hours or days, as in 60m, 24h or 7d", MaxPeriods), values: 1, create: true, alter: true, repeats: true, parse: (*parser).rolling},
+	{name: "CYCLE", takes: "a name, a length such as 3d or 2w, FROM and a date", values: 4, create: true, alter: true, repeats: true, parse: (*parser).cycle},
 	{name: "SPAN", takes: "a name and two times", values: 3, create: true, alter: true, repeats: true, parse: (*parser).span},
 	{name: "TRENDING", takes: "a half-life of at least 1s", values: 1, create: true, alter: true, parse: (*parser).trending},
-	{name: "DROP", takes: "the name of a view", values: 1, alter: true, repeats: true, parse: (*parser).drop},
+	{name: "GROUP", takes: "the name of a dimension", values: 1, create: true, alter: true, repeats: true, parse: (*parser).group},
+	{name: "LEAGUE", takes: "a period, and then perhaps COHORT, DIVISIONS, PROMOTE and DEMOTE", values: 1, create: true, parse: (*parser).league},
+	{name: "DROP", takes: "the name of a view or a dimension", values: 1, alter: true, repeats: true, parse: (*parser).drop},
 	{name: "TZ", takes: "an IANA zone", values: 1, create: true, parse: func(p *parser, v []string) (err error) {
 		p.Calendar.Zone, err = period.LoadZone(v[0])
 		if err != nil && p.isStored { // the rules then come from a Time
@@ -174,7 +181,9 @@ func (p *parser) unknownOption(exists bool) error {
 	problem := "is not an option"
 	switch {
 	case strings.EqualFold(p.words[0], "keep"):
-		return errors.New("KEEP must follow PERIOD hour, day, week, month or year")
+		return errors.New("KEEP must follow a CYCLE, or PERIOD hour, day, week, month, quarter or year")
+	case slices.ContainsFunc(new(League).options(), func(o leagueOption) bool { return strings.EqualFold(o.name, p.words[0]) }):
+		return fmt.Errorf("%s must follow LEAGUE and its period, in RANK.CREATE", strings.ToUpper(p.words[0]))
 	case p.altering && strings.EqualFold(p.words[0], "rewind"):
 		return errors.New("REWIND goes in a RANK.ALTER of its own")
 	case exists && p.altering:
@@ -189,12 +198,14 @@ func (p *parser) declare(v View) error {
 	switch {
 	case p.seen["@"+v.name]:
 		return fmt.Errorf("the view %s is given twice", v.name)
-	case slices.Contains(p.dropped, v.shape):
+	case slices.ContainsFunc(p.dropped, func(s shape) bool { return s == v.shape || s.unit == period.Cycle && s.series() == v.series() }):
 		return fmt.Errorf("to start %s afresh, DROP it in one RANK.ALTER and add it in another", v.name)
 	case existing == nil && len(p.Views) == MaxViews:
 		return fmt.Errorf("a board has at most %d views", MaxViews)
 	case existing == nil:
 		p.Views = append(p.Views, v)
+	case existing.shape != v.shape && existing.isLike(v.shape):
+		existing.bounds, p.moved = v.bounds, append(p.moved, v.name)
 	case existing.shape != v.shape:
 		return fmt.Errorf("the board has %s: DROP %s first", strings.Join(existing.clause(), " "), v.name)
 	case v.keep != unsetKeep:
@@ -204,16 +215,39 @@ func (p *parser) declare(v View) error {
 	return nil
 }
 
-func (p *parser) period(values []string) (err error) {
+func (p *parser) period(values []string) error {
 	name := strings.ToLower(values[0])
 	if name == allView.name {
 		return p.declare(allView)
 	}
 	unit, ok := period.ParseUnit(name)
-	if !ok || unit == period.Minute {
+	if !ok || unit == period.Minute || unit == period.Cycle {
 		return errValue
 	}
-	v := newPeriodView(unit)
+	return p.declarePeriods(newPeriodView(unit))
+}
+
+func (p *parser) cycle(values []string) error {
+	name := values[0]
+	if err := checkName(name); err != nil {
+		return err
+	}
+	if strings.Contains(name, "-") {
+		return fmt.Errorf("%s will not do as a name: in a cycle's, - would begin an offset", name)
+	}
+	length, err := parseDuration(values[1])
+	if err != nil || length == 0 || length%dayLength != 0 || length > MaxCycle*dayLength {
+		return fmt.Errorf("the length is whole days or weeks, as in 3d or 2w, and at most %d days, not %s", MaxCycle, quote(values[1]))
+	}
+	from, err := time.Parse(time.DateOnly, values[3])
+	if err != nil || !strings.EqualFold(values[2], "from") {
+		return fmt.Errorf("after the length come FROM and a date such as 2027-01-04, not %s", quote(values[2]+" "+values[3]))
+	}
+	return p.declarePeriods(View{shape{name: name, kind: periodView, unit: period.Cycle, length: int(length / dayLength), firstDate: from}, unsetKeep})
+}
+
+// declarePeriods reads any KEEP that follows.
+func (p *parser) declarePeriods(v View) (err error) {
 	if len(p.words) > 0 && strings.EqualFold(p.words[0], "keep") {
 		if len(p.words) > 1 {
 			v.keep, err = strconv.Atoi(p.words[1])
@@ -249,10 +283,31 @@ var (
 	reservedName = regexp.MustCompile(`^(?i:all|trending|voters|(minute|hour|day|week|month|year)(-.*)?)$`)
 )
 
-func (p *parser) span(values []string) error {
-	name := values[0]
+// checkName is for spans, cycles and dimensions. It allows "quarter", which was a span's before it was a period's.
+func checkName(name string) error {
 	if !spanName.MatchString(name) || reservedName.MatchString(name) {
 		return fmt.Errorf("%s will not do as a name: it takes a letter, then up to 63 letters, digits, _ and -, and must not read as another view", quote(name))
+	}
+	return nil
+}
+
+// checkNames runs once the views are known.
+func (p *parser) checkNames() error {
+	for _, v := range p.Views {
+		if slices.Contains(p.Dimensions, v.name) {
+			return fmt.Errorf("%s cannot name both a view and a dimension", v.name)
+		}
+		if before, _, found := strings.Cut(v.name, "-"); found && p.view(before) != nil && p.view(before).kind == periodView {
+			return fmt.Errorf("%s will not do as a name, since it reads as a period of %s", v.name, before)
+		}
+	}
+	return nil
+}
+
+func (p *parser) span(values []string) error {
+	name := values[0]
+	if err := checkName(name); err != nil {
+		return err
 	}
 	from, err := ParseTime([]byte(values[1]))
 	if err != nil {
@@ -265,7 +320,9 @@ func (p *parser) span(values []string) error {
 	if to <= from {
 		return fmt.Errorf("%s must end after it starts", name)
 	}
-	return p.declare(View{name: name, kind: spanView, bounds: interval{from, to}})
+	v := View{name: name, kind: spanView, bounds: interval{from, to}}
+	p.given = append(p.given, spanSetting(v.shape))
+	return p.declare(v)
 }
 
 func (p *parser) trending(values []string) error {
@@ -280,6 +337,10 @@ func (p *parser) trending(values []string) error {
 }
 
 func (p *parser) drop(values []string) error {
+	if i := slices.Index(p.Dimensions, values[0]); i >= 0 {
+		p.Dimensions, p.seen["/"+values[0]] = slices.Delete(p.Dimensions, i, i+1), true
+		return nil
+	}
 	switch v := p.view(values[0]); v {
 	case nil:
 		return p.noSuchView(values[0])

@@ -12,7 +12,7 @@ import (
 func (b *Board) Prefetch(probes []zset.Probe) {
 	if !slices.ContainsFunc(probes, func(p zset.Probe) bool { return p.Intent >= zset.ToSet }) {
 		if first := b.First(); b.Work(&first) == 0 && first.view.kind != trendingView {
-			b.ranked().Prefetch(b.setOf(&first), probes)
+			b.ranked().Prefetch(&b.sheetFor(&first).set, probes)
 		}
 		return
 	}
@@ -21,7 +21,7 @@ func (b *Board) Prefetch(probes []zset.Probe) {
 			probes[i].Intent = min(probes[i].Intent, zset.ToSet)
 		}
 	}
-	for s := range b.takers(b.clock) {
+	for s := range b.takers(b.clock, false).all {
 		b.ranked().Prefetch(&b.bucketIn(s).set, probes)
 		for f := range b.folds {
 			if f.covers(s.address) {

@@ -1,7 +1,5 @@
 package board
 
-import "github.com/rankd/rankd/internal/value/zset"
-
 // Some reads and writes take as long as a board is large. Each has a method that prepares it in
 // short steps, between which the caller lets go of the board's lock. Preparing is optional, and
 // changes no state.
@@ -12,6 +10,9 @@ type Task struct {
 	Run    func()
 }
 
+// fewToMerge is how many entries each read may merge for itself.
+const fewToMerge = 64
+
 // pause is the Task between two steps under the lock.
 var pause = new(Task)
 
@@ -20,7 +21,7 @@ func (b *Board) Prepare(s *Selection, cache *Cache) *Task {
 	switch {
 	case s.IsVoters():
 	case s.isRange:
-		return b.prepareRuns(cache, b.runOf(s))
+		return b.prepareRuns(cache, s.scope(), b.runOf(s))
 	case s.view.kind == rollingView:
 		return b.prepareWindow(b.window(s.view.shape), cache)
 	case s.view.kind == trendingView && b.overdue() > unnoticed:
@@ -31,17 +32,18 @@ func (b *Board) Prepare(s *Selection, cache *Cache) *Task {
 }
 
 // prepareRuns has the merges of some runs built and brought up to date.
-func (b *Board) prepareRuns(cache *Cache, runs ...run) *Task {
-	var builds []func() zset.Shared
+func (b *Board) prepareRuns(cache *Cache, sc scope, runs ...run) *Task {
+	var builds []func() sheet
 	var behind *fold
 	memory := 0
 	for _, r := range runs {
-		if buckets := b.bucketsIn(r); len(buckets) < 2 || buckets.entries() <= zset.Few/4 {
+		entries := b.entriesIn(r, sc)
+		if len(b.bucketsIn(r)) < 2 || entries <= fewToMerge {
 			continue
 		}
-		_, c := b.mergeOf(r, cache)
-		if !c.isBuilt.Load() && b.bucketsIn(r).entries() > unnoticed {
-			builds, memory = append(builds, c.build), memory+buildingSize*b.mostIn(r)
+		_, c := b.mergeOf(r, sc, cache)
+		if !c.isBuilt.Load() && entries > unnoticed {
+			builds, memory = append(builds, c.build), memory+buildingSize*b.mostIn(r, sc)
 			continue
 		}
 		c.install()
@@ -73,13 +75,12 @@ func (b *Board) prepareWindow(w *window, cache *Cache) *Task {
 		return pause
 	}
 	r := b.line.gridOf(f.series).last(w.length)
-	if task := b.prepareRuns(cache, r); task != nil {
+	if task := b.prepareRuns(cache, everything, r); task != nil {
 		return task
 	}
-	set := b.merged(r).Clone()
 	f.release()
-	f.set = set
-	if m, c := b.findMerge(r); m != nil {
+	f.sheet = b.mergedCopy(r)
+	if m, c := b.findMerge(r, everything); m != nil {
 		m.drop()
 		c.release()
 	}
@@ -89,10 +90,9 @@ func (b *Board) prepareWindow(w *window, cache *Cache) *Task {
 // PrepareAlter is Prepare for [Board.Alter].
 func (b *Board) PrepareAlter(def *Definition, cache *Cache) *Task {
 	var runs []run
-	def = def.shared()
-	b.eachNewSlot(def, b.timelineFor(def, b.line), func(_ address, bounds interval) {
+	b.eachNewSlot(def, b.timelineFor(def.shared(), b.line), func(_ address, bounds interval) {
 		source, _ := b.sourceFor(bounds)
 		runs = append(runs, source)
 	})
-	return b.prepareRuns(cache, runs...)
+	return b.prepareRuns(cache, everything, runs...)
 }

@@ -17,13 +17,37 @@ type Ranking struct {
 	// stored is Set before its scores are rounded or decayed, for cursors.
 	stored *zset.Set
 	epoch  int64
+
+	// These are set only if it ranks the members of a board.
+	board *Board
+	sheet *sheet
+	place Place
 }
 
 // RankingOf ranks a plain sorted set, highest score first.
 func RankingOf(s *zset.Set) Ranking { return Ranking{Set: s, stored: s} }
 
+// Meta returns a member's metadata, or nil.
+func (r *Ranking) Meta(member []byte) []byte {
+	if r.board == nil {
+		return nil
+	}
+	return r.board.Meta(member)
+}
+
+// Detail returns that of a member's score, or nil.
+func (r *Ranking) Detail(member []byte) []byte {
+	if r.board == nil {
+		return nil
+	}
+	if id, found := r.board.names.Find(member); found {
+		return r.sheet.detail(r.place, id)
+	}
+	return nil
+}
+
 // flip turns a rank of the set into a position, and back.
-func (r Ranking) flip(n int) int {
+func (r *Ranking) flip(n int) int {
 	if r.Ascending {
 		return n
 	}
@@ -31,13 +55,13 @@ func (r Ranking) flip(n int) int {
 }
 
 // Position returns where a member stands.
-func (r Ranking) Position(member []byte) (position int, score float64, found bool) {
+func (r *Ranking) Position(member []byte) (position int, score float64, found bool) {
 	rank, score, found := r.Rank(member)
 	return r.flip(rank), score, found
 }
 
 // Ahead returns how many members have a better score.
-func (r Ranking) Ahead(score float64) int {
+func (r *Ranking) Ahead(score float64) int {
 	if r.Ascending {
 		return r.CountBelow(score)
 	}
@@ -45,7 +69,7 @@ func (r Ranking) Ahead(score float64) int {
 }
 
 // Walk is [zset.Set.Pages] for the positions [from, to).
-func (r Ranking) Walk(from, to int, yield func(members [][]byte, scores []float64) bool) {
+func (r *Ranking) Walk(from, to int, yield func(members [][]byte, scores []float64) bool) {
 	if r.Ascending {
 		r.Pages(from, to, false, yield)
 	} else {
@@ -58,7 +82,7 @@ func (r Ranking) Walk(from, to int, yield func(members [][]byte, scores []float6
 var cursorText = base64.RawURLEncoding
 
 // Cursor returns text that stands for the place just after a position.
-func (r Ranking) Cursor(position int) []byte {
+func (r *Ranking) Cursor(position int) []byte {
 	member, score := r.stored.At(r.flip(position))
 	e := codec.Encoder{Buffer: make([]byte, 0, 64)}
 	e.Float(score)
@@ -69,7 +93,7 @@ func (r Ranking) Cursor(position int) []byte {
 }
 
 // After returns the first position after a cursor.
-func (r Ranking) After(cursor []byte) (int, error) {
+func (r *Ranking) After(cursor []byte) (int, error) {
 	data, err := cursorText.AppendDecode(nil, cursor)
 	d := codec.NewDecoder(data)
 	score, tie, epoch, member := d.Float(), d.Uint(), d.Int(), d.Bytes()
@@ -77,6 +101,10 @@ func (r Ranking) After(cursor []byte) (int, error) {
 		return 0, errors.New("AFTER takes a cursor as RANK.TOP gave it in next")
 	}
 	score = rescale(score, epoch, r.epoch)
+	// Its own member is the surest guide, since a placeholder keeps a rank that its name would not give it.
+	if rank, stored, found := r.stored.Rank(member); found && stored == score && r.stored.TieAt(rank) == tie {
+		return r.flip(rank) + 1, nil
+	}
 	if r.Ascending {
 		member = append(member, 0) // the next name after it
 	}

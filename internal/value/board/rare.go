@@ -11,7 +11,9 @@ import (
 // rare are the parts of a board that a small one seldom needs.
 type rare struct {
 	alterations
-	banned set.Set
+	banned, bannedVoters, concealed set.Set
+	league                          *league
+	placeholders                    int // how many names of theirs have been used up
 	// fractional has a bit for each member that may have a score which is not whole.
 	fractional paged.Array[uint64]
 
@@ -31,7 +33,8 @@ type alterations struct {
 	// them. earlierFloor stands in for it until that time is trusted.
 	floor, earlierFloor horizons
 	alteredAt           int64
-	grownAt             int64 // when a track was last made longer
+	grownAt             int64       // when a track was last made longer
+	lateDimensions      []Dimension // never modified
 }
 
 // work is what is under way or due. None of it is state.
@@ -61,37 +64,45 @@ func (b *Board) editRare() *rare {
 
 func (a *alterations) isNone() bool {
 	return a.alteredAt == 0 && a.grownAt == 0 && a.floor == noRare.floor && a.earlierFloor == noRare.floor &&
-		!a.history.isUnknown && len(a.history.past) == 0
+		!a.history.isUnknown && len(a.history.past) == 0 && len(a.lateDimensions) == 0
 }
 
 // shedRare goes back to noRare if that will do, since even a small board needs more while a period leaves.
 func (b *Board) shedRare() {
 	r := b.rare
-	held := r.banned.Len() + r.fractional.Size() + len(r.hidden) + r.returned.Len() + r.departed.len() + len(r.merges) + len(r.replacements)
-	if held == 0 && r.isNone() && r.freezing == noRare.freezing {
+	held := r.banned.Len() + r.bannedVoters.Len() + r.concealed.Len() + r.placeholders +
+		r.fractional.Size() + len(r.hidden) + r.returned.Len() + r.departed.len() + len(r.merges) + len(r.replacements)
+	if held == 0 && r.league == nil && r.isNone() && r.freezing == noRare.freezing {
 		b.rare = &noRare
 	}
 }
 
-// clone leaves the sets of hidden buckets to the caller.
+// clone leaves the sheets of hidden buckets to the caller.
 func (r *rare) clone() *rare {
 	if r == &noRare {
 		return r
 	}
 	return &rare{
-		alterations: r.alterations,
-		banned:      *r.banned.Clone(),
-		fractional:  r.fractional.Clone(),
-		hidden:      slices.Clone(r.hidden),
-		returned:    r.returned.Clone(),
-		departed:    r.departed.clone(),
-		freezing:    freezing{at: r.freezing.at, by: r.freezing.by},
+		alterations:  r.alterations,
+		banned:       *r.banned.Clone(),
+		bannedVoters: *r.bannedVoters.Clone(),
+		concealed:    *r.concealed.Clone(),
+		league:       r.league.clone(),
+		placeholders: r.placeholders,
+		fractional:   r.fractional.Clone(),
+		hidden:       slices.Clone(r.hidden),
+		returned:     r.returned.Clone(),
+		departed:     r.departed.clone(),
+		freezing:     freezing{at: r.freezing.at, by: r.freezing.by},
 	}
 }
 
 func (r *rare) release() {
 	if r != &noRare {
 		r.banned.Release()
+		r.bannedVoters.Release()
+		r.concealed.Release()
+		r.league.release()
 		r.fractional.Release()
 		r.returned.Release()
 		r.departed.release()
@@ -106,6 +117,14 @@ func (w *work) dropWork() {
 	}
 	if w.merges != nil || w.replacements != nil {
 		w.merges, w.replacements = nil, nil
+	}
+}
+
+func setMembership(s *set.Set, name []byte, isIn bool) {
+	if isIn {
+		s.Add(name)
+	} else {
+		s.Remove(name)
 	}
 }
 

@@ -3,6 +3,7 @@ package board
 import (
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/rankd/rankd/internal/value/zset"
 )
@@ -16,10 +17,10 @@ func (b *Board) Work(s *Selection) (members int) {
 	switch {
 	case s.IsVoters():
 	case s.isRange:
-		if _, c := b.findMerge(b.runOf(s)); c != nil && !c.isPending {
+		if _, c := b.findMerge(b.runOf(s), s.scope()); c != nil && !c.isPending {
 			return c.stale.len()
 		}
-		return b.bucketsIn(b.runOf(s)).entries()
+		return b.entriesIn(b.runOf(s), s.scope())
 	case s.view.kind == trendingView:
 		return b.overdue()
 	case s.view.kind == rollingView:
@@ -28,15 +29,17 @@ func (b *Board) Work(s *Selection) (members int) {
 	return 0
 }
 
-// IsEmpty is like asking Read, but takes no time.
+// IsEmpty is like asking Read, but merges nothing.
 func (b *Board) IsEmpty(s *Selection) bool {
 	switch {
-	case s.IsVoters() || s.view.kind == spanView:
+	case s.IsVoters() || s.view.kind == trendingView && b.rare.concealed.Len() > 0:
 		return b.Read(s).Len() == 0
 	case s.view.kind == trendingView:
 		return b.trending.recency.Len() == b.overdue()
 	}
-	return b.bucketsIn(b.runOf(s)).entries() == 0
+	return !slices.ContainsFunc(b.bucketsOf(s), func(k bucket) bool {
+		return s.isSums && k.partition(s.place.Dimension) != nil || k.setAt(s.place).Len() > 0
+	})
 }
 
 // Read returns a view's ranking, which is valid until the board is next used for
@@ -48,53 +51,68 @@ func (b *Board) Read(s *Selection) Ranking {
 			return Ranking{Set: voters.Through(math.Floor), stored: voters}
 		}
 		return RankingOf(nobody)
+	case s.isSums:
+		if p := b.sheetFor(s).partition(s.place.Dimension); p != nil {
+			return RankingOf(p.byName().View(&p.sums, s.Room))
+		}
+		return RankingOf(nobody)
 	case s.view.kind == trendingView:
 		b.moveFadedAside(math.MaxInt)
-		r := b.rankingOf(s, &b.trending.scores)
-		r.Set, r.epoch = r.stored.Through(b.trending.lens(b.clock)), b.trending.epoch
-		return r
+		return b.rankingOf(s, &sheet{set: *b.shownTrending()}, Place{})
 	}
-	return b.rankingOf(s, b.setOf(s))
+	return b.rankingOf(s, b.sheetFor(s), s.place)
 }
 
-// setOf is for any view but voters and trending.
-func (b *Board) setOf(s *Selection) *zset.Shared {
+// sheetFor is for any view but voters and trending.
+func (b *Board) sheetFor(s *Selection) *sheet {
 	switch s.view.kind {
 	case spanView:
-		return &b.spans[b.def.spanIndex(s.view.name)].set
+		return &b.bucketsOf(s)[0].sheet
 	case rollingView:
 		f := b.window(s.view.shape).now
 		b.complete(f)
-		return &f.set
+		return &f.sheet
 	}
-	return b.merged(b.runOf(s))
+	if !s.isRange { // which spares the scope's allocation
+		return b.merged(b.runOf(s), everything)
+	}
+	return b.merged(b.runOf(s), s.scope())
 }
 
-func (b *Board) rankingOf(s *Selection, set *zset.Shared) Ranking {
-	view := b.ranked().View(set, s.Room)
-	return Ranking{Set: view, stored: view, Ascending: b.def.Ascending}
+func (b *Board) rankingOf(s *Selection, sheet *sheet, p Place) Ranking {
+	view := b.ranked().View(sheet.setAt(p), s.Room)
+	r := Ranking{Set: view, Ascending: b.def.Ascending, stored: view, board: b, sheet: sheet, place: p}
+	if s.view.kind == trendingView {
+		r.Set, r.epoch = view.Through(b.trending.lens(b.clock)), b.trending.epoch
+	}
+	return r
 }
 
-// ReadMembers returns a set in which some members have their scores in a range. It merges no others.
+// ReadMembers returns a set in which some members have their scores in a range, which must not be
+// one of sums. It merges no others.
 func (b *Board) ReadMembers(s *Selection, members [][]byte) *zset.Set {
 	r := b.runOf(s)
-	if _, c := b.findMerge(r); c != nil && !c.isPending && c.stale.isEmpty() {
-		return b.ranked().View(&c.set, s.Room)
+	if _, c := b.findMerge(r, s.scope()); c != nil && !c.isPending && c.stale.isEmpty() {
+		return b.ranked().View(c.setAt(s.place), s.Room)
 	}
 	scores := new(zset.Set)
 	for _, member := range members {
 		if id, found := b.names.Find(member); found {
-			if e, found := b.def.fold(b.bucketsIn(r), id); found {
-				scores.Add(member, e.Score)
+			if h, found := b.def.fold(b.bucketsIn(r), s.place, id, shownSheet); found {
+				scores.Add(member, h.Score)
 			}
 		}
 	}
 	return scores
 }
 
-// Counts returns how many members are banned, and how many IDs are remembered.
-func (b *Board) Counts() (banned, ids int) {
-	return b.rare.banned.Len(), b.recent.ids.countSince(b.horizons().forgottenBy)
+// Counts are how many names are in each of a board's lists, and how many IDs it remembers.
+type Counts struct{ Banned, BannedVoters, Concealed, IDs int }
+
+// Counts costs a step for each thousand IDs.
+func (b *Board) Counts() Counts {
+	r := b.rare
+	return Counts{r.banned.Len(), r.bannedVoters.Len(), r.concealed.Len(), b.recent.ids.countSince(b.horizons().forgottenBy)}
 }
 
 // Banned yields the banned members. They are valid until the next change.

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -14,6 +15,7 @@ import (
 // is the same as if it had all been made at the end, which is what replay does.
 type Replacement struct {
 	slot
+	place         Place
 	source, order *zset.Set
 	// precedence is for a member that is new to the bucket. If that is current, newer ones follow it.
 	precedence uint64
@@ -50,16 +52,19 @@ func (b *Board) NewReplacement(s *Selection, sets ...*zset.Set) (*Replacement, e
 			return nil, fmt.Errorf("the score of %s is not between -2^53 and 2^53", quote(member))
 		}
 	}
-	return b.newReplacement(target, sets, b.newPrecedence(target)), nil
+	return b.newReplacement(target, s.place, sets, b.newPrecedence(target)), nil
 }
 
-func (b *Board) newReplacement(s slot, sets []*zset.Set, precedence uint64) *Replacement {
+func (b *Board) newReplacement(s slot, p Place, sets []*zset.Set, precedence uint64) *Replacement {
 	r := &Replacement{slot: s, source: sets[0], order: nobody, precedence: precedence, isCurrent: s.bounds.holds(b.clock)}
+	r.place = Place{p.Dimension, bytes.Clone(p.Group)}
 	if len(sets) > 1 && b.def.Ties != ByMember {
 		r.order, r.free = sets[1], map[float64]uint64{}
 	}
 	if b.extras != nil {
-		r.former.push(b.bucketIn(s).set.Clone())
+		for _, sheet := range b.bucketIn(s).sheets() {
+			r.former.push(sheet.clone())
+		}
 	}
 	b.editRare().replacements = append(b.rare.replacements, r)
 	return r
@@ -115,7 +120,7 @@ func (b *Board) PrepareReplace(r *Replacement) *Task {
 func (b *Board) advance(r *Replacement, limit int) (isReady bool) {
 	n := min(limit, r.order.Len()-r.placed)
 	for member := range r.order.Ascend(r.placed, r.placed+n) {
-		b.place(r, member)
+		b.placeInOrder(r, member)
 	}
 	r.placed, limit = r.placed+n, limit-n
 
@@ -145,20 +150,21 @@ func (b *Board) fresh(r *Replacement, first uint64) uint64 {
 	return first
 }
 
-// place puts a member of order behind those with its score that came before it. It keeps its tie time or
+// placeInOrder puts a member of order behind those with its score that came before it. It keeps its tie time or
 // tiebreak wherever that fits, so putting back what a bucket already holds changes nothing.
-func (b *Board) place(r *Replacement, member []byte) {
+func (b *Board) placeInOrder(r *Replacement, member []byte) {
 	score, found := r.source.Score(member)
 	if !found || b.isBanned(member) {
 		return
 	}
 	precedence := b.fresh(r, b.withRoomBehind(r.precedence))
-	if old, found := b.entryIn(&b.bucketIn(r.slot).set, member); found && b.def.tie(old.Tie) != noTiebreak {
+	id := b.reserveName(member)
+	if old, found := b.entryAt(r.slot, r.place, id); found && b.def.tie(old.Tie) != noTiebreak {
 		precedence = b.def.tie(old.Tie)
 	}
 	precedence = max(precedence, r.free[score])
 	r.free[score], r.highest = precedence+1, max(r.highest, precedence)
-	b.stage(r, zset.Entry{ID: b.reserveName(member), Score: score, Tie: b.def.tie(precedence)})
+	b.stage(r, zset.Entry{ID: id, Score: score, Tie: b.def.tie(precedence)})
 }
 
 // take puts in a member of source, unless order has.
@@ -167,7 +173,7 @@ func (b *Board) take(r *Replacement, member []byte, score float64) {
 		return
 	}
 	e := zset.Entry{ID: b.reserveName(member), Score: score, Tie: b.def.tie(b.fresh(r, r.precedence))}
-	if old, found := b.bucketIn(r.slot).set.Get(e.ID); found {
+	if old, found := b.entryAt(r.slot, r.place, e.ID); found {
 		e.Tie = old.Tie
 	}
 	b.stage(r, e)
@@ -190,23 +196,23 @@ func (b *Board) stage(r *Replacement, e zset.Entry) {
 }
 
 func (b *Board) noteIfSpecial(r *Replacement, id zset.ID) {
-	if x := b.extraOf(id); x != nil && (x.voters != nil || !b.bucketIn(r.slot).set.Has(id) && !b.isInSpan(id)) {
+	if x := b.extraOf(id); x != nil && (x.voters != nil || !b.bucketIn(r.slot).has(id) && !b.isInSpan(id)) {
 		r.special = append(r.special, id)
 	}
 }
 
 // isInSpan reports whether a member is present in a way that time cannot end.
 func (b *Board) isInSpan(id zset.ID) bool {
-	return slices.ContainsFunc(b.spans, func(k bucket) bool { return k.set.Has(id) })
+	return slices.ContainsFunc(b.spans, func(k bucket) bool { return k.has(id) })
 }
 
 // Replace completes a replacement, and returns how many members of its source were not banned. The
 // journal does not hold them: [Board.Replay] must be given the same sets.
 func (b *Board) Replace(r *Replacement) (n int, err error) {
 	b.advance(r, math.MaxInt)
-	if b.mayOverflow(r.magnitude) {
+	if b.mayOverflow(r.magnitude) || r.place.Dimension == leagueDimension {
 		for member, score := range r.source.All() {
-			if err := b.checkCorrection(member, r.slot, score); err != nil {
+			if err := b.checkCorrection(member, r.slot, r.place, score); err != nil {
 				return 0, err
 			}
 		}
@@ -220,6 +226,7 @@ func (b *Board) Replace(r *Replacement) (n int, err error) {
 func (b *Board) replace(r *Replacement) {
 	journal := b.note(opReplace)
 	r.address.encode(journal)
+	r.place.encode(journal)
 	journal.Uint(r.precedence)
 
 	r.Abandon()
@@ -231,6 +238,33 @@ func (b *Board) replace(r *Replacement) {
 	if r.isCurrent {
 		b.advanceStamp(b.fresh(r, r.precedence))
 	}
+	k := b.bucketIn(r.slot)
+	if !r.place.isMain() || b.isLeagueSlot(r.slot) || slices.ContainsFunc(k.sheets(), func(s *sheet) bool { return s.annex != nil }) {
+		b.replaceEach(r)
+	} else {
+		b.replaceWhole(r)
+	}
+}
+
+// replaceEach is for a bucket with groups or details, which depend on what becomes of each member.
+// The others are removed last, so that those who stay keep their metadata and voters.
+func (b *Board) replaceEach(r *Replacement) {
+	for member := range r.source.All() {
+		id, isNamed := b.names.Find(member)
+		if e, found := r.set.Get(id); isNamed && found {
+			b.readmit(id)
+			b.setScore(r.slot, r.place, e, false)
+		}
+	}
+	for _, id := range b.bucketIn(r.slot).members() {
+		if !r.set.Has(id) {
+			b.removeFrom(r.slot, r.place, id)
+		}
+	}
+}
+
+// replaceWhole swaps the sets, and leaves the rest to be done in the background.
+func (b *Board) replaceWhole(r *Replacement) {
 	slices.Sort(r.special)
 	special := slices.Compact(r.special)
 	for _, id := range special {
@@ -239,24 +273,26 @@ func (b *Board) replace(r *Replacement) {
 		}
 	}
 	k := b.open(r.slot)
-	old := k.set
-	k.set = r.set
+	old := bucket{sheet: k.sheet}
+	k.sheet = sheet{set: r.set}
+	if k.notes != nil {
+		old.editNotes().shadow, k.notes.shadow = k.notes.shadow, sheet{}
+	}
 	for _, id := range special {
-		if k.set.Has(id) || old.Has(id) {
-			b.voidVotes(id, r.slot)
+		if k.has(id) || old.has(id) {
+			b.voidVotes(id, r.slot, Place{})
 		}
 	}
-	for _, m := range b.rare.merges {
-		if f := m.fold(); f != nil && f.covers(r.address) {
-			m.drop()
-		}
+	for id := range b.concealedIDs {
+		b.toShadow(k, id)
 	}
+	b.dropMerges(func(f *fold) bool { return f.covers(r.address) })
 	for f := range b.folds {
 		if f.covers(r.address) {
-			f.stale.push(old.Clone())
-			f.stale.push(k.set.Clone())
+			f.stale.push(old.sheet.clone())
+			f.stale.push(k.sheet.clone())
 		}
 	}
-	b.depart(old)
+	b.departBucket(old)
 	b.noteWrite(k)
 }

@@ -2,6 +2,7 @@ package board
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 )
@@ -25,7 +26,7 @@ func newPair(t *testing.T, definition string, w workload) *pair {
 
 func TestStateIsAFunctionOfJournalsAndTimes(t *testing.T) {
 	shared := func() string {
-		return fmt.Sprint(noRare, noRecent, noBucket, noTimeline, noExtra, noExceptions, *nobody)
+		return fmt.Sprint(noRare, noRecent, noBucket, noSheet, noTimeline, noExtra, noExceptions, *nobody)
 	}
 	defer func(before string) {
 		requireSame(t, "the defaults that boards share", []string{shared()}, []string{before})
@@ -34,6 +35,8 @@ func TestStateIsAFunctionOfJournalsAndTimes(t *testing.T) {
 		p := newPair(t, definition, w)
 		for range 600 {
 			switch n := w.IntN(100); {
+			case n < 35 && (strings.Contains(definition, "GROUP") || n < 3):
+				p.run(w.inGroups(p.wall))
 			case n < 55:
 				p.run(w.write(p.wall))
 			case n < 58:
@@ -146,6 +149,11 @@ func (p *pair) compare() {
 	// What FreeAt asks for is all that there is to free.
 	maintainFully(p.leader, p.wall)
 	fresh := reloaded(p.t, p.leader)
+	fresh.CatchUp(p.time)
+	requireSame(p.t, "the answers after a reload", answers(fresh), answers(p.leader))
+	if p.leader.rare.league != nil { // which keeps some names until a result is trusted
+		return
+	}
 	if got, want := [...]int{p.leader.Len(), p.leader.recent.ids.len(), p.leader.recent.offs.len()}, [...]int{fresh.Len(), fresh.recent.ids.len(), fresh.recent.offs.len()}; got != want {
 		p.t.Fatalf("the leader has %v names, IDs and OFFs, and needs %v", got, want)
 	}

@@ -1,6 +1,8 @@
 package board
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"sort"
 )
@@ -15,18 +17,49 @@ func (b *Board) Define(def *Definition, t *Time, now int64) {
 // Alter gives the board a definition that came from [Definition.Altered]. Unless it has been
 // prepared, it may cost as much as [Board.Entries].
 func (b *Board) Alter(def *Definition) error {
-	def = def.shared()
-	if err := b.checkReshape(def); err != nil {
+	if err := cmp.Or(b.checkMoves(def), b.checkReshape(def)); err != nil {
 		return err
 	}
-	b.define(def)
+	for _, s := range def.spans {
+		if slices.Contains(def.moved, s.name) {
+			b.moveSpan(s.name, s.bounds)
+		}
+	}
+	b.define(def.shared())
 	return nil
+}
+
+// checkMoves returns why a definition cannot move the bounds of spans as it does, or nil.
+func (b *Board) checkMoves(def *Definition) error {
+	for _, s := range def.spans {
+		if !slices.Contains(def.moved, s.name) {
+			continue
+		}
+		old := b.def.view(s.name).bounds
+		for _, bound := range [...][2]int64{{old.start, s.bounds.start}, {old.end, s.bounds.end}} {
+			if passed := min(bound[0], bound[1]); bound[0] != bound[1] && passed <= b.clock {
+				return fmt.Errorf("a bound of %s cannot move from or to %s, which has passed: to start the span afresh, DROP it first", s.name, formatTime(passed))
+			}
+		}
+	}
+	return nil
+}
+
+// moveSpan is the operation.
+func (b *Board) moveSpan(name string, bounds interval) {
+	bounds.encode(b.note(opMoveSpan, []byte(name)))
+	def := new(*b.def)
+	def.Views = slices.Clone(def.Views)
+	def.view(name).bounds = bounds
+	def.derive()
+	b.editRare().history = b.rare.history.after(b.def, def)
+	b.def, b.spans[def.spanIndex(name)].interval = def.shared(), bounds
 }
 
 // Entries returns the number of entries in all the buckets.
 func (b *Board) Entries() (n int) {
 	for _, k := range b.buckets {
-		n += k.set.Len()
+		n += k.len()
 	}
 	return n
 }
@@ -34,7 +67,7 @@ func (b *Board) Entries() (n int) {
 // eachNewSlot visits the spans of a definition and the periods of its timeline that the board lacks.
 func (b *Board) eachNewSlot(def *Definition, line *timeline, visit func(address, interval)) {
 	for _, s := range def.spans {
-		if !b.def.has(s) {
+		if !b.def.has(s) && !slices.Contains(def.moved, s.name) {
 			visit(spanAddress(s.name), s.bounds)
 		}
 	}
@@ -54,10 +87,13 @@ func (b *Board) reshape(def *Definition, line *timeline) {
 	var l lineage
 	filled := map[address]bucket{}
 	if old != undefined {
-		l = lineage{map[address]bool{}, map[address][]address{}}
+		l = lineage{isNew: map[address]bool{}, heirs: map[address][]address{}}
+		l.dropped = b.reshapeDimensions(def)
 		b.eachNewSlot(def, line, func(a address, bounds interval) { filled[a] = b.fill(l, a, bounds) })
 		b.closeDefinition(def)
 		b.rare.dropWork()
+	} else if def.League != nil {
+		b.editRare().league = newLeague()
 	}
 	for _, v := range old.Views {
 		if !def.has(v.shape) {
@@ -75,7 +111,7 @@ func (b *Board) reshape(def *Definition, line *timeline) {
 	b.slideWindows(line)
 	b.setTimeline(line, b.discard)
 	for a, k := range filled {
-		if s, _ := b.slotAt(a); k.set.Len() > 0 || k.lacks != nil {
+		if s, _ := b.slotAt(a); k.hasMembers() || k.isMarked() {
 			*b.open(s) = k
 		}
 	}
@@ -111,13 +147,13 @@ func (b *Board) closeDefinition(next *Definition) {
 func (b *Board) dropView(v View) {
 	switch v.kind {
 	case spanView:
-		b.depart(b.spans[b.def.spanIndex(v.name)].set)
+		b.departBucket(b.spans[b.def.spanIndex(v.name)])
 	case rollingView:
 		b.window(v.shape).release()
 		b.windows = slices.DeleteFunc(b.windows, func(w window) bool { return w.isOf(v.shape) })
 	case trendingView:
 		for _, s := range b.trending.sets() {
-			b.depart(*s)
+			b.depart(sheet{set: *s})
 		}
 		b.trending = nil
 	}
@@ -159,8 +195,12 @@ func (b *Board) fill(l lineage, a address, bounds interval) bucket {
 	}
 	k := bucket{interval: bounds}
 	k.setLacks(isIncomplete, gaps)
-	if parts.entries() > 0 {
-		k.set = b.merged(source).Clone()
+	k.sheet = b.mergedCopy(source)
+	for id := range b.concealedIDs {
+		b.ranker().take(&k.sheet, id) // which a sealed part shows
+		for _, h := range b.ranker().foldHoldings(parts, everything, id, b.sheetsOf(id)) {
+			b.ranker().put(&k.editNotes().shadow, h)
+		}
 	}
 	return k
 }

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"bytes"
 	"slices"
 	"sort"
 
@@ -37,11 +38,14 @@ func (b *Board) Rewind(now int64) error {
 func (b *Board) turnBack(now int64, line *timeline) {
 	b.rare.dropWork()
 	b.freeAll() // or garbage would come back too, if Maintain had not got to it
+	if b.def.League != nil {
+		b.trimStandings()
+	}
 	for id := range b.withExtras {
 		b.reviveLives(id, now)
 	}
 
-	wasTrusted := b.trusted
+	wasTrusted, hasLeagueClosed := b.trusted, b.def.League != nil && b.runningSlot().start > now
 	b.redateTotals(now)
 	known := &timeline{slices.Clone(b.line.grids)} // which may have holes
 	for n := range b.tracks {
@@ -51,6 +55,9 @@ func (b *Board) turnBack(now int64, line *timeline) {
 		}
 	}
 	b.line = known
+	for k := range b.allBuckets {
+		b.unseal(k)
+	}
 	if t := b.trending; t != nil {
 		b.redateTrending()
 		if now < wasTrusted && b.earliest != forever {
@@ -62,7 +69,7 @@ func (b *Board) turnBack(now int64, line *timeline) {
 	if line == nil {
 		line = b.timelineFor(b.def, known)
 	}
-	b.retract(line, wasTrusted)
+	b.retract(line, wasTrusted, hasLeagueClosed)
 	b.editRare().grownAt = min(b.rare.grownAt, now)
 	b.rebuildDerived()
 	for id := range b.withExtras {
@@ -105,41 +112,58 @@ func (b *Board) restamp() {
 		return
 	}
 	b.stamp = stampAt(b.clock)
-	type placed struct {
-		zset.Entry
-		set *zset.Shared
-	}
-	var entries []placed
 	var stamps []uint64
-	for _, s := range b.storedSets() {
-		if s.ties == zset.NoTies {
-			continue
-		}
-		for e := range s.set.All {
+	var rewrites []func(restamped func(zset.Entry) zset.Entry)
+	gather := func(set *zset.Shared, put func(zset.Entry)) {
+		var entries []zset.Entry
+		for e := range set.All {
 			if stamp := b.def.tie(e.Tie); stamp > b.stamp {
-				entries, stamps = append(entries, placed{e, s.set}), append(stamps, stamp)
+				entries, stamps = append(entries, e), append(stamps, stamp)
+			}
+		}
+		rewrites = append(rewrites, func(restamped func(zset.Entry) zset.Entry) {
+			for _, e := range entries {
+				put(restamped(e))
+			}
+		})
+	}
+	for _, s := range b.storedSets() {
+		switch {
+		case s.ties == zset.NoTies:
+		case s.bucket == nil:
+			gather(s.set, func(e zset.Entry) { b.ranked().Put(s.set, e) })
+		default:
+			for _, sheet := range s.bucket.sheets() {
+				for p, set := range sheet.sets {
+					gather(set, func(e zset.Entry) { b.ranker().merge(sheet, p, e, takeNew) })
+				}
 			}
 		}
 	}
 	slices.Sort(stamps)
 	stamps = slices.Compact(stamps)
-	for _, e := range entries {
-		i, _ := slices.BinarySearch(stamps, b.def.tie(e.Tie))
-		e.Tie = b.def.tie(b.stamp + 1 + uint64(i))
-		b.ranked().Put(e.set, e.Entry)
+	for _, rewrite := range rewrites {
+		rewrite(func(e zset.Entry) zset.Entry {
+			i, _ := slices.BinarySearch(stamps, b.def.tie(e.Tie))
+			e.Tie = b.def.tie(b.stamp + 1 + uint64(i))
+			return e
+		})
 	}
 	b.stamp += uint64(len(stamps))
 }
 
 // retract lays the tracks out anew, and merges the periods that have not begun into the
 // current ones. Periods that the board no longer has come back empty.
-func (b *Board) retract(line *timeline, wasTrusted int64) {
+func (b *Board) retract(line *timeline, wasTrusted int64, hasLeagueClosed bool) {
 	known, future := b.line, make([]track, len(b.tracks))
 	for n, t := range b.tracks {
 		begun := sort.Search(len(t), func(i int) bool { return t[i].start > b.clock })
 		b.tracks[n], future[n] = t[:begun:begun], t[begun:]
 	}
 	b.setTimeline(line, b.hide)
+	if hasLeagueClosed {
+		b.reopenLeague()
+	}
 	for n, g := range line.grids {
 		for _, bounds := range g.periods {
 			if p, found := known.grids[n].holding(bounds.start); !found || p.start != bounds.start {
@@ -149,16 +173,33 @@ func (b *Board) retract(line *timeline, wasTrusted int64) {
 		}
 		current := b.open(b.periodSlot(n, g.current()))
 		for i := range future[n] {
-			for e := range future[n][i].set.All {
-				b.ranked().Merge(&current.set, e, b.def.combine)
-			}
-			future[n][i].set.Release()
+			b.bringForward(&future[n][i], current)
 		}
 	}
 	for _, k := range b.buckets {
 		k.setLacks(k.isIncomplete(), gapsBefore(k.gaps(), b.clock))
 	}
 	for n, t := range b.tracks {
-		b.tracks[n] = slices.Clone(slices.DeleteFunc(t, func(k bucket) bool { return k.set.Len() == 0 && k.lacks == nil }))
+		b.tracks[n] = slices.Clone(slices.DeleteFunc(t, func(k bucket) bool { return !k.hasMembers() && !k.isMarked() }))
 	}
+}
+
+// bringForward counts the holdings of a bucket that has not begun in the current one.
+func (b *Board) bringForward(future, current *bucket) {
+	members := future.members()
+	if b.def.League != nil { // whose cohorts must not depend on IDs
+		slices.SortFunc(members, func(id, other zset.ID) int { return bytes.Compare(b.names.Name(id), b.names.Name(other)) })
+	}
+	var holdings []holding
+	for _, id := range members {
+		sheet := b.editSheetOf(current, id)
+		holdings = b.sheetOf(future, id).appendHoldings(holdings[:0], id)
+		for _, h := range holdings {
+			if h.Dimension == leagueDimension {
+				h.Place = b.enrol(sheet, id)
+			}
+			b.ranker().count(sheet, &h, false)
+		}
+	}
+	future.release()
 }

@@ -54,6 +54,7 @@ func (b *Board) join(x, later *extra) {
 			x.addWithdrawn(string(voter), v)
 		} else {
 			voters.Add(voter, score)
+			x.setGroups(voter, later.groupsOf(voter))
 			x.editExceptions().standing[string(voter)] = v
 		}
 	}
@@ -72,7 +73,7 @@ func (b *Board) recountVotes(id zset.ID) {
 	for _, voter := range slices.Sorted(maps.Keys(e.withdrawn)) { // in order, since fractions are added
 		e.setWithdrawn(voter, editWithdrawn(e.withdrawn[voter], func(v ballot) ballot { return b.takeBack(id, v) }))
 		if score, stands := x.voters.Score([]byte(voter)); stands && slices.ContainsFunc(e.withdrawn[voter], b.isHeld) {
-			b.cast(id, []byte(voter), score, stampAt(int64(score)))
+			b.cast(id, []byte(voter), score, stampAt(int64(score)), x.groupsOf([]byte(voter)))
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/rankd/rankd/internal/base/protocol"
@@ -18,6 +19,7 @@ type Selection struct {
 	// Start and End are its bounds, or both 0 if it has none.
 	Start, End int64
 	Final      bool
+	Sealed     bool
 	Incomplete bool
 	// Gone is the error to give if it is a period past KEEP, which is empty.
 	Gone error
@@ -29,20 +31,66 @@ type Selection struct {
 	// For periods, how many back its first and last are; negative in the future.
 	oldest, newest int
 	isRange, dated bool
+	// For the sums of a dimension, place has no group.
+	place  Place
+	isSums bool
 }
 
 // First selects the board's first view.
 func (b *Board) First() Selection { return b.selectView(&b.def.Views[0]) }
 
 // Select reads the part of a key that follows the board's name and '@'.
-func (b *Board) Select(name []byte) (s Selection, err error) {
+func (b *Board) Select(name []byte) (Selection, error) {
+	if member, found := bytes.CutPrefix(name, []byte("voters:")); found {
+		return Selection{votersOf: member}, nil
+	}
+	name, suffix, hasSuffix := bytes.Cut(name, []byte("/"))
+	s, err := b.selectWhole(name)
+	if err == nil && hasSuffix {
+		err = b.selectPlace(&s, suffix)
+	}
+	return s, err
+}
+
+// selectPlace reads "country" or "country:NZ".
+func (b *Board) selectPlace(s *Selection, suffix []byte) error {
+	dimension, group, hasGroup := bytes.Cut(suffix, []byte(":"))
+	s.place, s.isSums = b.def.Place(dimension, group), !hasGroup
+	isLeague := s.place.Dimension == leagueDimension && b.def.League != nil
+	switch {
+	case s.view.kind == trendingView:
+		return errNoTrendingGroups
+	case isLeague && !b.hasLeague(s):
+		return fmt.Errorf("cohorts exist only on a single %s, as in %[1]s/league:1-1", b.def.League.Period)
+	case isLeague && s.isSums:
+		return errors.New("a league has no view of sums: name a cohort, as in /league:1-1")
+	case !isLeague && !slices.Contains(b.def.Dimensions, s.place.Dimension):
+		return b.def.noSuchDimension(s.place.Dimension)
+	case s.isSums && b.def.Ascending:
+		return fmt.Errorf("a board with ORDER asc has no view of sums: name a group, as in /%s:name", s.place.Dimension)
+	}
+	return checkGroupName(group)
+}
+
+var errNoTrendingGroups = errors.New("trending has no groups: only periods, spans, windows and ranges do")
+
+// CheckHasGroups returns an error unless the selection is a view that a suffix may follow.
+func (s *Selection) CheckHasGroups() error {
+	switch {
+	case s.IsVoters() || !s.place.isMain():
+		return errors.New("this takes a period, a span, a window or a range, with no group after it")
+	case s.view.kind == trendingView:
+		return errNoTrendingGroups
+	}
+	return s.Gone
+}
+
+// selectWhole reads the name of a view with no suffix.
+func (b *Board) selectWhole(name []byte) (s Selection, err error) {
 	for i := range b.def.Views {
 		if v := &b.def.Views[i]; v.name == string(name) {
 			return b.selectView(v), nil
 		}
-	}
-	if member, found := bytes.CutPrefix(name, []byte("voters:")); found {
-		return Selection{votersOf: member}, nil
 	}
 	from, to, isRange := bytes.Cut(name, []byte(".."))
 	s, err = b.selectPeriod(from)
@@ -61,11 +109,27 @@ func (b *Board) Select(name []byte) (s Selection, err error) {
 	case s.Start > last.Start:
 		return s, errors.New("a range goes from the older period to the newer, as in day-7..day-1")
 	}
-	s.End, s.Final, s.newest, s.isRange, s.dated = last.End, last.Final, last.newest, true, s.dated || last.dated
+	s.End, s.newest, s.isRange, s.dated = last.End, last.newest, true, s.dated || last.dated
 	if n := s.oldest - max(s.newest, 0) + 1; n > MaxPeriods {
 		return s, fmt.Errorf("a range has at most %d periods, and this one has %d", MaxPeriods, n)
 	}
+	b.findFinality(&s)
 	return s, nil
+}
+
+// findFinality says of a period or a range whether all its periods are sealed, and whether all are that or final.
+func (b *Board) findFinality(s *Selection) {
+	s.Final, s.Sealed = false, false
+	if s.newest < 0 || s.End > b.clock {
+		return
+	}
+	sealed, finalBy := 0, b.horizons().finalBy
+	buckets, g := b.bucketsIn(b.runOf(s)), b.line.gridOf(s.view.series())
+	for i := len(buckets) - 1; i >= 0 && buckets[i].isSealed() && buckets[i].interval == g.periods[len(g.periods)-1-s.newest-sealed]; i-- {
+		sealed++
+	}
+	s.Sealed = sealed == s.oldest-s.newest+1
+	s.Final = s.Sealed || g.periods[len(g.periods)-1-s.newest-sealed].end <= finalBy
 }
 
 func (b *Board) selectView(v *View) Selection {
@@ -77,7 +141,8 @@ func (b *Board) selectView(v *View) Selection {
 		k := &b.spans[b.def.spanIndex(v.name)]
 		s.Incomplete = k.isIncomplete()
 		if k.end != forever {
-			s.Start, s.End, s.Final = k.start, k.end, k.end <= b.horizons().finalBy
+			s.Start, s.End, s.Sealed = k.start, k.end, k.isSealed()
+			s.Final = s.Sealed || k.end <= b.horizons().finalBy
 		}
 	case rollingView:
 		r := b.line.gridOf(v.series()).last(v.length)
@@ -96,7 +161,8 @@ func (b *Board) selectBack(v *View, n int) Selection {
 		return s
 	}
 	p := g.periods[len(g.periods)-1-n]
-	s.Start, s.End, s.Final = p.start, p.end, p.end <= b.horizons().finalBy
+	s.Start, s.End = p.start, p.end
+	b.findFinality(&s)
 	s.Incomplete = b.bucketsIn(run{g.series, p}).isIncomplete()
 	return s
 }
@@ -123,7 +189,7 @@ func (b *Board) selectPeriod(name []byte) (s Selection, err error) {
 		return b.selectBack(v, int(min(n, MaxKeep+1))), nil
 	}
 
-	p, err := b.calendar(b.def).Parse(v.unit, string(name[end+1:]))
+	p, err := b.calendar(b.def, v.series()).Parse(v.unit, string(name[end+1:]))
 	if err != nil {
 		return s, err
 	}
@@ -153,6 +219,23 @@ func (b *Board) runOf(s *Selection) run {
 	return r
 }
 
+// bucketsOf returns the buckets of any view but voters and trending.
+func (b *Board) bucketsOf(s *Selection) track {
+	if s.view.kind == spanView {
+		n := b.def.spanIndex(s.view.name)
+		return b.spans[n : n+1]
+	}
+	return b.bucketsIn(b.runOf(s))
+}
+
+func (s *Selection) scope() scope { return scope{s.place.Dimension, string(s.place.Group), s.isSums} }
+
+// IsSums reports whether it ranks the groups of a dimension, not members.
+func (s *Selection) IsSums() bool { return s.isSums }
+
+// IsGroup reports whether it is one group or cohort.
+func (s *Selection) IsGroup() bool { return !s.place.isMain() && !s.isSums }
+
 // IsRange reports whether reading it means merging periods.
 func (s *Selection) IsRange() bool { return s.isRange }
 
@@ -161,9 +244,18 @@ func (s *Selection) IsVoters() bool { return s.view == nil }
 
 // slotOf returns the one period or span that a correction is for.
 func (b *Board) slotOf(s *Selection) (slot, error) {
+	target, err := b.slotNamed(s)
+	if err == nil && s.Sealed {
+		err = fmt.Errorf("that %s is sealed, and takes no more writes", s.view.name)
+	}
+	return target, err
+}
+
+// slotNamed also takes one that is sealed.
+func (b *Board) slotNamed(s *Selection) (slot, error) {
 	switch {
-	case s.IsVoters() || s.isRange || s.view.kind == rollingView || s.view.kind == trendingView:
-		return slot{}, errors.New("only a single period, all or a span can be corrected: the other views follow from those")
+	case s.IsVoters() || s.isRange || s.isSums || s.view.kind == rollingView || s.view.kind == trendingView:
+		return slot{}, errors.New("only a single period, all or a span can be corrected or sealed: the other views follow from those")
 	case s.view.kind == spanView:
 		return b.spanSlot(b.def.spanIndex(s.view.name)), nil
 	case s.Gone != nil:
@@ -175,7 +267,7 @@ func (b *Board) slotOf(s *Selection) (slot, error) {
 }
 
 func (b *Board) periodOf(s *Selection) period.Period {
-	return b.calendar(b.def).At(s.view.unit, time.UnixMilli(s.Start))
+	return b.calendar(b.def, s.view.series()).At(s.view.unit, time.UnixMilli(s.Start))
 }
 
 // Expiry returns when a period, or the first of a range, passes KEEP. For other
@@ -184,7 +276,7 @@ func (b *Board) Expiry(s *Selection) int64 {
 	if s.IsVoters() || s.view.kind != periodView || s.Gone != nil {
 		return 0
 	}
-	return b.calendar(b.def).Expiry(b.periodOf(s), s.view.keep).UnixMilli()
+	return b.calendar(b.def, s.view.series()).Expiry(b.periodOf(s), s.view.keep).UnixMilli()
 }
 
 // Views yields every retained period, newest first, and every other view.
@@ -196,7 +288,7 @@ func (b *Board) Views(yield func(name string, s *Selection) bool) {
 			return
 		}
 		for ; v.kind == periodView && s.Gone == nil; s = b.selectBack(v, s.oldest+1) {
-			if !yield(v.name+":"+b.calendar(b.def).Name(b.periodOf(&s)), &s) {
+			if !yield(v.name+":"+b.calendar(b.def, v.series()).Name(b.periodOf(&s)), &s) {
 				return
 			}
 		}

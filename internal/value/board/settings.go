@@ -4,12 +4,19 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 )
 
-// A setting is a KEEP, LATE or DEDUP, in the words that declare it.
+// A setting is a KEEP, LATE or DEDUP, or the bounds of a span, in the words that declare it.
 type setting struct{ name, value string }
 
-func keepSetting(v View) setting { return setting{"PERIOD " + v.name + " KEEP", strconv.Itoa(v.keep)} }
+func keepSetting(v View) setting {
+	return setting{v.clause()[0] + " " + v.name + " KEEP", strconv.Itoa(v.keep)}
+}
+
+func spanSetting(s shape) setting {
+	return setting{"SPAN " + s.name, strings.Join(s.clause()[2:], " ")}
+}
 
 func (d *Definition) dedupSetting() setting { return setting{"DEDUP", formatDuration(d.Dedup)} }
 
@@ -24,6 +31,8 @@ func (d *Definition) settings() (list []setting) {
 	for _, v := range d.Views {
 		if v.kind == periodView {
 			list = append(list, keepSetting(v))
+		} else if v.kind == spanView && v.shape != allView.shape {
+			list = append(list, spanSetting(v.shape))
 		}
 	}
 	return append(list, d.lateSetting(), d.dedupSetting())
@@ -43,7 +52,9 @@ const maxPastValues = 16
 func (h settingHistory) after(old, def *Definition) (next settingHistory) {
 	present, values := def.settings(), map[string]int{}
 	for _, s := range slices.Concat(old.settings(), h.past) {
-		if !slices.Contains(present, s) && !slices.Contains(next.past, s) && values[s.name] < maxPastValues {
+		// Spans and cycles come and go under ever new names, so the past of one goes with it.
+		isGone := !strings.HasPrefix(s.name, "PERIOD") && !slices.ContainsFunc(present, func(p setting) bool { return p.name == s.name })
+		if !isGone && !slices.Contains(present, s) && !slices.Contains(next.past, s) && values[s.name] < maxPastValues {
 			next.past = append(next.past, s)
 			values[s.name]++
 		}

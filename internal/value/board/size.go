@@ -16,12 +16,15 @@ func (b *Board) Size() int {
 	for _, t := range b.tracks {
 		size += paged.SliceSize(t)
 	}
-	for s := range b.sets {
+	for k := range b.allBuckets {
+		size += k.size()
+	}
+	for _, s := range b.trending.sets() {
 		size += s.Size()
 	}
 	for i := range b.windows {
 		for _, f := range b.windows[i].folds() {
-			size += paged.SizeOf(f) + f.set.Size()
+			size += paged.SizeOf(f) + f.size()
 		}
 	}
 	if b.extras != nil {
@@ -41,7 +44,8 @@ func (r *rare) size() int {
 	if r == &noRare {
 		return 0
 	}
-	return paged.SizeOf(r) + r.banned.Size() + r.fractional.Size() + paged.SliceSize(r.hidden) + r.returned.Size() + r.departed.size()
+	return paged.SizeOf(r) + r.banned.Size() + r.bannedVoters.Size() + r.concealed.Size() + r.league.size() +
+		r.fractional.Size() + paged.SliceSize(r.hidden) + r.returned.Size() + r.departed.size()
 }
 
 // nameSize is a rough size, for HiddenSize.
@@ -51,7 +55,9 @@ const nameSize = 35
 // time is behind the clock.
 func (b *Board) HiddenSize() (size int) {
 	for i := range b.rare.hidden {
-		size += b.rare.hidden[i].set.Size()
+		for _, s := range b.rare.hidden[i].sheets() {
+			size += s.size()
+		}
 	}
 	if t := b.trending; t != nil {
 		for _, recency := range [...]*zset.Shared{&t.recency, &t.faded.recency, &t.earlier.recency} {
@@ -99,7 +105,7 @@ func (e *exceptions) size() int {
 	if e == nil {
 		return 0
 	}
-	return paged.SizeOf(e) + paged.SliceSize(e.gaps) + ballotSize*(len(e.standing)+len(e.withdrawn)) + e.formerSize()
+	return paged.SizeOf(e) + paged.SliceSize(e.gaps) + e.groups.Size() + ballotSize*(len(e.standing)+len(e.withdrawn)) + e.formerSize()
 }
 
 func (e *exceptions) formerSize() (size int) {

@@ -14,41 +14,53 @@ func (b *Board) isOpen(a address, at int64) bool {
 		return b.trending.takes(at, b.clock)
 	}
 	s, found := b.slotAt(a)
-	return found && s.bounds.end > b.horizons().finalBy
+	return found && b.takesEvents(s)
 }
 
 // countBallot counts a vote wherever its time is taken and it does not count yet, and
-// appends those places to the others.
-func (b *Board) countBallot(id zset.ID, at int64, precedence uint64, in []address) []address {
-	e := b.newEntry(id, b.def.VoteWeight, at, precedence)
-	for s := range b.takers(at) {
-		if !slices.Contains(in, s.address) {
-			b.countIn(s, e)
-			in = append(in, s.address)
+// appends those spots to the others.
+func (b *Board) countBallot(id zset.ID, at int64, precedence uint64, groups []Place, in []spot) []spot {
+	e := event{Entry: b.newEntry(id, b.def.VoteWeight, at, precedence)}
+	for s := range b.takers(at, false).all {
+		for _, next := range appendSpots(make([]spot, 0, 1+MaxDimensions), s.address, groups) {
+			if !slices.Contains(in, next) {
+				e.Place = next.place()
+				b.countIn(s, &e)
+				in = append(in, next)
+			}
 		}
 	}
-	if b.trending.takes(at, b.clock) && !slices.Contains(in, trendingAddress) {
-		b.countTrending(e, at)
-		in = append(in, trendingAddress)
+	if b.trending.takes(at, b.clock) && !slices.Contains(in, trendingSpot) {
+		b.countTrending(e.Entry, at)
+		in = append(in, trendingSpot)
 	}
 	return in
 }
 
 // takeBack takes a vote out of the open views in which it counts, and returns what is left.
 func (b *Board) takeBack(id zset.ID, v ballot) (left ballot) {
-	e := b.newEntry(id, 0-b.def.VoteWeight, v.at, stampAt(v.at))
+	e := event{Entry: b.newEntry(id, 0-b.def.VoteWeight, v.at, stampAt(v.at)), isTakeBack: true}
 	left.at = v.at
-	for _, a := range v.in {
-		switch s, isBucket := b.slotAt(a); {
-		case !b.isOpen(a, v.at):
-			left.in = append(left.in, a)
+	for _, in := range v.in {
+		e.Place = in.place()
+		switch s, isBucket := b.slotAt(in.address); {
+		case !b.isOpen(in.address, v.at):
+			left.in = append(left.in, in)
 		case !isBucket && b.trending.has(id, b.clock):
-			b.countTrending(e, v.at)
-		case isBucket && b.bucketIn(s).set.Has(id):
-			b.countIn(s, e)
+			b.countTrending(e.Entry, v.at)
+		case isBucket && b.sheetOf(b.bucketIn(s), id).setAt(e.Place).Has(id):
+			b.countIn(s, &e)
 		}
 	}
 	return left
+}
+
+// withdrawEverywhere is withdraw and withdrawHidden.
+func (b *Board) withdrawEverywhere(id zset.ID, voter []byte, at int64) {
+	if b.isPresent(id) {
+		b.withdraw(id, voter)
+	}
+	b.withdrawHidden(id, voter, at)
 }
 
 // withdraw takes back a voter's vote, if one stands.
@@ -75,15 +87,16 @@ func (b *Board) withdrawHidden(id zset.ID, voter []byte, at int64) {
 
 // cast has a voter's vote stand. It takes back one that does, and then restores one that
 // is held or else counts a new one. score is for the set of voters.
-func (b *Board) cast(id zset.ID, voter []byte, score float64, stamp uint64) {
+func (b *Board) cast(id zset.ID, voter []byte, score float64, stamp uint64, groups []Place) {
 	b.withdraw(id, voter)
 	x := b.editExtra(id)
-	at, in := int64(score), make([]address, 0, usualViews)
+	at, in := int64(score), make([]spot, 0, usualViews)
 	held, isHeld := b.reclaim(x, voter)
 	if isHeld {
 		at, stamp, in = held.at, stampAt(held.at), append(in, held.in...)
 	}
-	in = b.countBallot(id, at, stamp, in)
+	in = b.countBallot(id, at, stamp, groups, in)
+	x.setGroups(voter, groups)
 	x.editVoters().Add(voter, score)
 	b.setStanding(x, voter, int64(score), at, in)
 }
@@ -91,6 +104,7 @@ func (b *Board) cast(id zset.ID, voter []byte, score float64, stamp uint64) {
 // removeVoter ends a vote, of which something may be left.
 func (x *extra) removeVoter(voter []byte, left ballot) {
 	x.voters.Remove(voter)
+	x.setGroups(voter, nil)
 	delete(x.exceptions().standing, string(voter))
 	if len(left.in) > 0 {
 		x.addWithdrawn(string(voter), left)
@@ -105,9 +119,9 @@ func (x *extra) addWithdrawn(voter string, ballots ...ballot) {
 // isHeld reports whether a withdrawn vote still counts where a new one could be added
 // to it: in a period, which windows and ranges merge, or in an open span.
 func (b *Board) isHeld(v ballot) bool {
-	return slices.ContainsFunc(v.in, func(a address) bool {
-		_, found := b.slotAt(a)
-		return found && (!a.isSpan() || b.isOpen(a, v.at))
+	return slices.ContainsFunc(v.in, func(s spot) bool {
+		_, found := b.slotAt(s.address)
+		return found && (!s.isSpan() || b.isOpen(s.address, v.at))
 	})
 }
 
@@ -118,7 +132,7 @@ func (b *Board) heldTime(x *extra, voter []byte) (at int64, isHeld bool) {
 		return withdrawn[i].at, true
 	}
 	v, stands := b.standingBallot(x, voter)
-	return v.at, stands && b.isHeld(v.without(func(a address) bool { return b.isOpen(a, v.at) }))
+	return v.at, stands && b.isHeld(v.without(func(s spot) bool { return b.isOpen(s.address, v.at) }))
 }
 
 // reclaim returns the withdrawn vote that a voter is to restore, and forgets it.

@@ -16,15 +16,14 @@ type interval struct{ start, end int64 }
 
 func (i interval) holds(at int64) bool { return i.start <= at && at < i.end }
 
-// A series is the periods of a unit, or else the one span with a name.
+// A series is the periods of a unit or of a named cycle, or else the one span with a name.
 type series struct {
 	name string
 	unit period.Unit
 }
 
-func (s series) isSpan() bool { return s.name != "" }
+func (s series) isSpan() bool { return s.name != "" && s.unit != period.Cycle }
 
-// compare puts shorter units first.
 func (s series) compare(other series) int {
 	return cmp.Or(cmp.Compare(s.unit, other.unit), cmp.Compare(s.name, other.name))
 }
@@ -120,13 +119,14 @@ type rollOver struct {
 // keep their bounds, even if the zone's rules have changed since. The result does not
 // depend on how often the board has rolled over on the way.
 func (b *Board) timelineFor(def *Definition, from *timeline) *timeline {
-	calendar := b.calendar(def)
-	if r := def.latestRollOver.Load(); r != nil && r.from == from && r.zone == calendar.Zone &&
+	zone := b.zone(def)
+	if r := def.latestRollOver.Load(); r != nil && r.from == from && r.zone == zone &&
 		!slices.ContainsFunc(r.to.grids, func(g grid) bool { return !g.current().holds(b.clock) }) {
 		return r.to
 	}
 	grids := make([]grid, len(def.retentions))
 	for n, r := range def.retentions {
+		calendar := b.calendar(def, r.series)
 		old, periods := from.gridOf(r.series), make([]interval, 0, r.periods)
 		for at := b.clock; len(periods) < r.periods && at >= 0; {
 			p := old.around(calendar, at)
@@ -139,12 +139,15 @@ func (b *Board) timelineFor(def *Definition, from *timeline) *timeline {
 		grids[n] = grid{r.series, periods}
 	}
 	line := shareTimeline(grids)
-	def.latestRollOver.Store(&rollOver{from, line, calendar.Zone})
+	def.latestRollOver.Store(&rollOver{from, line, zone})
 	return line
 }
 
 // roll begins the periods of a timeline that are new, and hides those that have left.
 func (b *Board) roll(line *timeline) {
+	if b.def.League != nil {
+		b.closeLeague(line)
+	}
 	b.slideWindows(line)
 	b.setTimeline(line, b.hide)
 	b.pruneMerges(maxMerges)

@@ -17,8 +17,9 @@ import (
 type trending struct {
 	halfLife     int64
 	epoch        int64
-	scores, next zset.Shared // next is empty until the epoch nears its end
-	recency      zset.Shared // by the time of each member's last event
+	scores, next zset.Shared  // next is empty until the epoch nears its end
+	recency      zset.Shared  // by the time of each member's last event
+	shown        *zset.Shared // nil, or scores without the concealed members
 	// Hidden scores: of members that have faded, and from before a member returned.
 	faded, earlier fadedSet
 	// No member fades before fadesAt.
@@ -101,6 +102,7 @@ func (b *Board) ageTrending() {
 	t := b.trending
 	if epoch := t.epochAt(b.clock); epoch != t.epoch {
 		b.moveFadedAside(math.MaxInt) // so that whoever stays is in next
+		t.dropShown()
 		t.scores.Release()
 		t.scores, t.next, t.epoch = t.next, zset.Shared{}, epoch
 	}
@@ -128,15 +130,30 @@ func (b *Board) removeTrending(id zset.ID) {
 	b.untied().Delete(&t.recency, id)
 	b.ranked().Delete(&t.scores, id)
 	b.ranked().Delete(&t.next, id)
+	b.showTrending(id)
+}
+
+// eraseTrending removes a member's hidden scores too.
+func (b *Board) eraseTrending(id zset.ID) {
+	if t := b.trending; t != nil {
+		t.isFadesAtExact = t.isFadesAtExact && !t.recency.Has(id)
+		b.removeTrending(id)
+		b.removeFaded(&t.faded, id)
+		b.removeFaded(&t.earlier, id)
+	}
+}
+
+// admitTrending comes before a value of some time is added.
+func (b *Board) admitTrending(id zset.ID, at int64) {
+	if t := b.trending; !t.has(id, b.clock) {
+		b.restartTrending(id)
+		t.fadesAt, b.freeAt = min(t.fadesAt, at+t.lifetime()), min(b.freeAt, at+t.lifetime())
+	}
 }
 
 func (b *Board) countTrending(e zset.Entry, at int64) {
-	t := b.trending
-	if !t.has(e.ID, b.clock) {
-		b.restartTrending(e.ID)
-		t.fadesAt, b.freeAt = min(t.fadesAt, at+t.lifetime()), min(b.freeAt, at+t.lifetime())
-	}
-	e.Score = float64(e.Score * t.weight(at)) // rounded here, and not as part of the sum
+	b.admitTrending(e.ID, at)
+	e.Score = float64(e.Score * b.trending.weight(at)) // rounded here, and not as part of the sum
 	b.addWeighted(e, at)
 }
 
@@ -152,6 +169,7 @@ func (b *Board) addWeighted(e zset.Entry, at int64) {
 		return e
 	})
 	b.ranked().Merge(&t.scores, e, b.def.combine)
+	b.showTrending(e.ID)
 	if t.fadeEpoch(last) > t.epoch {
 		b.carryOver(e.ID)
 	}

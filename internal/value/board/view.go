@@ -13,8 +13,16 @@ func (v View) Kind() string {
 	return [...]string{periodView: "period", spanView: "span", rollingView: "rolling", trendingView: "trending"}[v.kind]
 }
 
-// Periods returns the unit of a series of periods, and how many closed ones it keeps.
-// For any other view it returns false.
-func (v View) Periods() (unit period.Unit, keep int, ok bool) {
-	return v.unit, v.keep, v.kind == periodView
+// Periods returns the calendar and the unit of a series of periods, and how many closed ones it keeps.
+// For any other view of a definition it returns false.
+func (v View) Periods(def *Definition) (_ period.Calendar, unit period.Unit, keep int, ok bool) {
+	return v.calendar(def), v.unit, v.keep, v.kind == periodView
+}
+
+func (s shape) calendar(def *Definition) period.Calendar {
+	c := def.Calendar
+	if s.unit == period.Cycle {
+		c.CycleDays, c.CycleFrom = s.length, s.firstDate
+	}
+	return c
 }

@@ -24,6 +24,7 @@ type Vote struct {
 	Choice        Choice
 	At            int64  // 0 means now
 	ID            []byte // optional
+	In            []Place
 }
 
 // Voted returns whether a voter's vote for a member stands, and how many do.
@@ -43,7 +44,7 @@ func (b *Board) lastVote(member, voter []byte) (at int64, on bool) {
 	return b.lastOff(member, voter), false
 }
 
-// Vote applies a vote, unless it is a duplicate, outdated, or for a banned member.
+// Vote applies a vote, unless it is a duplicate, outdated, or has a banned name.
 func (b *Board) Vote(v *Vote) error {
 	if isEmptyID(v.ID) {
 		return errEmptyID
@@ -51,7 +52,10 @@ func (b *Board) Vote(v *Vote) error {
 	if b.def.Mode != Sum {
 		return fmt.Errorf("votes need a board with MODE sum, and this one has MODE %s", b.def.Mode)
 	}
-	if b.ignores(v.Member, v.ID) {
+	if err := b.def.checkPlaces(v.In); err != nil {
+		return err
+	}
+	if b.ignores(v.Member, v.ID) || b.rare.bannedVoters.Has(v.Voter) {
 		return nil
 	}
 	at, stamp, given, err := b.when(v.At)
@@ -73,14 +77,19 @@ func (b *Board) Vote(v *Vote) error {
 	return nil
 }
 
+// checkTakeBack returns why a voter's vote cannot be taken back, or nil.
+func (b *Board) checkTakeBack(member, voter []byte) error {
+	x := b.extraNamed(member)
+	if old, stands := b.standingBallot(x, voter); stands && b.mayOverflow(b.def.VoteWeight) {
+		return b.checkEvent(&Event{Member: member, Value: -b.def.VoteWeight, At: old.at, In: x.groupsOf(voter)})
+	}
+	return nil
+}
+
 // changeVote takes back the vote that stands, if one does, and casts the new one.
 func (b *Board) changeVote(v *Vote, on bool, at int64, stamp uint64) error {
-	weight, x := b.def.VoteWeight, b.extraNamed(v.Member)
-	old, stands := b.standingBallot(x, v.Voter)
-	if stands {
-		if err := b.checkEvent(v.Member, -weight, old.at); err != nil {
-			return err
-		}
+	if err := b.checkTakeBack(v.Member, v.Voter); err != nil {
+		return err
 	}
 	if !on {
 		b.needKey()
@@ -88,16 +97,18 @@ func (b *Board) changeVote(v *Vote, on bool, at int64, stamp uint64) error {
 		return nil
 	}
 
+	x, e := b.extraNamed(v.Member), &Event{Member: v.Member, Value: b.def.VoteWeight, At: at, In: v.In}
 	var err error
 	if heldAt, isHeld := b.heldTime(x, v.Voter); isHeld {
-		err = b.checkEvent(v.Member, weight, heldAt)
-	} else if stands && b.takes(old.at) {
-		err = cmp.Or(b.admits(v.Member, weight, at), b.checkMovedVote(v.Member, at))
+		e.At = heldAt
+		err = b.checkEvent(e)
+	} else if old, stands := b.standingBallot(x, v.Voter); stands && b.takes(old.at, false) {
+		err = cmp.Or(b.admits(e), b.checkMovedVote(e))
 	} else {
-		err = b.admits(v.Member, weight, at)
+		err = b.admits(e)
 	}
 	if err == nil {
-		b.vote(v.Member, v.Voter, at, stamp)
+		b.vote(v.Member, v.Voter, at, stamp, v.In)
 	}
 	return err
 }

@@ -37,10 +37,10 @@ func (b *Board) window(s shape) *window {
 
 // newWindow returns a window in which every member is stale.
 func (b *Board) newWindow(s shape) window {
-	f := &fold{run: b.line.gridOf(s.series()).last(s.length)}
+	f := &fold{run: b.line.gridOf(s.series()).last(s.length), scope: everything}
 	f.end = forever
 	for _, k := range b.bucketsIn(f.run) {
-		f.stale.push(k.set.Clone())
+		f.stale.push(k.sheet.clone())
 	}
 	return window{length: s.length, now: f}
 }
@@ -70,7 +70,7 @@ func (b *Board) leaveOut(f *fold, before int64) {
 		leaving = nil
 	}
 	for _, k := range leaving {
-		f.stale.push(k.set.Clone())
+		f.stale.push(k.sheet.clone())
 	}
 	f.start = before
 }
@@ -94,7 +94,7 @@ func (b *Board) prepareAt(w *window) int64 {
 	// Ten million members take some seconds. Until the boundary, each event costs
 	// twice, and the pages that change are held twice.
 	const lead = 30_000
-	if w.length == 1 || w.now.set.Len() <= unnoticed {
+	if w.length == 1 || w.now.len() <= unnoticed {
 		return forever
 	}
 	current := b.line.gridOf(w.now.series).current()

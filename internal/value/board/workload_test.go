@@ -24,6 +24,9 @@ var someDefinitions = []string{
 	"ROLLING 2d PERIOD all PERIOD week KEEP 0 LATE 1h DEDUP 2d",
 	"PERIOD hour KEEP 3 ROLLING 90m MODE best ORDER asc LATE 30m DEDUP 3h",
 	"PERIOD day KEEP 1 PERIOD week KEEP 1 MODE latest TIES member DEDUP 1d",
+	"PERIOD day KEEP 2 PERIOD hour KEEP 4 ROLLING 3d TRENDING 2m GROUP a GROUP b LATE 2h LEAGUE hour COHORT 3 DIVISIONS 3 PROMOTE 1 DEMOTE 1",
+	"PERIOD all PERIOD day KEEP 1 ROLLING 4h MODE best TIES member GROUP a LEAGUE day COHORT 4 DIVISIONS 4 PROMOTE 2 DEMOTE 2",
+	"CYCLE pair 2d FROM 2027-01-01 KEEP 1 PERIOD hour KEEP 9 ROLLING 2d MODE latest ORDER asc GROUP a GROUP b LATE 5h",
 }
 
 // eachRun runs a test some times for each definition, with a workload of its own.
@@ -59,8 +62,61 @@ func (w workload) pause() int64 {
 
 func (w workload) eventTime(now int64) int64 { return pick(w, 0, 0, now-w.pause(), now-4*w.pause()) }
 
-func add(e Event) write { return func(b *Board) { _, _ = b.Add(&e) } }
-func vote(v Vote) write { return func(b *Board) { _ = b.Vote(&v) } }
+func (w workload) group() []byte { return fmt.Append(nil, w.IntN(3)) }
+
+func (w workload) groups() []Place {
+	return []Place{{"a", w.group()}, {"b", w.group()}}[pick(w, 0, 0, 1):pick(w, 1, 2, 2)]
+}
+
+// known leaves out the dimensions that a board does not have.
+func known(b *Board, groups []Place) []Place {
+	return slices.DeleteFunc(slices.Clone(groups), func(p Place) bool { return !slices.Contains(b.def.Dimensions, p.Dimension) })
+}
+
+func add(e Event) write {
+	return func(b *Board) {
+		e := e
+		e.In = known(b, e.In)
+		if b.def.Mode == Sum {
+			e.Detail = nil
+		}
+		_, _ = b.Add(&e)
+	}
+}
+
+func vote(v Vote) write {
+	return func(b *Board) {
+		v := v
+		v.In = known(b, v.In)
+		_ = b.Vote(&v)
+	}
+}
+
+// inGroups draws a write that uses groups, or one of the commands for a competition.
+func (w workload) inGroups(now int64) write {
+	member, other, voter, on, group := w.member(), w.member(), w.voter(), w.IntN(3) == 0, w.group()
+	view, n := pick(w, "day-1", "hour-1", "hour-2", "pair-1", "cup"), w.IntN(4)
+	switch choice := w.IntN(100); {
+	case choice < 40:
+		return add(Event{Member: member, Value: float64(n) / 2, At: w.eventTime(now), In: w.groups(), Detail: w.meta(), IsCorrection: choice < 4})
+	case choice < 65:
+		return vote(Vote{Member: member, Voter: voter, Choice: pick(w, On, On, Toggle), At: w.eventTime(now), In: w.groups()})
+	}
+	return pick[write](w,
+		func(b *Board) { b.Conceal(member, on) },
+		func(b *Board) { b.Conceal(member, on) },
+		func(b *Board) { _, _ = b.BanVoter(voter, on) },
+		func(b *Board) { _, _ = b.Move(member, Place{"a", group}) },
+		func(b *Board) { _, _ = b.Merge(member, other) },
+		func(b *Board) { _ = b.SetDivision(member, int64(n)) },
+		func(b *Board) { b.ForgetVoter(voter) },
+		func(b *Board) { b.Forget(member) },
+		func(b *Board) {
+			if s, err := b.Select([]byte(view)); err == nil {
+				_, _ = b.Seal(&s, group)
+			}
+		})
+}
 
 func alter(words string) write {
 	return func(b *Board) {
@@ -96,7 +152,7 @@ func (w workload) erasure() write {
 }
 
 func (w workload) correction() write {
-	view, members, removes := pick(w, "day", "day-1", "hour", "hour-1", "all", "week"), [][]byte{w.member()}, w.IntN(2) == 0
+	view, members, removes := pick(w, "day", "day-1", "hour", "hour-1", "all", "week", "day/a:1", "hour-1/b:0"), [][]byte{w.member()}, w.IntN(2) == 0
 	return func(b *Board) {
 		switch s, err := b.Select([]byte(view)); {
 		case err != nil:
@@ -111,9 +167,9 @@ func (w workload) correction() write {
 func (w workload) alteration(now int64) write {
 	return alter(pick(w,
 		fmt.Sprint("PERIOD day KEEP ", w.IntN(5)), fmt.Sprint("PERIOD hour KEEP ", w.IntN(30)), "PERIOD week", "PERIOD all",
-		fmt.Sprintf("DEDUP %dh", 1+w.IntN(30)), fmt.Sprintf("LATE %dh", w.IntN(9)), "LATE never", "TRENDING 5m", "ROLLING 2d",
+		fmt.Sprintf("DEDUP %dh", 1+w.IntN(30)), fmt.Sprintf("LATE %dh", w.IntN(9)), "LATE never", "TRENDING 5m", "ROLLING 2d", "GROUP b",
 		fmt.Sprint("SPAN cup ", now/dayLength*dayLength, " ", now+w.pause()+1),
-		"DROP "+pick(w, "day", "hour", "week", "all", "trending", "2d", "cup")))
+		"DROP "+pick(w, "day", "hour", "week", "all", "trending", "2d", "cup", "b")))
 }
 
 // answers lists all that a client can learn of a board without writing to it.
@@ -123,10 +179,14 @@ func answers(b *Board) (lines []string) {
 		for member, score := range b.Read(s).All() {
 			lines = append(lines, fmt.Sprintln(name, string(member), score))
 		}
+		lines = append(lines, groupAnswers(b, name, s)...)
 	}
 	for i := range someMembers {
 		member := fmt.Append(nil, "m", i)
 		lines = append(lines, fmt.Sprintf("%s has meta %q\n", member, b.Meta(member)))
+		if division, err := b.Division(member); err == nil {
+			lines = append(lines, fmt.Sprintf("%s is in division %d\n", member, division))
+		}
 		for voter, at := range b.Read(&Selection{votersOf: member}).All() {
 			lines = append(lines, fmt.Sprintf("%s has voter %s at %.0f\n", member, voter, at))
 		}
@@ -136,7 +196,22 @@ func answers(b *Board) (lines []string) {
 			}
 		}
 	}
-	return append(lines, fmt.Sprintln(b.Counts()))
+	return append(lines, fmt.Sprintln(b.Counts().Banned, b.Counts().IDs))
+}
+
+func groupAnswers(b *Board, name string, s *Selection) (lines []string) {
+	if s.CheckHasGroups() != nil || len(b.DimensionsOf(s)) == 0 || b.IsEmpty(s) && s.view.kind == periodView && s.oldest > 3 {
+		return nil
+	}
+	for _, suffix := range []string{"", "/a", "/b", "/a:0", "/a:1", "/a:2", "/b:0", "/b:1", "/league:1-1", "/league:1-2", "/league:2-1"} {
+		if group, err := b.Select([]byte(name + suffix)); err == nil {
+			r := b.Read(&group)
+			for member, score := range r.All() {
+				lines = append(lines, fmt.Sprintln(name+suffix, string(member), score, r.Detail(member)))
+			}
+		}
+	}
+	return lines
 }
 
 func facts(b *Board) (list []string) {

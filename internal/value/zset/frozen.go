@@ -43,7 +43,7 @@ func (f *frozen) size() int {
 
 // home returns where the search for an ID starts, and what its slot holds above the row.
 func (f *frozen) home(id ID) (slot int, tag uint32) {
-	hash := hashID(id)
+	hash := HashID(id)
 	return int(hash >> 32 * uint64(len(f.index)) >> 32), uint32(hash) &^ f.rowMask
 }
 

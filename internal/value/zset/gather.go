@@ -13,11 +13,8 @@ import (
 // Build returns a set of entries with different IDs, in any order. It may reorder them.
 func (o Order) Build(entries []Entry, freeze bool) Shared {
 	if len(entries) <= Few {
-		for i := 0; i < len(entries) && o.Ties == NoTies; i++ {
-			entries[i].Tie = 0
-		}
 		slices.SortFunc(entries, func(e, other Entry) int { return o.compare(e, o.keyOf(other)) })
-		return Shared{rows: rowsOf(entries)}
+		return o.BuildInOrder(entries)
 	}
 	items := make([]item, len(entries))
 	for i, e := range entries {
@@ -42,7 +39,7 @@ func (o Order) Fold(sets []*Shared, combine func(old, e Entry) Entry, freeze boo
 	mask, handled := uint64(len(slots)-1), 0
 	for _, s := range sets {
 		for e := range s.All {
-			slot := hashID(e.ID) & mask
+			slot := HashID(e.ID) & mask
 			for slots[slot] != 0 && items[slots[slot]-1].id != e.ID {
 				slot = (slot + 1) & mask
 			}
@@ -75,22 +72,37 @@ func (o Order) build(items []item, freeze bool, entryOf func(item) Entry) Shared
 		s.tieOf = func(it item) uint64 { return entryOf(it).Tie }
 	}
 	s.sort(items)
-	entryAt := func(rank int) Entry {
+	return o.fill(len(items), freeze, func(rank int) Entry {
 		e := entryOf(items[rank])
 		if o.Ties == NoTies {
 			e.Tie = 0
 		}
 		return e
+	})
+}
+
+// BuildInOrder is Build for entries that are to stay in the order that they have; see [Order.Rename].
+func (o Order) BuildInOrder(entries []Entry) Shared {
+	for i := 0; i < len(entries) && o.Ties == NoTies; i++ {
+		entries[i].Tie = 0
 	}
+	if len(entries) <= Few {
+		return Shared{rows: rowsOf(entries)}
+	}
+	return o.fill(len(entries), true, func(rank int) Entry { return entries[rank] })
+}
+
+// fill returns a large set of n entries that are in order.
+func (o Order) fill(n int, freeze bool, entryAt func(rank int) Entry) Shared {
 	if !freeze {
-		return Shared{large: o.newTree(len(items), entryAt).asLarge()}
+		return Shared{large: o.newTree(n, entryAt).asLarge()}
 	}
 	var l layout
-	for rank := range items {
+	for rank := range n {
 		l = l.covering(entryAt(rank))
 	}
-	a := newFrozenArray(l, len(items))
-	for rank := range items {
+	a := newFrozenArray(l, n)
+	for rank := range n {
 		a.fill(rank, entryAt(rank))
 	}
 	return Shared{large: a.asLarge()}

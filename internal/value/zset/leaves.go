@@ -161,8 +161,8 @@ func (t *tree) boundBetween(left uint32, leftCount int, right uint32) (float64, 
 	}
 	below, name := t.keyAt(last).name, t.keyAt(first).name
 	common := 0
-	for common < len(below) && below[common] == name[common] {
+	for common < min(len(below), len(name)) && below[common] == name[common] {
 		common++
 	}
-	return score, rest{tie, string(name[:common+1])}
+	return score, rest{tie, string(name[:min(common+1, len(name))])} // it is no shorter, except after a Rename
 }

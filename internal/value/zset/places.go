@@ -10,7 +10,8 @@ import (
 // column: 4 bytes a member. One that shares its dictionary may hold a thousand
 // IDs out of millions, so it keeps them in a hash index: 7 bytes a member.
 
-func hashID(id dict.ID) uint64 {
+// HashID spreads IDs over all 64 bits.
+func HashID(id dict.ID) uint64 {
 	hash := uint64(id) * 0x9e3779b97f4a7c15
 	return hash ^ hash>>32
 }
@@ -20,7 +21,7 @@ type placeKeys tree
 
 func (k *placeKeys) HashAll(places []uint32, hashes []uint64) {
 	for i, at := range places {
-		hashes[i] = hashID((*tree)(k).idAt(place(at)))
+		hashes[i] = HashID((*tree)(k).idAt(place(at)))
 	}
 }
 
@@ -29,7 +30,7 @@ func (t *tree) placeOf(id dict.ID) place {
 	if !t.sharesNames {
 		return *t.dense.At(id)
 	}
-	at, found := t.sparse.Find(hashID(id), func(at uint32) bool { return t.idAt(place(at)) == id })
+	at, found := t.sparse.Find(HashID(id), func(at uint32) bool { return t.idAt(place(at)) == id })
 	if !found {
 		return nowhere
 	}
@@ -61,7 +62,7 @@ func (t *tree) placesOf(lines *cpucache.Lines, ids []dict.ID, places []place) {
 func (t *tree) wantSparsePlaces(lines *cpucache.Lines, ids []dict.ID) {
 	var b hashindex.Batch
 	for i, id := range ids {
-		b.Hashes[i] = hashID(id)
+		b.Hashes[i] = HashID(id)
 	}
 	t.sparse.Guess(&b, len(ids))
 	for _, guess := range b.Values[:len(ids)] {
@@ -75,7 +76,7 @@ func (t *tree) wantSparsePlaces(lines *cpucache.Lines, ids []dict.ID) {
 func (t *tree) setPlace(id dict.ID, at place) {
 	switch {
 	case t.sharesNames:
-		t.sparse.Insert(hashID(id), uint32(at), (*placeKeys)(t))
+		t.sparse.Insert(HashID(id), uint32(at), (*placeKeys)(t))
 	case t.dense.Has(id):
 		*t.dense.Edit(id) = at
 	default:
@@ -92,7 +93,7 @@ func (t *tree) prefetchMove(l *leaf, slots []uint8) {
 	var b hashindex.Batch
 	for batch, rest := cpucache.Split(slots); len(batch) > 0; batch, rest = cpucache.Split(rest) {
 		for i, slot := range batch {
-			b.Hashes[i] = hashID(l.ids[slot%width])
+			b.Hashes[i] = HashID(l.ids[slot%width])
 		}
 		t.sparse.Guess(&b, len(batch))
 	}
@@ -100,7 +101,7 @@ func (t *tree) prefetchMove(l *leaf, slots []uint8) {
 
 func (t *tree) movePlace(id dict.ID, from, to place) {
 	if t.sharesNames {
-		t.sparse.Replace(hashID(id), uint32(from), uint32(to))
+		t.sparse.Replace(HashID(id), uint32(from), uint32(to))
 	} else {
 		*t.dense.Edit(id) = to
 	}
@@ -108,7 +109,7 @@ func (t *tree) movePlace(id dict.ID, from, to place) {
 
 func (t *tree) clearPlace(id dict.ID, at place) {
 	if t.sharesNames {
-		t.sparse.Remove(hashID(id), uint32(at), (*placeKeys)(t))
+		t.sparse.Remove(HashID(id), uint32(at), (*placeKeys)(t))
 	} else {
 		*t.dense.Edit(id) = nowhere
 	}

@@ -98,6 +98,19 @@ func (s *Shared) Has(id ID) bool {
 	return found
 }
 
+// Rank returns the rank of a member.
+func (s *Shared) Rank(id ID) (rank int, found bool) {
+	t := s.tree()
+	if t == nil {
+		a := s.array()
+		return a.rankOf(id)
+	}
+	if at := t.placeOf(id); at != nowhere {
+		return t.rankAt(at), true
+	}
+	return 0, false
+}
+
 // At returns the entry with a rank, which there must be.
 func (s *Shared) At(rank int) Entry {
 	if t := s.tree(); t != nil {
@@ -257,13 +270,38 @@ func (o Order) Merge(s *Shared, e Entry, combine func(old, e Entry) Entry) {
 	case found:
 		a.removeAt(rank)
 	}
-	rank = a.seek(o, o.keyOf(e))
+	a.insertAt(a.seek(o, o.keyOf(e)), e)
+	s.store(&a)
+}
+
+// Rename gives the entry of a member to one that has none. It keeps its rank, even if its name belongs
+// elsewhere among its equals. A search by name among those may then be off, so nothing more should be put in.
+func (o Order) Rename(s *Shared, from, to ID) {
+	if s.IsFrozen() && s.large.array.frozen.edits() >= maxEdits {
+		o.makeTree(s)
+	}
+	t := o.treeOf(s)
+	if t == nil {
+		a := s.array()
+		rank, _ := a.rankOf(from)
+		e := a.entryAt(rank)
+		a.removeAt(rank)
+		a.insertAt(rank, Entry{to, e.Score, e.Tie})
+		s.store(&a)
+		return
+	}
+	at := t.placeOf(from)
+	t.clearPlace(from, at)
+	t.leaves.Edit(at.node()).ids[at.slot()] = to
+	t.setPlace(to, at)
+}
+
+func (a *array) insertAt(rank int, e Entry) {
 	if a.frozen == nil {
 		a.insert(rank, e)
 	} else {
 		a.frozen = a.frozen.with(rank, e)
 	}
-	s.store(&a)
 }
 
 func (o Order) keyOf(e Entry) key { return key{e.Score, e.Tie, o.Names.Name(e.ID)} }
