@@ -15,7 +15,7 @@ import (
 )
 
 type exportRows struct {
-	Key    string `arg:"" help:"A sorted set, a plain set, a board, or a view such as board@7d."`
+	Key    string `arg:"" help:"A sorted set, a plain set, a board, or a view such as board@7d or board@week/country:NZ."`
 	Output string `short:"o" default:"-" placeholder:"FILE" help:"Write this file, whole or not at all, instead of standard output."`
 
 	Server  serverFlags            `embed:""`

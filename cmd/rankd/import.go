@@ -10,7 +10,7 @@ import (
 )
 
 type importRows struct {
-	Key   string   `arg:"" help:"A sorted set, a board, or one period such as board@day-1."`
+	Key   string   `arg:"" help:"A sorted set, a board, or one period such as board@day-1 or board@day-1/country:NZ."`
 	Files []string `arg:"" name:"file" help:"CSV, TSV, JSON Lines or a JSON array. - is standard input."`
 
 	Server  serverFlags            `embed:""`

@@ -64,7 +64,7 @@ func (l *Local) run(batch []protocol.Command) error {
 func (l *Local) Definition(key []byte) (def *board.Definition) {
 	l.inspect(key, func(b *state.Board) {
 		def = new(*b.Definition())
-		def.Views = slices.Clone(def.Views)
+		def.Views, def.Dimensions = slices.Clone(def.Views), slices.Clone(def.Dimensions)
 	})
 	return def
 }

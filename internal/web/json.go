@@ -81,8 +81,9 @@ func writeError(w http.ResponseWriter, err error) {
 	writeJSON(w, status, map[string]string{"error": err.Error()})
 }
 
-// jsonOptions let an error quote a name that is not UTF-8, and keep a reply from reading as HTML.
-var jsonOptions = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.EscapeForHTML(true))
+// jsonOptions let an error quote a name that is not UTF-8, keep a reply from reading as HTML,
+// and sort the keys of a map.
+var jsonOptions = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.EscapeForHTML(true), json.Deterministic(true))
 
 func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")

@@ -14,12 +14,27 @@ type keyDescription struct {
 }
 
 type boardDescription struct {
-	Definition []string          `json:"definition"`
-	Zone       string            `json:"zone"`
-	Order      string            `json:"order"`
-	Mode       string            `json:"mode"`
-	Members    int64             `json:"members"`
-	Views      []viewDescription `json:"views"`
+	Definition []string               `json:"definition"`
+	Zone       string                 `json:"zone"`
+	Order      string                 `json:"order"`
+	Mode       string                 `json:"mode"`
+	Members    int64                  `json:"members"`
+	Views      []viewDescription      `json:"views"`
+	Dimensions []dimensionDescription `json:"dimensions"`
+	League     *leagueDescription     `json:"league"`
+}
+
+type dimensionDescription struct {
+	Name       string `json:"name"`
+	Incomplete bool   `json:"incomplete"`
+}
+
+type leagueDescription struct {
+	Period    string `json:"period"`
+	Cohort    int    `json:"cohort"`
+	Divisions int    `json:"divisions"`
+	Promote   int    `json:"promote"`
+	Demote    int    `json:"demote"`
 }
 
 type viewDescription struct {
@@ -34,6 +49,7 @@ type periodDescription struct {
 	Size       int64 `json:"size"`
 	Final      bool  `json:"final"`
 	Incomplete bool  `json:"incomplete"`
+	Sealed     bool  `json:"sealed"`
 }
 
 type bounds struct {
@@ -87,6 +103,13 @@ func describeBoard(info map[string]reply) (*boardDescription, error) {
 	if def.Ascending {
 		d.Order = "asc"
 	}
+	if l := def.League; l != nil {
+		d.League = &leagueDescription{l.Period, l.Cohort, l.Divisions, l.Promote, l.Demote}
+	}
+	for _, entry := range info["dimensions"].list() {
+		fields := entry.fields()
+		d.Dimensions = append(d.Dimensions, dimensionDescription{fields["name"].text(), fields["incomplete"].int() == 1})
+	}
 
 	periods := map[string][]periodDescription{}
 	for _, entry := range info["views"].list() {
@@ -94,7 +117,7 @@ func describeBoard(info map[string]reply) (*boardDescription, error) {
 		view, _, _ := strings.Cut(fields["name"].text(), ":")
 		periods[view] = append(periods[view], periodDescription{
 			Name: fields["name"].text(), bounds: boundsOf(fields), Size: fields["size"].int(),
-			Final: fields["final"].int() == 1, Incomplete: fields["incomplete"].int() == 1,
+			Final: fields["final"].int() == 1, Incomplete: fields["incomplete"].int() == 1, Sealed: fields["sealed"].int() == 1,
 		})
 	}
 	for _, v := range def.Views {

@@ -17,9 +17,11 @@ const (
 
 type memberDescription struct {
 	standing
-	Member name  `json:"member"`
-	Meta   *name `json:"meta"`
-	Found  bool  `json:"found"`
+	Member name              `json:"member"`
+	Meta   *name             `json:"meta"`
+	Detail *name             `json:"detail"`
+	Groups map[string][]name `json:"groups"`
+	Found  bool              `json:"found"`
 	place
 	Percentile *score      `json:"percentile"`
 	Neighbours []entry     `json:"neighbours"`
@@ -54,8 +56,11 @@ func readMember(c *call) (any, error) {
 
 	batch := []protocol.Command{
 		words("RANK.TOP", s.ranking(), "1"),
-		words("RANK.GET", s.ranking(), member),
-		words("RANK.AROUND", s.ranking(), member, strconv.Itoa(count), "WITHMETA"),
+		words("RANK.GET", s.ranking(), member, "WITHDETAIL"),
+		words("RANK.AROUND", s.ranking(), member, strconv.Itoa(count), "WITHMETA", "WITHDETAIL"),
+	}
+	if s.hasGroups() {
+		batch = append(batch, words("RANK.GROUPS", s.key+"@"+s.view.Base, member))
 	}
 	replies, err := c.tryTogether(append(batch, historyCommands(s, periods, member)...)...)
 	if err != nil {
@@ -71,8 +76,11 @@ func readMember(c *call) (any, error) {
 		History:    historyOf(periods, replies[len(batch):]),
 	}
 	if own := replies[1].fields(); len(own) > 0 {
-		d.Found, d.Percentile = true, new(own["percentile"].score())
+		d.Found, d.Percentile, d.Detail = true, new(own["percentile"].score()), optionalName(own["detail"].Data)
 		d.place = place{new(own["rank"].int()), new(own["score"].score())}
+	}
+	if s.hasGroups() {
+		d.Groups = groupsOf(replies[len(batch)-1])
 	}
 	if s.hasMeta() {
 		metas, err := c.Meta([]byte(s.key), []byte(member))
@@ -82,21 +90,51 @@ func readMember(c *call) (any, error) {
 		d.Meta = optionalName(metas[0])
 	}
 	if periods != nil {
-		d.Unit = new(periods.unit.String())
+		d.Unit = &periods.name
 	}
 	d.standing, err = c.stand(s, screenOf(replies[0]), d.Neighbours)
 	return d, err
 }
 
-// historySeries returns the periods of a unit. With none given it chooses, or returns nil.
-func historySeries(s subject, unit string) (*series, error) {
-	if unit == "" {
-		return cmp.Or(s.series(s.view), s.series("day"), s.series("week"), s.series("month"), s.series("year"), s.series("hour")), nil
+// groupsOf reads the reply of RANK.GROUPS.
+func groupsOf(r reply) map[string][]name {
+	groups := map[string][]name{}
+	for dimension, names := range r.fields() {
+		groups[dimension] = nil // which is listed as empty
+		for _, group := range names.list() {
+			groups[dimension] = append(groups[dimension], nameOf(group.Data))
+		}
 	}
-	if periods := s.series(unit); periods != nil && periods.unit.String() == unit {
+	return groups
+}
+
+// historySeries returns the periods of a unit or a cycle. With none given it chooses, or returns nil.
+func historySeries(s subject, unit string) (*series, error) {
+	switch {
+	case s.view.IsCohort() && unit != "":
+		return nil, failf(http.StatusBadRequest, "a cohort lasts one period, so it has no history")
+	case s.view.IsCohort(), s.board == nil && unit == "":
+		return nil, nil
+	case unit == "":
+		return defaultSeries(s), nil
+	}
+	if periods := s.series(unit); periods != nil && periods.name == unit {
 		return periods, nil
 	}
 	return nil, failf(http.StatusBadRequest, "the key %.64q has no periods of the unit %.64q", s.key, unit)
+}
+
+func defaultSeries(s subject) *series {
+	names := []string{s.view.Base, "day", "week", "month", "quarter", "year", "hour"}
+	for _, v := range s.board.Views { // for a cycle
+		names = append(names, v.Name())
+	}
+	for _, name := range names {
+		if periods := s.series(name); periods != nil {
+			return periods
+		}
+	}
+	return nil
 }
 
 func historyCommands(s subject, periods *series, member string) (batch []protocol.Command) {
@@ -104,7 +142,7 @@ func historyCommands(s subject, periods *series, member string) (batch []protoco
 		return nil
 	}
 	for back := min(periods.keep, maxHistory-1); back >= 0; back-- {
-		batch = append(batch, words("RANK.AMONG", s.keyOf(fmt.Sprintf("%s-%d", periods.unit, back)), "1", member))
+		batch = append(batch, words("RANK.AMONG", s.keyOf(fmt.Sprintf("%s-%d", periods.name, back)), "1", member))
 	}
 	return batch
 }

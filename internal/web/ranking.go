@@ -15,6 +15,7 @@ type rankingPage struct {
 	standing
 	bounds
 	Final   bool    `json:"final"`
+	Sealed  bool    `json:"sealed"`
 	Offset  int     `json:"offset"`
 	Entries []entry `json:"entries"`
 }
@@ -32,6 +33,7 @@ type entry struct {
 	Member   name   `json:"member"`
 	Score    score  `json:"score"`
 	Meta     *name  `json:"meta"`
+	Detail   *name  `json:"detail"`
 	Previous *int64 `json:"previous"`
 
 	member []byte
@@ -40,20 +42,20 @@ type entry struct {
 // A screen is the reply of RANK.TOP, RANK.AROUND or RANK.AMONG.
 type screen struct {
 	bounds
-	total   int64
-	final   bool
-	entries []entry
+	total         int64
+	final, sealed bool
+	entries       []entry
 }
 
 func screenOf(r reply) screen {
 	fields := r.fields()
 	rows := fields["entries"].list()
-	s := screen{boundsOf(fields), fields["total"].int(), fields["final"].int() == 1, make([]entry, len(rows))}
+	s := screen{boundsOf(fields), fields["total"].int(), fields["final"].int() == 1, fields["sealed"].int() == 1, make([]entry, len(rows))}
 	for i, row := range rows {
 		cells := row.list()
 		s.entries[i] = entry{Rank: cells[0].int(), Member: nameOf(cells[1].Data), Score: cells[2].score(), member: cells[1].Data}
-		if len(cells) > 3 {
-			s.entries[i].Meta = optionalName(cells[3].Data)
+		if len(cells) > 4 { // WITHMETA and WITHDETAIL
+			s.entries[i].Meta, s.entries[i].Detail = optionalName(cells[3].Data), optionalName(cells[4].Data)
 		}
 	}
 	return s
@@ -68,13 +70,13 @@ func readRanking(c *call) (any, error) {
 	}
 	replies, err := c.together(
 		words("RANK.TOP", s.ranking(), "1"),
-		words("RANK.TOP", s.ranking(), strconv.Itoa(count), "OFFSET", strconv.Itoa(offset), "WITHMETA"))
+		words("RANK.TOP", s.ranking(), strconv.Itoa(count), "OFFSET", strconv.Itoa(offset), "WITHMETA", "WITHDETAIL"))
 	if err != nil {
 		return nil, err
 	}
 	page := screenOf(replies[1])
 	standing, err := c.stand(s, screenOf(replies[0]), page.entries)
-	return rankingPage{standing, page.bounds, page.final, offset, page.entries}, err
+	return rankingPage{standing, page.bounds, page.final, page.sealed, offset, page.entries}, err
 }
 
 // stand reads a standing from the top of a ranking, and gives entries their ranks in
@@ -85,8 +87,8 @@ func (c *call) stand(s subject, top screen, entries []entry) (standing, error) {
 	if len(top.entries) > 0 {
 		result.Best = &top.entries[0].Score
 	}
-	periods := s.series(s.view)
-	if periods == nil {
+	periods := s.series(s.view.Base)
+	if periods == nil || s.view.IsCohort() { // whose namesake in another period had other members
 		return result, nil
 	}
 

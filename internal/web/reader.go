@@ -39,13 +39,20 @@ var errUncommitted = failf(http.StatusServiceUnavailable, "the server's disk has
 
 // try returns a reply for each command, which may be an error.
 func (r reader) try(batch ...protocol.Command) ([]reply, error) {
+	all, err := r.borrow(batch)
+	const copies = 4 // on its way to becoming JSON
+	r.Hold(copies * len(all.Data))
+	all.Data = bytes.Clone(all.Data)
+	return all.list(), err
+}
+
+// borrow returns the list of the replies, which is valid until the reader's next command.
+func (r reader) borrow(batch []protocol.Command) (reply, error) {
 	encoded := r.Do(batch)
 	if encoded == nil && len(batch) > 0 {
-		return nil, errUncommitted
+		return reply{}, errUncommitted
 	}
-	const copies = 4 // on its way to becoming JSON
-	r.Hold(copies * len(encoded))
-	return reply{Data: bytes.Clone(encoded), Count: len(batch)}.list(), nil
+	return reply{Data: encoded, Count: len(batch)}, nil
 }
 
 // do fails if any of the commands does.

@@ -67,10 +67,10 @@ func BenchmarkRead(b *testing.B) {
 func BenchmarkWrite(b *testing.B) {
 	for _, format := range allFormats {
 		b.Run(format, func(b *testing.B) {
-			w, member := NewWriter(io.Discard, format, false), []byte("player:0012345")
+			w, member := NewWriter(io.Discard, format, NoNotes), []byte("player:0012345")
 			b.ReportAllocs()
 			for rank := 1; b.Loop(); rank++ {
-				if err := w.Write(rank, member, float64(rank%1_000_000), nil); err != nil {
+				if err := w.Write(rank, member, float64(rank%1_000_000), nil, nil); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -17,8 +17,15 @@ const (
 	roleTime
 	roleID
 	roleMeta
-	roles // how many there are
+	roleVoter
+	roleTiebreak
+	roleDetail
+	roleGroup // of the first dimension, which the others follow
+
+	roles = roleGroup + maxDimensions // how many there are
 )
+
+const maxDimensions = 8
 
 // synonyms find a column if none has the role's own name. They are folded.
 var synonyms = [roles][]string{
@@ -27,12 +34,26 @@ var synonyms = [roles][]string{
 	roleTime:   {"timestamp", "datetime", "date", "eventtime", "createdat"},
 	roleID:     {"eventid"},
 	roleMeta:   {"metadata"},
+	roleVoter:  {"voterid", "user", "userid", "username"}, // which only tell a header from a vote
 }
 
-// String is the role's own name, and that of its flag.
-func (r role) String() string { return [roles]string{"member", "score", "time", "id", "meta"}[r] }
+// String is the role's own name.
+func (r role) String() string {
+	return [...]string{"member", "score", "time", "id", "meta", "voter", "tiebreak", "detail", "group"}[min(r, roleGroup)]
+}
 
-func (r role) required() bool { return r == roleMember || r == roleScore }
+func (r role) flag() string {
+	if r >= roleGroup {
+		return "--in"
+	}
+	return "--" + r.String()
+}
+
+// needsFlag reports whether a role's column is never found by its name alone.
+func (r role) needsFlag() bool { return r >= roleVoter }
+
+// required reports whether a role needs a column, if it is wanted at all.
+func (r role) required() bool { return r == roleMember || r == roleScore || r == roleVoter }
 
 // fold drops what varies between forms of one column's name.
 func fold(name string) string {
@@ -68,16 +89,27 @@ func parseChoices(flags [roles]string) (c choices, err error) {
 	for r := range roles {
 		switch number, err := strconv.Atoi(flags[r]); {
 		case err == nil && (number < 1 || number > maxCells):
-			return c, fmt.Errorf("--%v %d: columns are numbered from 1 to %d", r, number, maxCells)
+			return c, fmt.Errorf("%s %d: columns are numbered from 1 to %d", r.flag(), number, maxCells)
 		case err == nil:
 			c[r].number = number
+		case r.needsFlag():
+			c[r] = choice{name: flags[r], none: flags[r] == ""}
 		case flags[r] == noColumn && !r.required():
 			c[r].none = true
 		default:
 			c[r].name = flags[r]
 		}
 	}
+	c[roleScore].none = !c[roleVoter].none
 	return c, nil
+}
+
+// partner is the role that makes a row with the member: the score, or in a file of votes the voter.
+func (c *choices) partner() role {
+	if c[roleScore].none {
+		return roleVoter
+	}
+	return roleScore
 }
 
 // candidates lists the columns that may play a role, given their folded names.
@@ -138,12 +170,12 @@ func (c *choices) find(header [][]byte) (columns, error) {
 		case len(found) == 1:
 			cols.of[r] = found[0]
 		case len(found) > 1:
-			return cols, fmt.Errorf("both %s and %s could be the %v: choose with --%[3]v", quote(header[found[0]]), quote(header[found[1]]), r)
+			return cols, fmt.Errorf("both %s and %s could be the %v: choose with %s", quote(header[found[0]]), quote(header[found[1]]), r, r.flag())
 		case chosen.number > 0:
-			return cols, fmt.Errorf("--%v %d: there are only %d columns", r, chosen.number, len(header))
+			return cols, fmt.Errorf("%s %d: there are only %d columns", r.flag(), chosen.number, len(header))
 		case chosen.name != "":
-			return cols, fmt.Errorf("there is no %q for --%v among %s", chosen.name, r, list(header))
-		case r.required():
+			return cols, fmt.Errorf("there is no %q for %s among %s", chosen.name, r.flag(), list(header))
+		case r.required() && !chosen.none:
 			return cols, fmt.Errorf("there is no %v among %s: choose one with --%[1]v", r, list(header))
 		default:
 			cols.of[r] = absent
@@ -153,7 +185,7 @@ func (c *choices) find(header [][]byte) (columns, error) {
 }
 
 // place gives each role its column in a table with no header. The user must number them,
-// unless the row has just a member and a score.
+// unless the row has just a member and its partner.
 func (c *choices) place(row [][]byte) (cols columns, ok bool) {
 	cols.escaped = absent
 	free := filled(row)
@@ -164,10 +196,10 @@ func (c *choices) place(row [][]byte) (cols columns, ok bool) {
 		cols.of[r] = c[r].number - 1
 		free = slices.DeleteFunc(free, func(i int) bool { return i == cols.of[r] })
 	}
-	if cols.of[roleMember] != absent && cols.of[roleScore] != absent {
+	if cols.of[roleMember] != absent && cols.of[c.partner()] != absent {
 		return cols, true
 	}
-	for _, r := range []role{roleMember, roleScore} {
+	for _, r := range []role{roleMember, c.partner()} {
 		if cols.of[r] == absent {
 			if len(free) == 0 {
 				return cols, false
@@ -188,9 +220,9 @@ func cellAt(cells [][]byte, i int) []byte {
 	return cells[i]
 }
 
-// fit reports whether a record has a member and a number where these columns expect them.
+// fit reports whether a record has a member, and a number or a voter, where these columns expect them.
 func (c *columns) fit(cells [][]byte) bool {
-	return c.cell(cells, roleMember) != nil && isNumber(c.cell(cells, roleScore))
+	return c.cell(cells, roleMember) != nil && (isNumber(c.cell(cells, roleScore)) || c.cell(cells, roleVoter) != nil)
 }
 
 // list shows cells in a message.

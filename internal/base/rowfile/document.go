@@ -33,7 +33,7 @@ func (c *choices) wrapsRows(head []byte) bool {
 		wraps = wraps || token.Kind() == '[' && decoder.PeekKind() == '{'
 	}
 	names := foldAll(keys)
-	return wraps && (len(c.candidates(roleMember, names)) == 0 || len(c.candidates(roleScore, names)) == 0)
+	return wraps && (len(c.candidates(roleMember, names)) == 0 || len(c.candidates(c.partner(), names)) == 0)
 }
 
 // A document is the source for a JSON array of objects, which is bare or is the one such array

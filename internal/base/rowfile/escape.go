@@ -77,7 +77,7 @@ func (c *columns) unescape(cells [][]byte) error {
 		return nil
 	}
 	for i, name := range c.names[:min(len(c.names), len(cells))] {
-		if (name == roleMember.String() || name == roleMeta.String()) && c.isEscaped(cells, i) {
+		if (name == roleMember.String() || name == roleMeta.String() || name == roleDetail.String()) && c.isEscaped(cells, i) {
 			text, err := url.PathUnescape(strings.TrimPrefix(string(cells[i]), "'"))
 			if err != nil {
 				return fmt.Errorf("the %s %s is listed as escaped: %w", name, quote(cells[i]), err)

@@ -142,17 +142,17 @@ func (s *survey) isRow(p probe) bool {
 }
 
 // isHeader reports whether cells have a column for the member and another, not a number, for the
-// score, and call at least one of them by a name that is known.
+// score or voter, and call at least one of them by a name that is known.
 func (c *choices) isHeader(cells [][]byte) bool {
 	names := foldAll(cells)
-	members, scores := c.candidates(roleMember, names), c.candidates(roleScore, names)
-	if len(members) == 0 || len(scores) == 0 || isNumber(cells[scores[0]]) {
+	members, partners := c.candidates(roleMember, names), c.candidates(c.partner(), names)
+	if len(members) == 0 || len(partners) == 0 || isNumber(cells[partners[0]]) {
 		return false
 	}
 	named := func(r role, i int) bool {
 		return c[r].number == 0 || names[i] == r.String() || slices.Contains(synonyms[r], names[i])
 	}
-	return named(roleMember, members[0]) || named(roleScore, scores[0])
+	return named(roleMember, members[0]) || named(c.partner(), partners[0])
 }
 
 // below opens the table under a header. What lies above it is a title, unless it reads as a row.
@@ -220,13 +220,13 @@ func (s *survey) rowless() (source, error) {
 		return newTable(s.lines, s.settings, p, cols), nil
 	}
 	if len(p.cells) == 1 {
-		return nil, fatalf(p.line.number, "%s is a single cell, but a row needs a member and a score: check --separator and --format", quote(p.cells[0]))
+		return nil, fatalf(p.line.number, "%s is a single cell, but a row needs a member and a %v: check --separator and --format", quote(p.cells[0]), s.choices.partner())
 	}
 	_, err := s.choices.find(p.cells)
 	if err == nil {
-		return nil, fatalf(p.line.number, "%s may be a header or a row: give --header, or both --member and --score by number", list(p.cells))
+		return nil, fatalf(p.line.number, "%s may be a header or a row: give --header, or both --member and --%v by number", list(p.cells), s.choices.partner())
 	}
-	return nil, fatalf(p.line.number, "%w; with no header, give --member and --score by number", err)
+	return nil, fatalf(p.line.number, "%w; with no header, give --member and --%v by number", err, s.choices.partner())
 }
 
 // widest returns the first probe with the most cells that are not empty.

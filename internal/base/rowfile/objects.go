@@ -20,6 +20,8 @@ type objects struct {
 	header  [][]byte // the keys that columns was found for
 	columns columns
 	started bool // whether any have been found
+	stream  bool
+	seen    [roles]bool // the roles that some object has had a key for
 
 	input       bytes.Buffer
 	splitter    jsontext.Decoder
@@ -30,10 +32,10 @@ type objects struct {
 func newObjects(in *lines, s settings) (*objects, error) {
 	for r := range roles {
 		if number := s.choices[r].number; number > 0 {
-			return nil, fatalf(0, "--%v %d: JSON has no numbered columns, so give a key", r, number)
+			return nil, fatalf(0, "%s %d: JSON has no numbered columns, so give a key", r.flag(), number)
 		}
 	}
-	return &objects{lines: in, choices: s.choices, scores: notation{mark: s.decimal, guessPoint: true, checkLimit: s.checkLimit}}, nil
+	return &objects{lines: in, choices: s.choices, stream: s.stream, scores: notation{mark: s.decimal, guessPoint: true, checkLimit: s.checkLimit}}, nil
 }
 
 func (o *objects) notation() *notation { return &o.scores }
@@ -71,13 +73,11 @@ func (o *objects) parse(text []byte, rec *record) error {
 	if err := o.decode(); err != nil {
 		return err
 	}
-	rec.cells, rec.columns = o.cells, &o.columns
+	rec.cells, rec.kinds, rec.columns = o.cells, o.kinds, &o.columns
 
 	var err error
-	if i := o.columns.of[roleScore]; o.kinds[i] == jsontext.KindNumber {
-		rec.score, err = o.scores.parsePlain(o.cells[i], o.cells[i])
-	} else {
-		rec.score, err = o.scores.parse(o.cells[i])
+	if o.choices.partner() == roleScore {
+		rec.score, err = rec.number(roleScore, &o.scores)
 	}
 	return err
 }
@@ -143,13 +143,10 @@ func (o *objects) findColumns() error {
 	if o.started && slices.EqualFunc(o.keys, o.header, bytes.Equal) {
 		return nil
 	}
-	wanted := o.choices
-	if o.started { // a key that has been seen is not misspelt, so other objects may leave it out
-		names := foldAll(o.keys)
-		for r := range roles {
-			if !r.required() && wanted[r].name != "" && len(wanted.candidates(r, names)) == 0 {
-				wanted[r] = choice{none: true}
-			}
+	wanted, names := o.choices, foldAll(o.keys)
+	for r := range roles {
+		if o.mayLack(r) && wanted[r].name != "" && len(wanted.candidates(r, names)) == 0 {
+			wanted[r] = choice{none: true}
 		}
 	}
 	cols, err := wanted.find(o.keys)
@@ -161,9 +158,27 @@ func (o *objects) findColumns() error {
 	for _, key := range o.keys {
 		o.header = append(o.header, bytes.Clone(key))
 	}
+	for r := range roles {
+		o.seen[r] = o.seen[r] || cols.of[r] != absent
+	}
 	// From now on, an object that lacks these keys must not fall back on a synonym.
-	for _, r := range []role{roleMember, roleScore} {
+	for _, r := range []role{roleMember, o.choices.partner()} {
 		o.choices[r].name = string(o.keys[cols.of[r]])
+	}
+	return nil
+}
+
+// mayLack reports whether an object may leave out a key that a flag names. One that has been seen is
+// not misspelt. Many events have no group or detail, so those keys have until the end, if there is one.
+func (o *objects) mayLack(r role) bool {
+	return !r.required() && (o.started || r.needsFlag() && !o.stream)
+}
+
+func (o *objects) checkEnd() error {
+	for r := range roles {
+		if name := o.choices[r].name; o.started && name != "" && !o.seen[r] {
+			return fatalf(0, "no object has the key %q for %s", name, r.flag())
+		}
 	}
 	return nil
 }
@@ -191,7 +206,7 @@ func (o *objects) decode() error {
 			}
 			o.cells[i] = plain
 		default:
-			if r != roleMeta {
+			if r != roleMeta && r != roleDetail {
 				return fmt.Errorf("the %v %s is neither a string nor a number", r, quote(o.cells[i]))
 			}
 		}

@@ -1,6 +1,7 @@
 package rowfile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,6 +27,11 @@ type Options struct {
 	Time   string `placeholder:"COLUMN" help:"The column of the events' times, or none."`
 	ID     string `placeholder:"COLUMN" help:"The column of the events' IDs, or none."`
 	Meta   string `placeholder:"COLUMN" help:"The column of metadata, or none."`
+
+	In       []string `sep:"none" placeholder:"DIMENSION=COLUMN" help:"The column of the events' groups in a dimension, as in country=Land. Repeat it for each dimension."`
+	Tiebreak string   `placeholder:"COLUMN" help:"The column of the events' tiebreaks."`
+	Detail   string   `placeholder:"COLUMN" help:"The column of the events' details, such as a replay's link."`
+	Voter    string   `placeholder:"COLUMN" help:"The column of voters. Each row is then a vote, and has no score."`
 
 	Zone     *time.Location `kong:"-"` // of a time that has no offset; nil is UTC
 	DayStart time.Duration  `kong:"-"` // the time of day of a date that has none
@@ -93,8 +99,40 @@ func (o Options) parse() (s settings, err error) {
 	if !o.Events {
 		o.Time, o.ID = noColumn, noColumn
 	}
-	s.choices, err = parseChoices([roles]string{o.Member, o.Score, o.Time, o.ID, o.Meta})
+	if o.Voter != "" && o.Score != "" {
+		return s, errors.New("give --voter or --score, not both: a vote has no score")
+	}
+	flags := [roles]string{o.Member, o.Score, o.Time, o.ID, o.Meta, o.Voter, o.Tiebreak, o.Detail}
+	_, groupColumns, err := o.splitIn()
+	if err != nil {
+		return s, err
+	}
+	copy(flags[roleGroup:], groupColumns)
+	s.choices, err = parseChoices(flags)
 	return s, err
+}
+
+// Dimensions returns those that In names, in the order of a [Row]'s Groups.
+func (o Options) Dimensions() ([]string, error) {
+	dimensions, _, err := o.splitIn()
+	return dimensions, err
+}
+
+func (o Options) splitIn() (dimensions, columns []string, err error) {
+	if len(o.In) > maxDimensions {
+		return nil, nil, fmt.Errorf("--in is given %d times, and a board has at most %d dimensions", len(o.In), maxDimensions)
+	}
+	for _, in := range o.In {
+		dimension, column, _ := strings.Cut(in, "=")
+		if dimension == "" || column == "" {
+			return nil, nil, fmt.Errorf("--in %q: give a dimension and its column, as in --in country=country", in)
+		}
+		if slices.Contains(dimensions, dimension) {
+			return nil, nil, fmt.Errorf("--in names %q twice, and an event is in at most one group of a dimension", dimension)
+		}
+		dimensions, columns = append(dimensions, dimension), append(columns, column)
+	}
+	return dimensions, columns, nil
 }
 
 func parseSeparator(text string) (separator byte, ok bool) {

@@ -2,6 +2,7 @@ package rowfile
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,8 @@ type source interface {
 	// next fills in a record. An error is io.EOF, or fatal, or else about the record's line.
 	next(*record) error
 	notation() *notation
+	// checkEnd looks for a fault of the format that shows only after the last record.
+	checkEnd() error
 }
 
 // A record is a row's cells. The score is parsed already, because its notation depends on the format.
@@ -24,8 +27,27 @@ type record struct {
 	line    int
 	element int64 // of a JSON array, from 1, since many may share a line
 	cells   [][]byte
+	kinds   []jsontext.Kind // of the cells; nil in a table
 	columns *columns
 	score   float64
+}
+
+// number parses the cell that plays a role. JSON's own numbers have no notation.
+func (rec *record) number(r role, n *notation) (float64, error) {
+	text := rec.columns.cell(rec.cells, r)
+	if rec.kinds != nil && rec.kinds[rec.columns.of[r]] == jsontext.KindNumber {
+		return n.parsePlain(text, text)
+	}
+	return n.parse(text)
+}
+
+// text returns the cell that plays a role, or nil if it is empty or a database's null.
+func (rec *record) text(r role) []byte {
+	text, cols := rec.columns.cell(rec.cells, r), rec.columns
+	if isNull(text) && !cols.isJSON && !cols.isEscaped(rec.cells, cols.of[r]) {
+		return nil
+	}
+	return text
 }
 
 // A Reader reads the rows of one file.
@@ -34,6 +56,7 @@ type Reader struct {
 	survey *survey // until the first Read
 	source source  // from then on
 	times  calendar
+	extras *extras // nil if no flag names one
 	record record
 	row    Row
 	err    error // that ended the file
@@ -66,6 +89,9 @@ func NewReader(name string, r io.Reader, o Options) (*Reader, error) {
 	if !o.KeepTotals && !o.Stream {
 		reader.totals = new(totals)
 	}
+	if o.Voter != "" || o.Tiebreak != "" || o.Detail != "" || len(o.In) > 0 {
+		reader.extras = &extras{groups: make([][]byte, len(o.In))}
+	}
 	return reader, nil
 }
 
@@ -91,6 +117,9 @@ func (r *Reader) next() error {
 			return err
 		}
 		r.source, r.survey = source, nil
+		if r.extras != nil {
+			r.extras.tiebreaks = source.notation().forTiebreaks()
+		}
 	}
 	err := r.source.next(&r.record)
 	if r.guessLine == 0 && r.source.notation().isGuessing() {
@@ -98,7 +127,7 @@ func (r *Reader) next() error {
 	}
 	switch {
 	case errors.Is(err, io.EOF):
-		return cmp.Or(r.checkFile(), err)
+		return cmp.Or(r.source.checkEnd(), r.checkFile(), err)
 	case err != nil:
 		return err
 	case r.stream: // which may have no end
@@ -113,6 +142,9 @@ func (r *Reader) next() error {
 func (r *Reader) checkFile() error {
 	if err := r.source.notation().checkGuess(); err != nil && !r.record.columns.isVerbatim {
 		return &fatalError{r.guessLine, err}
+	}
+	if err := r.checkTiebreaks(); err != nil {
+		return err
 	}
 	if r.totals != nil {
 		return r.totals.checkFirst()
@@ -130,7 +162,7 @@ func (r *Reader) fillRow() error {
 		Member: cols.cell(cells, roleMember),
 		Score:  r.record.score,
 		ID:     cols.cell(cells, roleID),
-		Meta:   cols.cell(cells, roleMeta),
+		Meta:   r.record.text(roleMeta),
 		Line:   r.record.line,
 	}
 	if err := r.checkMember(); err != nil {
@@ -139,14 +171,16 @@ func (r *Reader) fillRow() error {
 	if r.row.Member == nil {
 		r.row.Member = []byte{}
 	}
-	if isNull(r.row.Meta) && !cols.isJSON && !cols.isEscaped(cells, cols.of[roleMeta]) {
-		r.row.Meta = nil
-	}
 	if r.row.ID != nil && isMissing(r.row.ID) {
 		r.row.ID = nil
 	}
-	if isScientific(r.row.ID) && !r.keepScientific {
-		return scientificError(roleID, r.row.ID)
+	if err := r.checkName(roleID, r.row.ID); err != nil {
+		return err
+	}
+	if r.extras != nil {
+		if err := r.fillExtras(); err != nil {
+			return err
+		}
 	}
 	var err error
 	if text := cols.cell(cells, roleTime); text != nil && !isMissing(text) {
@@ -167,8 +201,14 @@ func (r *Reader) checkMember() error {
 		return errNoMember
 	case isTotal:
 		return totalError(member, "above")
-	case isScientific(member) && !r.keepScientific:
-		return scientificError(roleMember, member)
+	}
+	return r.checkName(roleMember, member)
+}
+
+// checkName refuses a name that a spreadsheet has rounded.
+func (r *Reader) checkName(of role, name []byte) error {
+	if isScientific(name) && !r.keepScientific {
+		return scientificError(of, name)
 	}
 	return nil
 }

@@ -49,6 +49,18 @@ func show(row *Row) string {
 	if row.Meta != nil {
 		text += " meta:" + string(row.Meta)
 	}
+	if row.Voter != nil {
+		text += " voter:" + string(row.Voter)
+	}
+	if row.Detail != nil {
+		text += " detail:" + string(row.Detail)
+	}
+	if row.HasTiebreak {
+		text += fmt.Sprint(" tiebreak:", row.Tiebreak)
+	}
+	if len(row.Groups) > 0 {
+		text += fmt.Sprintf(" in:%s", row.Groups)
+	}
 	return text
 }
 

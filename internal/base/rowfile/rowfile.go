@@ -4,7 +4,7 @@
 //
 // Reading goes in layers. Bytes become lines of UTF-8. Lines become records, each a list of cells:
 // a row of a table, or the values of a JSON object. Columns say which cell plays which role: member,
-// score, time, ID or metadata. Those cells become a [Row].
+// score, time, ID, metadata and so on. Those cells become a [Row].
 //
 // Three things hold throughout:
 //
@@ -33,6 +33,13 @@ type Row struct {
 	Time     int64  // Unix milliseconds, or 0 for none
 	ID, Meta []byte // nil for none
 	Line     int    // where the row begins, counting from 1
+
+	// These are read only if [Options] name their columns.
+	Voter       []byte   // a row that has one has no score
+	Detail      []byte   // nil for none
+	Groups      [][]byte // one for each of Options.In, or nil for none
+	Tiebreak    float64
+	HasTiebreak bool
 }
 
 // A RowError is a row that cannot be read. Reading can go on after it.

@@ -24,9 +24,29 @@ type notation struct {
 	mark       byte // the decimal mark, once a flag or a score has shown it
 	guessPoint bool // whether 1.234 is read as a fraction until then
 	checkLimit func([]byte) error
+	isTiebreak bool // whether it is the tiebreaks' instead
 
 	guessed  []byte // the first score that was read so
 	sawWhole bool
+}
+
+// forTiebreaks starts a notation of their own, so that whole tiebreaks cast no doubt on scores such as 81.250.
+func (n *notation) forTiebreaks() notation {
+	return notation{mark: n.mark, guessPoint: n.guessPoint, checkLimit: n.checkLimit, isTiebreak: true}
+}
+
+// follow takes the decimal mark that another column has shown, unless that contradicts a guess.
+func (n *notation) follow(other *notation) {
+	if n.mark == 0 && (n.guessed == nil || other.mark == '.') {
+		n.mark = other.mark
+	}
+}
+
+func (n *notation) role() role {
+	if n.isTiebreak {
+		return roleTiebreak
+	}
+	return roleScore
 }
 
 // isGuessing reports whether the scores so far rest on a guess.
@@ -37,13 +57,13 @@ func (n *notation) checkGuess() error {
 	if !n.isGuessing() || !n.sawWhole {
 		return nil
 	}
-	return fmt.Errorf("every fraction has three digits and other scores are whole, so %w", ambiguityError(n.guessed))
+	return fmt.Errorf("every fraction has three digits and other %vs are whole, so %w", n.role(), n.ambiguityError(n.guessed))
 }
 
-func ambiguityError(text []byte) error {
+func (n *notation) ambiguityError(text []byte) error {
 	byPoint, _ := normalize(nil, text, '.')
 	byComma, _ := normalize(nil, text, ',')
-	return widerFault{fmt.Errorf("the score %s is ambiguous: give --decimal point for %s, or --decimal comma for %s", quote(text), byPoint, byComma)}
+	return widerFault{fmt.Errorf("the %v %s is ambiguous: give --decimal point for %s, or --decimal comma for %s", n.role(), quote(text), byPoint, byComma)}
 }
 
 // isNumber reports whether text is a score in any notation.
@@ -75,11 +95,11 @@ func (n *notation) parse(text []byte) (float64, error) {
 	byComma, commaFits := normalize(scratch[1][:0], text, ',')
 	switch {
 	case !pointFits && !commaFits:
-		return 0, fmt.Errorf("the score %s is not a number", quote(text))
+		return 0, fmt.Errorf("the %v %s is not a number", n.role(), quote(text))
 	case n.mark != 0:
-		return 0, fmt.Errorf("the score %s does not fit the decimal mark %q, which --decimal or an earlier score set", quote(text), n.mark)
+		return 0, fmt.Errorf("the %v %s does not fit the decimal mark %q, which --decimal or an earlier score set", n.role(), quote(text), n.mark)
 	case !pointFits && n.guessed != nil:
-		return 0, widerFault{fmt.Errorf("the score %s needs --decimal comma, but the earlier %s was read with a decimal point", quote(text), quote(n.guessed))}
+		return 0, widerFault{fmt.Errorf("the %v %s needs --decimal comma, but the earlier %s was read with a decimal point", n.role(), quote(text), quote(n.guessed))}
 	case !pointFits:
 		n.mark = ','
 		return n.parsePlain(byComma, text)
@@ -88,7 +108,7 @@ func (n *notation) parse(text []byte) (float64, error) {
 	case bytes.Equal(byPoint, byComma):
 		n.sawWhole = true
 	case !n.guessPoint || !bytes.ContainsRune(text, '.'):
-		return 0, ambiguityError(text)
+		return 0, n.ambiguityError(text)
 	case n.guessed == nil:
 		n.guessed = bytes.Clone(text)
 	}
@@ -164,7 +184,7 @@ func (n *notation) parsePlain(plain, original []byte) (float64, error) {
 	}
 	score, err := strconv.ParseFloat(string(plain), 64)
 	if err != nil {
-		return 0, fmt.Errorf("the score %s is beyond ±%.1e", quote(original), math.MaxFloat64)
+		return 0, fmt.Errorf("the %v %s is beyond ±%.1e", n.role(), quote(original), math.MaxFloat64)
 	}
 	if n.checkLimit != nil && math.Abs(score) == exactLimit {
 		return score, n.checkLimit(bytes.Clone(plain)) // a copy, so that plain stays on the stack

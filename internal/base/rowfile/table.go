@@ -1,6 +1,7 @@
 package rowfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ type table struct {
 	started        bool // whether a record has been read
 	mayBeTruncated bool
 	scores         notation
+	voterHeading   []byte // which spares most votes the full test for a repeated header
 }
 
 // newTable reads the lines that are left, which are laid out like a model: the header or a row.
@@ -31,6 +33,7 @@ func newTable(in *lines, s settings, model probe, cols columns) *table {
 		mayBeTruncated: s.mayBeTruncated,
 		width:          max(len(model.cells), slices.Max(cols.of[:])+1),
 		scores:         notation{mark: s.decimal, checkLimit: s.checkLimit},
+		voterHeading:   cols.cell(model.cells, roleVoter),
 	}
 	// Spreadsheets save with semicolons and tabs where a point may group thousands.
 	t.scores.guessPoint = model.separator != ';' && (model.separator != '\t' || cols.isVerbatim)
@@ -41,6 +44,8 @@ func newTable(in *lines, s settings, model probe, cols columns) *table {
 }
 
 func (t *table) notation() *notation { return &t.scores }
+
+func (t *table) checkEnd() error { return nil }
 
 func (t *table) next(rec *record) error {
 	for {
@@ -67,10 +72,16 @@ func (t *table) next(rec *record) error {
 		if width(cells) > t.width {
 			return fmt.Errorf("the row has %d cells, not %d: a cell that holds %q needs quotes", width(cells), t.width, t.splitter.separator)
 		}
+		rec.cells, rec.columns = cells, &t.columns
+		if t.choices.partner() == roleVoter {
+			if bytes.EqualFold(t.columns.cell(cells, roleVoter), t.voterHeading) && t.repeatsHeader(cells) {
+				continue
+			}
+			return nil
+		}
 		rec.score, err = t.scores.parse(t.columns.cell(cells, roleScore))
 		switch {
 		case err == nil:
-			rec.cells, rec.columns = cells, &t.columns
 			return nil
 		case t.columns.names == nil:
 			return t.explainHeadless(cells, isFirst, err)
@@ -82,7 +93,7 @@ func (t *table) next(rec *record) error {
 
 func (t *table) repeatsHeader(cells [][]byte) bool {
 	n := width(cells)
-	return n <= len(t.columns.names) && n > t.columns.of[roleScore] && slices.Equal(foldAll(cells[:n]), t.columns.names[:n])
+	return n <= len(t.columns.names) && n > t.columns.of[t.choices.partner()] && slices.Equal(foldAll(cells[:n]), t.columns.names[:n])
 }
 
 // explainHeadless adds to a score's error what a header may have to do with it.

@@ -14,35 +14,52 @@ import (
 	"github.com/rankd/rankd/internal/base/protocol"
 )
 
-// exportLayouts are the columns of a Writer's rows. JSON Lines has escapedColumn only where needed.
+// exportLayouts are the columns of a Writer's rows. JSON Lines has escapedColumn only where needed, and
+// beside details, where it tells an export from other files with those keys.
 var exportLayouts = [][]string{
 	{"rank", "member", "score"},
 	{"rank", "member", "score", "meta"},
 	{"rank", "member", "score", escapedColumn},
 	{"rank", "member", "score", "meta", escapedColumn},
+	{"rank", "member", "score", "meta", "detail", escapedColumn},
 }
+
+// Notes say which columns of text follow the score.
+type Notes int
+
+// The choices.
+const (
+	NoNotes Notes = iota
+	WithMeta
+	WithMetaAndDetail
+)
+
+var noteRoles = [WithMetaAndDetail]role{roleMeta, roleDetail}
 
 // A Writer writes a ranking that a Reader reads back exactly, one line for each entry.
 type Writer struct {
 	out       *bufio.Writer
 	separator byte // 0 for JSON Lines
-	withMeta  bool
+	notes     Notes
 	err       error // of a format that is unknown
 
-	line, member, meta []byte // reused; the last two for their escaped forms
+	// Reused, the last two for escaped forms:
+	line, member []byte
+	noteBuffers  [len(noteRoles)][]byte
 }
 
 // An entry is a row as it is to be written.
 type entry struct {
-	rank         int
-	member, meta []byte
-	score        float64
-	escaped      string // the names of the cells that are
+	rank    int
+	member  []byte
+	notes   [len(noteRoles)][]byte
+	score   float64
+	escaped string // the names of the cells that are
 }
 
 // NewWriter writes to w in the named format: "csv" (or ""), "tsv" or "jsonl". With any other, Write and Flush fail.
-func NewWriter(w io.Writer, name string, withMeta bool) *Writer {
-	out := &Writer{out: bufio.NewWriterSize(w, bufferSize), withMeta: withMeta}
+func NewWriter(w io.Writer, name string, notes Notes) *Writer {
+	out := &Writer{out: bufio.NewWriterSize(w, bufferSize), notes: notes}
 	format, known := formats[strings.ToLower(name)]
 	if !known {
 		out.err = fmt.Errorf("--format %q: give csv, tsv or jsonl", name)
@@ -55,30 +72,32 @@ func NewWriter(w io.Writer, name string, withMeta bool) *Writer {
 		out.separator = '\t'
 	}
 	header := []string{"rank", roleMember.String(), roleScore.String()}
-	if withMeta {
-		header = append(header, roleMeta.String())
+	for _, r := range noteRoles[:notes] {
+		header = append(header, r.String())
 	}
 	header = append(header, escapedColumn)
 	_, _ = out.out.WriteString(strings.Join(header, string(out.separator)) + "\n") // it fits the buffer
 	return out
 }
 
-// Write adds an entry, and keeps none of its bytes. Empty metadata is none.
-func (w *Writer) Write(rank int, member []byte, score float64, meta []byte) error {
+// Write adds an entry, and keeps none of its bytes. Empty metadata or detail is none.
+func (w *Writer) Write(rank int, member []byte, score float64, meta, detail []byte) error {
 	if w.err != nil {
 		return w.err
 	}
 	if math.IsNaN(score) {
 		return fmt.Errorf("the score of %s is not a number", quote(member))
 	}
-	e := entry{rank: rank, member: member, score: score, meta: meta}
+	e := entry{rank: rank, member: member, score: score, notes: [...][]byte{meta, detail}}
 	if w.mustEscape(member, isScientific(member) || string(member) == dumpedNull) {
 		w.member = appendEscaped(w.member[:0], member)
 		e.member, e.escaped = w.member, roleMember.String()
 	}
-	if w.withMeta && len(meta) > 0 && w.mustEscape(meta, isNull(meta)) {
-		w.meta = appendEscaped(w.meta[:0], meta)
-		e.meta, e.escaped = w.meta, strings.TrimSpace(e.escaped+" "+roleMeta.String())
+	for i, note := range e.notes[:w.notes] {
+		if len(note) > 0 && w.mustEscape(note, isNull(note)) {
+			w.noteBuffers[i] = appendEscaped(w.noteBuffers[i][:0], note)
+			e.notes[i], e.escaped = w.noteBuffers[i], strings.TrimSpace(e.escaped+" "+noteRoles[i].String())
+		}
 	}
 	if w.separator == 0 {
 		w.line = w.appendObject(w.line[:0], &e)
@@ -118,8 +137,8 @@ func (w *Writer) appendRow(dst []byte, e *entry) []byte {
 	dst = append(strconv.AppendInt(dst, int64(e.rank), 10), w.separator)
 	dst = append(appendCell(dst, e.member), w.separator)
 	dst = append(protocol.AppendDouble(dst, e.score), w.separator)
-	if w.withMeta {
-		dst = append(appendCell(dst, e.meta), w.separator)
+	for _, note := range e.notes[:w.notes] {
+		dst = append(appendCell(dst, note), w.separator)
 	}
 	return append(append(dst, e.escaped...), '\n')
 }
@@ -148,13 +167,15 @@ func (w *Writer) appendObject(dst []byte, e *entry) []byte {
 	} else {
 		dst = protocol.AppendDouble(dst, e.score)
 	}
-	switch {
-	case w.withMeta && len(e.meta) > 0:
-		dst = appendString(append(dst, `,"meta":`...), e.meta)
-	case w.withMeta:
-		dst = append(dst, `,"meta":null`...)
+	for i, note := range e.notes[:w.notes] {
+		dst = append(append(append(dst, `,"`...), noteRoles[i].String()...), `":`...)
+		if len(note) > 0 {
+			dst = appendString(dst, note)
+		} else {
+			dst = append(dst, "null"...)
+		}
 	}
-	if e.escaped != "" {
+	if e.escaped != "" || w.notes == WithMetaAndDetail {
 		dst = appendString(append(dst, `,"`+escapedColumn+`":`...), []byte(e.escaped))
 	}
 	return append(dst, "}\n"...)

@@ -14,12 +14,12 @@ import (
 
 var allFormats = []string{formatCSV, formatTSV, formatJSONL}
 
-func write(t testing.TB, format string, withMeta bool, entries ...Row) []byte {
+func write(t testing.TB, format string, notes Notes, entries ...Row) []byte {
 	t.Helper()
 	var file bytes.Buffer
-	w := NewWriter(&file, format, withMeta)
+	w := NewWriter(&file, format, notes)
 	for i, e := range entries {
-		if err := w.Write(i+1, e.Member, e.Score, e.Meta); err != nil {
+		if err := w.Write(i+1, e.Member, e.Score, e.Meta, e.Detail); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -46,20 +46,20 @@ func TestWriterOutput(t *testing.T) {
 {"rank":3,"member":"'%FF5%25","score":-2,"meta":"a\n","escaped":"member"}
 `,
 	} {
-		if got := write(t, format, true, entries...); string(got) != want {
+		if got := write(t, format, WithMeta, entries...); string(got) != want {
 			t.Errorf("got\n%swant\n%s", got, want)
 		}
 	}
-	if got := write(t, formatTSV, false); string(got) != "rank\tmember\tscore\tescaped\n" {
+	if got := write(t, formatTSV, NoNotes); string(got) != "rank\tmember\tscore\tescaped\n" {
 		t.Errorf("an empty ranking is %q", got)
 	}
 }
 
 func TestWriterRefusals(t *testing.T) {
-	if w := NewWriter(io.Discard, "xlsx", false); w.Write(1, nil, 1, nil) == nil || w.Flush() == nil {
+	if w := NewWriter(io.Discard, "xlsx", NoNotes); w.Write(1, nil, 1, nil, nil) == nil || w.Flush() == nil {
 		t.Error("an unknown format was taken")
 	}
-	if NewWriter(io.Discard, formatCSV, false).Write(1, nil, math.NaN(), nil) == nil {
+	if NewWriter(io.Discard, formatCSV, NoNotes).Write(1, nil, math.NaN(), nil, nil) == nil {
 		t.Error("NaN was taken")
 	}
 }
@@ -67,14 +67,15 @@ func TestWriterRefusals(t *testing.T) {
 func checkRoundTrip(t *testing.T, entries ...Row) {
 	t.Helper()
 	for _, format := range allFormats {
-		file := write(t, format, true, entries...)
-		r, err := NewReader("f", bytes.NewReader(file), Options{Events: true})
+		file := write(t, format, WithMetaAndDetail, entries...)
+		r, err := NewReader("f", bytes.NewReader(file), Options{Events: true, Detail: "detail"})
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, want := range entries {
 			got, err := r.Read()
-			if err != nil || !bytes.Equal(got.Member, want.Member) || !bytes.Equal(got.Meta, want.Meta) || math.Float64bits(got.Score) != math.Float64bits(want.Score) {
+			if err != nil || !r.IsExport() || !bytes.Equal(got.Member, want.Member) || !bytes.Equal(got.Meta, want.Meta) ||
+				!bytes.Equal(got.Detail, want.Detail) || math.Float64bits(got.Score) != math.Float64bits(want.Score) {
 				t.Fatalf("%s: got %+v, %v, want %+v", format, got, err, want)
 			}
 		}
@@ -95,7 +96,7 @@ func checkNoFormula(t *testing.T, file []byte) {
 		t.Fatal(err)
 	}
 	for _, record := range records {
-		for cell := range strings.SplitSeq(record[1]+";"+record[3], ";") {
+		for cell := range strings.SplitSeq(record[1]+";"+record[3]+";"+record[4], ";") {
 			cell = strings.TrimLeft(cell, " \t\r\n")
 			if strings.IndexAny(cell, "=+-@") == 0 {
 				t.Fatalf("a spreadsheet would run %q", record)
@@ -121,7 +122,7 @@ func TestRoundTrip(t *testing.T) {
 	}
 	var entries []Row
 	for _, score := range scores {
-		entries = append(entries, Row{Member: text(), Score: score, Meta: text()})
+		entries = append(entries, Row{Member: text(), Score: score, Meta: text(), Detail: text()})
 	}
 	checkRoundTrip(t, entries...)
 }
@@ -137,7 +138,7 @@ func FuzzRoundTrip(f *testing.F) {
 
 func TestExportsAreNotTakenForSpreadsheetDamage(t *testing.T) {
 	checkRoundTrip(t,
-		Row{Member: []byte("7.65612E+16"), Score: 12.125, Meta: []byte("NULL")},
+		Row{Member: []byte("7.65612E+16"), Score: 12.125, Meta: []byte("NULL"), Detail: []byte("null")},
 		Row{Member: []byte(dumpedNull), Score: 950, Meta: []byte(dumpedNull)},
 		Row{Member: []byte("Total"), Score: 962.125},
 	)

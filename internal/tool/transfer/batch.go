@@ -3,6 +3,7 @@ package transfer
 import (
 	"bytes"
 	"iter"
+	"slices"
 
 	"github.com/rankd/rankd/internal/base/codec"
 	"github.com/rankd/rankd/internal/base/rowfile"
@@ -17,6 +18,10 @@ type row struct {
 
 func (r row) clone() row {
 	r.Member, r.ID, r.Meta = bytes.Clone(r.Member), bytes.Clone(r.ID), bytes.Clone(r.Meta)
+	r.Voter, r.Detail, r.Groups = bytes.Clone(r.Voter), bytes.Clone(r.Detail), slices.Clone(r.Groups)
+	for i, group := range r.Groups {
+		r.Groups[i] = bytes.Clone(group)
+	}
 	return r
 }
 
@@ -43,13 +48,43 @@ func (b *batch) add(r *row) {
 	b.Bytes(r.ID)
 	b.Bytes(r.Meta)
 	b.Uint(uint64(r.Line))
+	b.addExtras(r)
 	b.file, b.rows = r.file, b.rows+1
+}
+
+// addExtras takes one byte if the row has none.
+func (b *batch) addExtras(r *row) {
+	hasAny := len(r.Voter)+len(r.Detail)+len(r.Groups) > 0 || r.HasTiebreak
+	b.Bool(hasAny)
+	if !hasAny {
+		return
+	}
+	b.Bytes(r.Voter)
+	b.Bytes(r.Detail)
+	b.Float(r.Tiebreak)
+	b.Bool(r.HasTiebreak)
+	b.Uint(uint64(len(r.Groups)))
+	for _, group := range r.Groups {
+		b.Bytes(group)
+	}
+}
+
+func decodeExtras(d *codec.Decoder, r *rowfile.Row) {
+	if !d.Bool() {
+		return
+	}
+	r.Voter, r.Detail, r.Tiebreak, r.HasTiebreak = d.Bytes(), d.Bytes(), d.Float(), d.Bool()
+	r.Groups = make([][]byte, d.Uint())
+	for i := range r.Groups {
+		r.Groups[i] = d.Bytes()
+	}
 }
 
 // all yields rows whose bytes are the batch's.
 func (b *batch) all(yield func(row) bool) {
 	for d := codec.NewDecoder(b.Buffer); d.More(); {
 		r := rowfile.Row{Member: d.Bytes(), Score: d.Float(), Time: d.Int(), ID: d.Bytes(), Meta: d.Bytes(), Line: int(d.Uint())}
+		decodeExtras(d, &r)
 		if !yield(row{Row: r, file: b.file}) {
 			return
 		}

@@ -12,12 +12,15 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/rankd/rankd/internal/value/board"
+	"github.com/rankd/rankd/internal/web/listing"
 )
 
 // A description is what a server says of a board.
 type description struct {
 	definition *board.Definition
 	views      []string // as RANK.INFO names them, the newest period first
+	sealed     []string // those of them that are
+	hasHidden  bool     // whether any member is hidden
 	finalBy    int64    // the latest end of a view that is final
 
 	serverTime, asked time.Time
@@ -45,10 +48,14 @@ func describe(ctx context.Context, client *redis.Client, name string) (*descript
 	if d.definition, err = board.Parse(words); err != nil {
 		return nil, fmt.Errorf("the definition of the board %q: %w", name, err)
 	}
+	hidden, _ := info["hidden"].(int64)
+	d.hasHidden = hidden > 0
 	for _, entry := range listOf(info["views"]) {
 		view := fieldsOf(entry)
 		d.views = append(d.views, fmt.Sprint(view["name"]))
-		if end, _ := view["end"].(int64); view["final"] == int64(1) {
+		if end, _ := view["end"].(int64); view["sealed"] == int64(1) { // and so final, whatever LATE says
+			d.sealed = append(d.sealed, fmt.Sprint(view["name"]))
+		} else if view["final"] == int64(1) {
 			d.finalBy = max(d.finalBy, end)
 		}
 	}
@@ -67,6 +74,24 @@ func deniesBoard(err error) bool {
 func isRefusal(err error) bool {
 	_, ok := errors.AsType[redis.Error](err)
 	return ok
+}
+
+// askEach runs a command for each item, in one round trip. A null reply is nil.
+func askEach[T any](ctx context.Context, client *redis.Client, items []T, command func(T) []any) ([]any, error) {
+	pipeline := client.Pipeline()
+	commands := make([]*redis.Cmd, len(items))
+	for i, item := range items {
+		commands[i] = pipeline.Do(ctx, command(item)...)
+	}
+	_, _ = pipeline.Exec(ctx) // each command has its own error
+	replies := make([]any, len(items))
+	for i, c := range commands {
+		if err := c.Err(); err != nil && !errors.Is(err, redis.Nil) {
+			return nil, err
+		}
+		replies[i] = c.Val()
+	}
+	return replies, nil
 }
 
 func listOf(reply any) []any {
@@ -94,19 +119,28 @@ func (d *description) replica() *board.Board {
 	}
 	b := board.New()
 	b.Define(def, new(board.Time), now)
+	for _, name := range d.sealed {
+		if selection, err := b.Select([]byte(name)); err == nil {
+			_, _ = b.Seal(&selection, nil) // it may have passed KEEP since
+		}
+	}
 	return b
 }
 
-// pin gives "day" or "day-1" its date, so that an import which runs across midnight
-// stays in one period. It returns any other view as it is.
+// pin gives "day", "day-1" or "day-1/guild:wolves" its date, so that work which runs across
+// midnight stays in one period. It returns any other view as it is.
 func (d *description) pin(view string) string {
-	unit, offset, _ := strings.Cut(view, "-")
-	back, _ := strconv.Atoi(offset) // none is 0
+	parts := listing.ParseView(view)
+	unit, offset, hasOffset := strings.Cut(parts.Base, "-")
+	back, err := strconv.Atoi(offset) // none is 0
+	if hasOffset && err != nil || parts.IsRange() || strings.Contains(parts.Base, ":") {
+		return view
+	}
 	for _, name := range d.views {
-		if strings.HasPrefix(name, unit+":") && !strings.Contains(view, ":") {
+		if strings.HasPrefix(name, unit+":") {
 			back--
 			if back < 0 {
-				return name
+				return name + parts.Suffix
 			}
 		}
 	}

@@ -16,7 +16,7 @@ type step struct {
 	// isRepeatable says that sending it twice does what sending it once does.
 	isRepeatable bool
 
-	count     int64 // its reply
+	count     int64 // its reply, or for a vote whether it stands
 	err       error
 	isInDoubt bool // it failed, and some attempt had no reply
 }
@@ -44,10 +44,12 @@ type encoder func(*batch) []step
 const commandRows = 8192
 
 func (t *target) encode(b *batch) []step {
-	switch t.kind {
-	case events:
+	switch {
+	case t.takesVotes:
+		return append(t.encodeVotes(b), t.encodeMeta(b)...)
+	case t.kind == events:
 		return t.encodeEvents(b)
-	case results:
+	case t.kind == results:
 		return append(t.encodeScores(b), t.encodeMeta(b)...)
 	}
 	return t.encodeScores(b)
@@ -105,16 +107,43 @@ func (t *target) encodeEvents(b *batch) []step {
 	remembersIDs := t.server.definition.Dedup >= (2 * resendTime).Milliseconds() // the last attempt takes time too
 	for r := range b.all {
 		args := append(make([]any, 0, 10), "RANK.ADD", t.key, r.Member, protocol.AppendDouble(nil, r.Score))
-		if r.Time != 0 {
-			args = append(args, "AT", r.Time)
-		}
-		if len(r.ID) > 0 {
-			args = append(args, "ID", r.ID)
-		}
+		args = t.appendCircumstances(args, &r)
 		if len(r.Meta) > 0 {
 			args = append(args, "META", r.Meta)
+		}
+		if r.HasTiebreak {
+			args = append(args, "TIEBREAK", protocol.AppendDouble(nil, r.Tiebreak))
+		}
+		if len(r.Detail) > 0 {
+			args = append(args, "DETAIL", r.Detail)
 		}
 		steps = append(steps, step{span: spanOf(&r), args: args, rows: 1, countsRows: true, isRepeatable: remembersIDs && len(r.ID) > 0})
 	}
 	return steps
+}
+
+// encodeVotes makes steps that can be repeated even without IDs, since a voter counts once.
+func (t *target) encodeVotes(b *batch) []step {
+	steps := make([]step, 0, b.rows)
+	for r := range b.all {
+		args := t.appendCircumstances([]any{"RANK.VOTE", t.key, r.Member, r.Voter, "ON"}, &r)
+		steps = append(steps, step{span: spanOf(&r), args: args, rows: 1, countsRows: true, isRepeatable: true})
+	}
+	return steps
+}
+
+// appendCircumstances appends the options that events and votes share.
+func (t *target) appendCircumstances(args []any, r *row) []any {
+	if r.Time != 0 {
+		args = append(args, "AT", r.Time)
+	}
+	if len(r.ID) > 0 {
+		args = append(args, "ID", r.ID)
+	}
+	for i, group := range r.Groups {
+		if len(group) > 0 {
+			args = append(args, "IN", t.dimensions[i], group)
+		}
+	}
+	return args
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -18,6 +19,7 @@ import (
 type ExportOptions struct {
 	Format string `enum:",csv,tsv,jsonl" default:"" placeholder:"csv|tsv|jsonl" help:"The format. By default the output's extension tells, or else it is csv."`
 	Asc    bool   `help:"For a plain sorted set: rank the lowest score first."`
+	Detail bool   `help:"Add a column with the detail of each score."`
 
 	Log io.Writer `kong:"-"` // for a progress bar, if it is a terminal
 }
@@ -27,7 +29,7 @@ const replyBuffer = 64 << 10
 
 // Export writes a sorted set, a plain set, a board or a view as of one instant, and
 // returns the number of rows. It reads the server's reply as it writes, so the
-// size does not matter. A board's metadata is read along the way, and may be newer.
+// size does not matter. A board's metadata and details are read along the way, and may be newer.
 // If it fails midway, what it has written ends in a row that no import accepts.
 func Export(ctx context.Context, client *Client, key string, w io.Writer, o ExportOptions) (rows int, err error) {
 	rows, err = export(ctx, client.Client, key, w, o)
@@ -35,18 +37,30 @@ func Export(ctx context.Context, client *Client, key string, w io.Writer, o Expo
 }
 
 func export(ctx context.Context, client *redis.Client, key string, w io.Writer, o ExportOptions) (rows int, err error) {
-	name, _, _ := strings.Cut(key, "@")
+	name, view, isView := strings.Cut(key, "@")
 	d, err := describe(ctx, client, name)
 	if err != nil {
 		return 0, err
+	}
+	if d != nil && o.Detail { // or a roll-over would lose the rest of them
+		if !isView {
+			view = d.definition.Views[0].Name()
+		}
+		key = name + "@" + d.pin(view)
 	}
 	l, err := findListing(ctx, client, key, d, o.Asc)
 	if err != nil {
 		return 0, err
 	}
+	if o.Detail {
+		if err := l.AddDetails(); err != nil {
+			return 0, blame("--detail", err)
+		}
+	}
 
-	t := &listing.Transcriber{Listing: l, Out: rowfile.NewWriter(w, o.Format, l.HasMeta)}
+	t := &listing.Transcriber{Listing: l, Out: rowfile.NewWriter(w, o.Format, l.Notes)}
 	t.Meta = func(members [][]byte) ([][]byte, error) { return readMeta(ctx, client, name, members) }
+	t.Details = func(members [][]byte) ([]listing.Detail, error) { return readDetails(ctx, client, key, members) }
 	var bar *Progress
 	defer func() { bar.Close() }()
 	t.Begin = func(rows int) error {
@@ -104,19 +118,24 @@ func streamReply(ctx context.Context, client *redis.Client, command []string) io
 }
 
 func readMeta(ctx context.Context, client *redis.Client, boardName string, members [][]byte) ([][]byte, error) {
-	pipeline := client.Pipeline()
-	replies := make([]*redis.Cmd, len(members))
-	for i, member := range members {
-		replies[i] = pipeline.Do(ctx, "RANK.META", boardName, member)
-	}
-	_, _ = pipeline.Exec(ctx) // each command has its own error
-	metas := make([][]byte, len(members))
+	replies, err := askEach(ctx, client, members, func(member []byte) []any { return []any{"RANK.META", boardName, member} })
+	metas := make([][]byte, len(replies))
 	for i, reply := range replies {
-		meta, err := reply.Text()
-		if err != nil && !errors.Is(err, redis.Nil) {
-			return nil, err
-		}
+		meta, _ := reply.(string)
 		metas[i] = []byte(meta)
 	}
-	return metas, nil
+	return metas, err
+}
+
+func readDetails(ctx context.Context, client *redis.Client, key string, members [][]byte) ([]listing.Detail, error) {
+	replies, err := askEach(ctx, client, members, func(member []byte) []any { return []any{"RANK.GET", key, member, "WITHDETAIL"} })
+	details := make([]listing.Detail, len(replies))
+	for i, reply := range replies {
+		fields := fieldsOf(reply)
+		if text, ok := fields["detail"].(string); ok {
+			score, _ := strconv.ParseFloat(fmt.Sprint(fields["score"]), 64) // as the server formats it
+			details[i] = listing.Detail{Text: []byte(text), Score: score}
+		}
+	}
+	return details, err
 }

@@ -91,7 +91,7 @@ func (in *input) stream(ctx context.Context, arrivals chan<- arrival, abandoned 
 		case <-abandoned:
 		}
 	}
-	return in.read(ctx, in.target.checkScore,
+	return in.read(ctx, in.target.checkValues,
 		func(r *row) error { deliver(arrival{row: r.clone()}); return nil },
 		func(err error) { deliver(arrival{bad: err}) })
 }

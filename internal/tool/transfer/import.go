@@ -72,6 +72,9 @@ func Import(ctx context.Context, client *Client, key string, paths []string, o I
 	if err != nil {
 		return Imported{}, err
 	}
+	if err := t.takeExtras(&o.File); err != nil {
+		return Imported{}, err
+	}
 	switch {
 	case o.Add && t.kind != events:
 		return Imported{}, fmt.Errorf("--add is for a whole board, and %q is not one", key)

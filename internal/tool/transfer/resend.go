@@ -54,7 +54,11 @@ func (c *Client) attempt(ctx context.Context, steps []*step) {
 	}
 	_, _ = pipeline.Exec(ctx) // each command has its own error
 	for i, s := range steps {
-		s.count, _ = replies[i].Val().(int64)
+		reply := replies[i].Val()
+		if vote := listOf(reply); len(vote) > 0 {
+			reply = vote[0]
+		}
+		s.count, _ = reply.(int64)
 		s.err = nil
 		if replies[i].Val() == nil { // go-redis gives a broken connection's error to the answered too
 			s.err = replies[i].Err()

@@ -36,6 +36,10 @@ type target struct {
 	boardName string
 	server    *description
 	replica   *board.Board
+
+	// For events:
+	dimensions []string // of a row's groups
+	takesVotes bool
 }
 
 // findTarget asks the server what the key is.
@@ -111,17 +115,17 @@ func (t *target) reading(o rowfile.Options) rowfile.Options {
 	return o
 }
 
-// checkScore returns why the server would refuse a row's score, or nil.
-func (t *target) checkScore(r *row) error {
+// checkValues returns why the server would refuse a row whatever its time, or nil.
+func (t *target) checkValues(r *row) error {
 	if t.kind != members && math.Abs(r.Score) > board.MaxScore {
 		return fmt.Errorf("the score %v is not between -2^53 and 2^53, as a board's must be", r.Score)
 	}
-	return nil
+	return t.checkExtras(r)
 }
 
-// check is checkScore, and the same for an event's time.
+// check is checkValues, and the same for an event's time.
 func (t *target) check(r *row) error {
-	if err := t.checkScore(r); err != nil || t.kind != events {
+	if err := t.checkValues(r); err != nil || t.kind != events {
 		return err
 	}
 	t.replica.Advance(t.server.now())

@@ -7,16 +7,20 @@
 package listing
 
 import (
+	"errors"
 	"strings"
 
+	"github.com/rankd/rankd/internal/base/rowfile"
 	"github.com/rankd/rankd/internal/value/board"
 )
 
 // A Listing says how to read a whole ranking.
 type Listing struct {
 	Command []string
-	Scored  bool // or else it is a plain set, whose members tie at 0
-	HasMeta bool // whether it ranks a board's members
+	Scored  bool          // or else it is a plain set, whose members tie at 0
+	Notes   rowfile.Notes // none unless it ranks a board's members
+
+	hasDetails bool
 }
 
 // OfSet lists a plain set.
@@ -35,8 +39,19 @@ func OfSortedSet(key string, ascending bool) Listing {
 // lists as empty, so ask RANK.TOP first.
 func OfBoard(key string, def *board.Definition) Listing {
 	_, view, _ := strings.Cut(key, "@")
-	ofMembers := !strings.HasPrefix(view, "voters:")
-	l := OfSortedSet(key, ofMembers && def.Ascending)
-	l.HasMeta = ofMembers
+	if !ParseView(view).RanksMembers() {
+		return OfSortedSet(key, false)
+	}
+	l := OfSortedSet(key, def.Ascending)
+	l.Notes, l.hasDetails = rowfile.WithMeta, def.Mode != board.Sum
 	return l
+}
+
+// AddDetails adds that column.
+func (l *Listing) AddDetails() error {
+	if !l.hasDetails {
+		return errors.New("only the members of a board with MODE best or latest have details")
+	}
+	l.Notes = rowfile.WithMetaAndDetail
+	return nil
 }

@@ -14,6 +14,12 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
+// A Detail is the one that a member has now, and the score that it belongs to.
+type Detail struct {
+	Text  []byte
+	Score float64
+}
+
 // A Transcriber is written a listing's reply in RESP2, in pieces of any size, and
 // writes its rows.
 type Transcriber struct {
@@ -22,6 +28,8 @@ type Transcriber struct {
 	// Meta returns the metadata of each of some members, if the listing has any. It may
 	// stop short after the first, and is then asked for the rest.
 	Meta func(members [][]byte) ([][]byte, error)
+	// Details is like Meta, for details.
+	Details func(members [][]byte) ([]Detail, error)
 	// Begin, if set, is told the number of rows before the first, and may refuse them.
 	Begin func(rows int) error
 	// Progress, if set, is told how many more rows have been written.
@@ -97,21 +105,26 @@ func (t *Transcriber) readEntry(reply []byte) (rest []byte, err error) {
 }
 
 func (t *Transcriber) writeEntries() (err error) {
-	var metas [][]byte
+	var metas lookahead[[]byte]
+	var details lookahead[Detail]
 	for i, member := range t.members {
-		if t.HasMeta && len(metas) == 0 {
-			if metas, err = t.Meta(t.members[i:]); err != nil {
-				return err
-			}
-		}
-		rank, meta := 1, []byte(nil)
+		rank, meta, detail := 1, []byte(nil), Detail{}
 		if t.Scored {
 			rank += t.rows
 		}
-		if t.HasMeta {
-			meta, metas = metas[0], metas[1:]
+		if t.Notes != rowfile.NoNotes {
+			meta, err = metas.next(t.Meta, t.members[i:])
 		}
-		if err := t.Out.Write(rank, member, t.scores[i], meta); err != nil {
+		if t.Notes == rowfile.WithMetaAndDetail && err == nil {
+			detail, err = details.next(t.Details, t.members[i:])
+		}
+		if err != nil {
+			return err
+		}
+		if detail.Score != t.scores[i] { // it has changed since the listing began
+			detail.Text = nil
+		}
+		if err := t.Out.Write(rank, member, t.scores[i], meta, detail.Text); err != nil {
 			return err
 		}
 		t.rows++
@@ -120,6 +133,20 @@ func (t *Transcriber) writeEntries() (err error) {
 		t.Progress(len(t.members))
 	}
 	return nil
+}
+
+// A lookahead holds what has been read for the members that are yet to be written.
+type lookahead[T any] []T
+
+// next returns the value of the first member.
+func (l *lookahead[T]) next(read func([][]byte) ([]T, error), members [][]byte) (value T, err error) {
+	if len(*l) == 0 {
+		if *l, err = read(members); err != nil {
+			return value, err
+		}
+	}
+	value, *l = (*l)[0], (*l)[1:]
+	return value, nil
 }
 
 const lineEnd = "\r\n"

@@ -13,7 +13,7 @@ const twoEntries = "*4\r\n$3\r\nann\r\n$3\r\n1.5\r\n$3\r\nb\r\n\r\n$4\r\n-inf\r\
 // transcribe delivers a sorted set's reply in pieces of a size.
 func transcribe(reply string, size int) (string, error) {
 	var out strings.Builder
-	t := &Transcriber{Listing: OfSortedSet("z", false), Out: rowfile.NewWriter(&out, "csv", false)}
+	t := &Transcriber{Listing: OfSortedSet("z", false), Out: rowfile.NewWriter(&out, "csv", rowfile.NoNotes)}
 	for piece := range slices.Chunk([]byte(reply), size) {
 		if _, err := t.Write(piece); err != nil {
 			return "", err
@@ -32,6 +32,23 @@ func TestOnlyAWholeReplyIsTranscribed(t *testing.T) {
 		if _, err := transcribe(twoEntries[:n], 7); err == nil {
 			t.Errorf("%q passed for a whole reply", twoEntries[:n])
 		}
+	}
+}
+
+func TestADetailStaysWithItsScore(t *testing.T) {
+	var out strings.Builder
+	rows := &Transcriber{
+		Scored: true, Notes: rowfile.WithMetaAndDetail,
+		Out:     rowfile.NewWriter(&out, "csv", rowfile.WithMetaAndDetail),
+		Meta:    func(members [][]byte) ([][]byte, error) { return make([][]byte, len(members)), nil },
+		Details: func([][]byte) ([]Detail, error) { return []Detail{{[]byte("run"), 1.5}}, nil },
+	}
+	if _, err := rows.Write([]byte(twoEntries)); err != nil {
+		t.Fatal(err)
+	}
+	const want = "rank,member,score,meta,detail,escaped\n1,ann,1.5,,run,\n2,'b%0D%0A,-inf,,,member\n"
+	if _, err := rows.Finish(); out.String() != want || err != nil {
+		t.Errorf("got %q, %v", &out, err)
 	}
 }
 

@@ -12,7 +12,7 @@ import { query } from "./route.js";
 /** @typedef {{key: Name, now: number, board: Board | null}} Key */
 /** @typedef {{rank: number, member: Name, score: Score, meta: Name | null, previous: number | null}} Entry */
 /**
- * @typedef {{now: number, total: number, start: number | null, end: number | null, final: boolean,
+ * @typedef {{now: number, total: number, start: number | null, end: number | null, final: boolean, sealed: boolean,
  *   offset: number, best: Score | null, compared: boolean, entries: Entry[]}} Ranking
  */
 /** @typedef {{name: string, start: number, end: number, rank: number | null, score: Score | null}} Standing */

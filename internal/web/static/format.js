@@ -74,8 +74,10 @@ const dateStyles = {
   second: { hour: "2-digit", minute: "2-digit", second: "2-digit" },
   minute: { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" },
   day: { day: "numeric", month: "short" },
+  date: { day: "numeric", month: "short", year: "numeric" },
   weekday: { weekday: "short", day: "numeric", month: "short", year: "numeric" },
   month: { month: "long", year: "numeric" },
+  monthNumber: { month: "numeric" },
   year: { year: "numeric" },
 };
 

@@ -4,9 +4,9 @@ import { Refusal, refused } from "./api.js";
 import { h } from "./dom.js";
 import { count, score, visible } from "./format.js";
 import { memberPanel } from "./member.js";
-import { query, redirect } from "./route.js";
+import { decode, query, redirect } from "./route.js";
 import { fullTable } from "./table.js";
-import { chosenView, periodStepper, timing, viewTabs } from "./views.js";
+import { chosenView, periodStepper, timing, viewParts, viewTabs } from "./views.js";
 import { figure, heading, icon, iconLink, userText } from "./widgets.js";
 
 /** @import { Board, Client, Key, Name, Ranking } from "./api.js" */
@@ -89,17 +89,18 @@ async function standings(api, route, board, ranking) {
     link: (/** @type {Name} */ { url }) => query({ ...route, member: url }),
     chosen: route.member === undefined ? undefined : found?.member,
   };
+  const suffix = decode(viewParts(route).suffix).slice(1);
   const incomplete = chosen?.periods.find(({ start }) => start === ranking.start)?.incomplete;
   return [
     h("dl", { class: "card figures strip" },
-      figure("Members", count(ranking.total)),
+      figure(suffix && !suffix.includes(":") ? "Groups" : "Members", count(ranking.total)),
       figure("Best score", score(ranking.best)),
       chosen && timing(chosen, board.zone, ranking),
     ),
     h("div", { class: "columns" },
       h("section", { class: "card listing" },
         h("div", { class: "spread padded" },
-          h("div", {}, h("h2", {}, "Standings"), incomplete && h("p", { class: "muted" }, "Events from before this view was added may be missing.")),
+          h("div", {}, h("h2", {}, suffix ? userText({ text: `Standings of ${suffix}`, url: "" }) : "Standings"), incomplete && h("p", { class: "muted" }, "Events from before this view was added may be missing.")),
           finder(route),
         ),
         ranking.entries.length > 0

@@ -9,24 +9,34 @@ import { figure, iconLink, menu } from "./widgets.js";
 /** @import { Route } from "./route.js" */
 
 /**
+ * Splits a route's view, still encoded, from any suffix that names a group or a dimension.
+ * @param {Route} route
+ */
+export function viewParts({ view = "" }) {
+  const at = decode(view).startsWith("voters:") ? -1 : view.search(/\/|%2f/i);
+  return at < 0 ? { base: view, suffix: "" } : { base: view.slice(0, at), suffix: view.slice(at) };
+}
+
+/**
  * Returns the view that a route names, or names a period of, as "day-1" and "day:2027-01-02" do.
  * @param {Board} board
  * @param {Route} route
  */
 export function chosenView({ views }, route) {
-  const name = decode(route.view) || views[0].name;
+  const name = decode(viewParts(route).base) || views[0].name;
   return views.find((view) => view.name === name) ??
     views.find((view) => view.kind === "period" && view.name === name.split(/[-:]/)[0]);
 }
 
 /**
+ * The tabs lead out of a group, which not every view has.
  * @param {Board} board
  * @param {Route} route
  */
 export function viewTabs(board, route) {
   const chosen = chosenView(board, route);
   return h("nav", { class: "segments", "aria-label": "Views" }, board.views.map((view) =>
-    h("a", { href: viewLink(route, view.name), "aria-current": view === chosen && "true" }, viewLabel(view))));
+    h("a", { href: viewLink({ ...route, view: undefined }, view.name), "aria-current": view === chosen && "true" }, viewLabel(view))));
 }
 
 /**
@@ -55,32 +65,39 @@ export function periodStepper({ name, periods }, zone, ranking, route) {
  * @param {string} zone
  * @param {Ranking} ranking
  */
-export function timing({ kind }, zone, { now, start, end, final }) {
+export function timing({ kind }, zone, { now, start, end, final, sealed }) {
   if (start === null || end === null) return [figure("Closes", "Never")];
   const bounds = figure(kind === "rolling" ? "Since" : now < start ? "Opens" : "Opened", date(start, "minute", zone));
   if (now < start) return [bounds, figure("Opens in", duration(start - now))];
-  if (now >= end) return [bounds, figure(final ? "Closed and final" : "Closed", date(end, "minute", zone))];
+  if (now >= end) return [bounds, figure(sealed ? "Closed and sealed" : final ? "Closed and final" : "Closed", date(end, "minute", zone))];
   if (kind === "rolling") return [bounds, figure("Rolls on in", duration(end - now))];
   const elapsed = h("span", { class: "elapsed", style: `--part: ${((now - start) / (end - start)).toFixed(3)}` });
   return [bounds, figure("Closes in", duration(end - now), elapsed)];
 }
 
 /**
- * @param {string} unit
+ * @param {string} unit Or the name of a cycle.
  * @param {number} start
  * @param {string} zone
  */
 export function periodLabel(unit, start, zone) {
-  if (unit === "week") return `Week of ${date(start, "day", zone)}`;
-  return date(start, unit === "month" || unit === "year" ? unit : unit === "day" ? "weekday" : "minute", zone);
+  switch (unit) {
+    case "hour": return date(start, "minute", zone);
+    case "day": return date(start, "weekday", zone);
+    case "week": return `Week of ${date(start, "day", zone)}`;
+    case "quarter": return `Q${Math.ceil(Number(date(start, "monthNumber", zone)) / 3)} ${date(start, "year", zone)}`;
+    case "month": case "year": return date(start, unit, zone);
+    default: return `From ${date(start, "date", zone)}`;
+  }
 }
 
 /**
+ * Links to another view of the route's group or dimension, if it has one.
  * @param {Route} route
  * @param {string} view
  */
 export function viewLink(route, view) {
-  return query({ ...route, view: encodeURIComponent(view).replaceAll("%3A", ":"), page: undefined });
+  return query({ ...route, view: encodeURIComponent(view).replaceAll("%3A", ":") + viewParts(route).suffix, page: undefined });
 }
 
 /** @param {View} view */
