@@ -21,11 +21,15 @@ type CacheOptions struct {
 	Size int
 	// Every is the interval of [Cache.Run]. The default is a minute.
 	Every time.Duration
+	// Meta makes the cache hold the metadata of a board's members too. Size must
+	// then be at most 10,000.
+	Meta bool
 }
 
 // A Cache holds the head of a list in memory. It is safe for concurrent use.
 //
-// The list may also be a view of a rankd board, such as "hot@day".
+// The list may also be a view of a rankd board, such as "hot@day" or
+// "hot@week/country:NZ".
 //
 // Its entries never expire, and only a good refresh replaces them. An empty view
 // of a board is good. A missing board is not, and nor is a missing list: no refill
@@ -44,6 +48,9 @@ type Snapshot struct {
 	// Entries are from the last good refresh, best first: in the board's order, or
 	// for a plain list that of ZREVRANGE.
 	Entries []Entry
+	// Meta has the metadata of each of those members that has any, as of the same
+	// instant. It is empty without CacheOptions.Meta.
+	Meta map[string]string
 	// Fetched is when that refresh began. It is zero if there has been none.
 	Fetched time.Time
 	// Err is why the latest refresh failed, or nil if it was good.
@@ -70,6 +77,9 @@ func NewCache(list List, opts CacheOptions) (*Cache, error) {
 	}
 	if opts.Size > list.Size {
 		return nil, fmt.Errorf("toplist: CacheOptions.Size is %d, and must not exceed the List.Size of %d", opts.Size, list.Size)
+	}
+	if opts.Meta && opts.Size > maxPage {
+		return nil, fmt.Errorf("toplist: CacheOptions.Size is %d, and with Meta must not exceed %d", opts.Size, maxPage)
 	}
 	c := &Cache{list: list, opts: opts}
 	c.current.Store(&Snapshot{Err: list.wrap("read", ErrNotFetched)})
@@ -98,13 +108,13 @@ func (c *Cache) Refresh(ctx context.Context) error {
 	defer c.refreshing.Unlock()
 
 	began := time.Now()
-	entries, err := c.list.head(ctx, c.opts.Size)
+	entries, meta, err := c.list.head(ctx, c.opts.Size, c.opts.Meta)
 	if err != nil {
 		stale := *c.Load()
 		stale.Err = c.list.wrap("read", err)
 		c.current.Store(&stale)
 		return stale.Err
 	}
-	c.current.Store(&Snapshot{Entries: entries, Fetched: began})
+	c.current.Store(&Snapshot{Entries: entries, Meta: meta, Fetched: began})
 	return nil
 }

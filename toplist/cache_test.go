@@ -2,7 +2,9 @@ package toplist_test
 
 import (
 	"context"
+	"maps"
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -95,6 +97,36 @@ func TestCacheFollowsAViewOfABoard(t *testing.T) {
 		want(today, nil)
 		do("FLUSHALL")
 		want(ever, toplist.ErrEmpty, entry("ann", 0), entry("bob", 1))
+	}
+}
+
+func TestCacheHoldsGroupsAndMetadata(t *testing.T) {
+	for _, protocol := range []int{2, 3} {
+		client := redis.NewClient(&redis.Options{Addr: rankdtest.Start(t).Addr(), Protocol: protocol})
+		defer client.Close()
+		do := func(args ...any) { must(client.Do(t.Context(), args...).Result()) }
+		do("RANK.CREATE", "game", "PERIOD", "quarter", "CYCLE", "sprint", "2w", "FROM", "2027-01-04", "GROUP", "guild", "LEAGUE", "sprint")
+		do("RANK.ADD", "game", "ann", 1.5, "META", "Ann A.", "IN", "guild", "ann")
+		do("RANK.ADD", "game", "bob", 2, "IN", "guild", "ann")
+		do("ZADD", "plain", 1, "ann")
+		both := toplist.Snapshot{Entries: entries{entry("bob", 2), entry("ann", 1.5)}, Meta: map[string]string{"ann": "Ann A."}}
+		for key, want := range map[string]toplist.Snapshot{
+			"game":                   both,
+			"game@quarter/guild:ann": both,
+			"game@sprint/league:1-1": both,
+			"game@sprint/guild":      {Entries: entries{entry("ann", 3.5)}},
+			"game@sprint/guild:none": {},
+			"plain":                  {Entries: entries{entry("ann", 1)}},
+		} {
+			for _, withMeta := range []bool{false, true} {
+				cache := must(toplist.NewCache(toplist.List{Client: client, Key: key, Size: 5}, toplist.CacheOptions{Meta: withMeta}))
+				wantError(t, cache.Refresh(t.Context()), nil)
+				got := cache.Load()
+				if !slices.Equal(got.Entries, want.Entries) || withMeta && !maps.Equal(got.Meta, want.Meta) || !withMeta && got.Meta != nil {
+					t.Errorf("%s with Meta %v: %+v", key, withMeta, got)
+				}
+			}
+		}
 	}
 }
 

@@ -2,6 +2,8 @@ package toplist
 
 import (
 	"context"
+	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -38,26 +40,61 @@ func meansNoBoard(err error) bool {
 }
 
 // head returns the best n entries of the list, in its own order.
-func (l List) head(ctx context.Context, n int) ([]Entry, error) {
+func (l List) head(ctx context.Context, n int, withMeta bool) (entries []Entry, meta map[string]string, err error) {
 	s, err := l.identify(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	scores, err := l.Client.ZRangeArgsWithScores(ctx, redis.ZRangeArgs{Key: l.Key, Start: 0, Stop: n - 1, Rev: !s.ascending}).Result()
+	if withMeta && s.isView {
+		entries, meta, err = l.page(ctx, n)
+	} else {
+		entries, err = l.scores(ctx, n, s.ascending)
+	}
+	if err == nil && len(entries) == 0 && s.isView { // which a board that has just been lost is too
+		s, err = l.identify(ctx)
+	}
+	if err == nil && len(entries) == 0 && !s.isView {
+		err = ErrEmpty
+	}
+	return entries, meta, err
+}
+
+func (l List) scores(ctx context.Context, n int, ascending bool) ([]Entry, error) {
+	scores, err := l.Client.ZRangeArgsWithScores(ctx, redis.ZRangeArgs{Key: l.Key, Start: 0, Stop: n - 1, Rev: !ascending}).Result()
 	if err != nil {
 		return nil, err
-	}
-	if len(scores) == 0 && s.isView { // which a board that has just been lost is too
-		if s, err = l.identify(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if len(scores) == 0 && !s.isView {
-		return nil, ErrEmpty
 	}
 	entries := make([]Entry, len(scores))
 	for i, z := range scores {
 		entries[i] = Entry{z.Member.(string), z.Score}
 	}
 	return entries, nil
+}
+
+// maxPage is the most entries that RANK.TOP gives.
+const maxPage = 10_000
+
+// page reads the head of a view with its metadata.
+func (l List) page(ctx context.Context, n int) ([]Entry, map[string]string, error) {
+	top := redis.NewMapStringInterfaceCmd(ctx, "RANK.TOP", l.Key, n, "WITHMETA")
+	if err := l.Client.Process(ctx, top); err != nil {
+		return nil, nil, err
+	}
+	rows, _ := top.Val()["entries"].([]any)
+	entries, meta := make([]Entry, len(rows)), map[string]string{}
+	for i, row := range rows {
+		cells, _ := row.([]any) // rank, member, score, metadata
+		if len(cells) < 4 {
+			return nil, nil, fmt.Errorf("RANK.TOP gave the entry %v", row)
+		}
+		score, err := strconv.ParseFloat(fmt.Sprint(cells[2]), 64) // text in RESP2, and a double in RESP3
+		if err != nil {
+			return nil, nil, err
+		}
+		entries[i] = Entry{fmt.Sprint(cells[1]), score}
+		if text, ok := cells[3].(string); ok {
+			meta[entries[i].Member] = text
+		}
+	}
+	return entries, meta, nil
 }
