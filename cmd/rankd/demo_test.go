@@ -38,7 +38,7 @@ func startDemo(t *testing.T, port, httpPort string) runningDemo {
 			d.suggestions = append(d.suggestions, args)
 		}
 	}
-	if len(d.suggestions) != 3 {
+	if len(d.suggestions) != 6 {
 		t.Fatalf("the demo printed:\n%s", d.welcome)
 	}
 	d.Client = resptest.Open(t, "127.0.0.1:"+strings.Fields(d.suggestions[0])[1], resptest.RESP2)
@@ -52,7 +52,8 @@ func TestDemoSuggestionsWork(t *testing.T) {
 	}
 	must(t, err)
 	d := startDemo(t, "0", "0")
-	for i, want := range []string{`(?s)entries\n1\npost:\d+\n\d+\n.+\n3\npost:`, `^(\S+\n8\d[.\d]*\n){5}$`, `^1\n\d+\n5000\n`} {
+	const topFive = `^(\S+\n\d+\n){5}$`
+	for i, want := range []string{`(?s)entries\n1\npost:\d+\n\d+\n.+\n3\npost:`, `^(\S+\n8\d[.\d]*\n){5}$`, `^1\n\d+\n5000\n`, topFive, topFive, topFive} {
 		output, err := exec.CommandContext(t.Context(), cli, strings.Fields(d.suggestions[i])...).CombinedOutput()
 		if err != nil || !regexp.MustCompile(want).Match(output) {
 			t.Errorf("redis-cli %s: %v\n%s", d.suggestions[i], err, output)

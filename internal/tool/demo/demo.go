@@ -22,7 +22,7 @@ const (
 	history = 30 * day
 
 	// A step of history is one event for each feed, which stands for a batch of
-	// them. That keeps a month to about 50,000 commands.
+	// them. That keeps a month to about 60,000 commands.
 	historyStep  = 4 * time.Minute
 	historyBatch = 60
 
@@ -36,6 +36,9 @@ var Suggestions = []string{
 	"RANK.TOP " + hotKey + "@7d 3 WITHMETA",
 	"ZRANGE " + lapsKey + "@day-1 0 4 WITHSCORES",
 	"RANK.ADD " + seasonKey + " you 5000 RETURN day",
+	"ZREVRANGE " + arenaKey + "@week/guild 0 4 WITHSCORES",
+	"ZREVRANGE " + arenaKey + "@week/country:NZ 0 4 WITHSCORES",
+	"ZREVRANGE " + arenaKey + "@week/league:3-1 0 4 WITHSCORES",
 }
 
 type command = []any
@@ -63,6 +66,7 @@ func New(client *redis.Client, start time.Time) *Generator {
 		laps{newCrowd(random, start, handles(random, 40))},
 		season{newCrowd(random, start, handles(random, 240))},
 		tags{newCrowd(random, start, tagNames)},
+		newArena(random, start),
 	}}
 }
 

@@ -63,6 +63,14 @@ func TestGenerator(t *testing.T) {
 		}
 	})
 
+	t.Run("there are countries, guilds and full cohorts", func(t *testing.T) {
+		for view, want := range map[string]int{"week-1/country": len(countries), "week/guild": 12, "week/league:1-3": 20, "week/league:3-1": 20} {
+			if size := len(top(arenaKey+"@"+view)) / 2; size != want {
+				t.Errorf("%s has %d members, want %d", view, size, want)
+			}
+		}
+	})
+
 	t.Run("traffic outlasts the titles and the season", func(t *testing.T) {
 		server.Advance(100 * day)
 		if err := g.step(t.Context(), server.Now()); err != nil {

@@ -6,6 +6,7 @@ import (
 )
 
 const (
+	arenaKey  = "demo:arena"
 	hotKey    = "demo:hot"
 	lapsKey   = "demo:laps"
 	seasonKey = "demo:season"

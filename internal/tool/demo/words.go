@@ -11,6 +11,13 @@ var tagNames = []string{
 	"security", "typography", "开源", "games", "hardware", "maps", "audio", "前端", "mathematics", "retro",
 }
 
+var countries = []string{"BR", "CN", "DE", "IN", "JP", "NG", "NZ", "US"}
+
+// guildNames returns a dozen different names of guilds.
+func guildNames(random *rand.Rand) []string {
+	return shuffled(random, combine([]string{"night_%s", "iron_%s", "wandering_%s"}, []string{"wolves", "owls", "otters", "kettles"}))
+}
+
 // titles returns a few hundred different titles of posts.
 func titles(random *rand.Rand) []string {
 	return shuffled(random,
