@@ -138,7 +138,7 @@ func (a *Applier) applyToBoard(op *operation) error {
 		a.sources = nil
 		return errMisfit
 	}
-	a.sources = append(sources, &z.Set)
+	a.sources = append(a.sources, &z.Set)
 	return nil
 }
 

@@ -263,7 +263,7 @@ func (b *Board) encodeExtra(e *codec.Encoder, x *extra, item func(kind int) bool
 	for _, g := range b.trimGaps(x) {
 		if item(itemGap) {
 			g.in.encode(e)
-			g.interval.encode(e)
+			g.encode(e)
 		}
 	}
 	for voter, v := range x.exceptions().standing {
@@ -293,7 +293,7 @@ func (b *Board) encodeHeader(e *codec.Encoder) {
 	for s, k := range b.buckets {
 		if k.isMarked() {
 			e.Bool(true)
-			s.address.encode(e)
+			s.encode(e)
 			k.encodeMarks(e)
 		}
 	}

@@ -53,7 +53,7 @@ func (b *Board) encodeAnnexes(e *codec.Encoder, item itemWriter, number int, k *
 		for h := range s.details {
 			if item(itemDetail, b.names.Name(h.ID)) {
 				e.Uint(uint64(number))
-				h.Place.encode(e)
+				h.encode(e)
 				e.Bytes(h.detail)
 			}
 		}
@@ -94,7 +94,7 @@ func (b *Board) encodeLeagueHeader(e *codec.Encoder) {
 	encodeList(e, b.rare.league.intakes, intake.encode)
 	_, doubtful, _ := b.trustedResults()
 	encodeList(e, doubtful, func(r result, e *codec.Encoder) {
-		r.interval.encode(e)
+		r.encode(e)
 		encodeList(e, r.intakes, intake.encode)
 	})
 }

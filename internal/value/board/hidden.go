@@ -62,7 +62,7 @@ func (b *Board) hide(s series, k bucket) {
 	// A larger KEEP may have made a second bucket for the period, which goes behind the first.
 	hidden := b.rare.hidden
 	i := sort.Search(len(hidden), func(i int) bool {
-		return cmp.Or(hidden[i].series.compare(s), cmp.Compare(hidden[i].end, k.end)) > 0
+		return cmp.Or(hidden[i].compare(s), cmp.Compare(hidden[i].end, k.end)) > 0
 	})
 	b.editRare().hidden = slices.Insert(hidden, i, h)
 	b.freeAt = min(b.freeAt, h.expiry)

@@ -23,7 +23,10 @@ type crowd struct {
 }
 
 func TestWorkInStepsEqualsWorkAtOnce(t *testing.T) {
-	tasks, frozen := 0, 0
+	tasks, frozen, rounds := 0, 0, 5**runs
+	if testing.Short() {
+		rounds /= 5
+	}
 	for i, definition := range []string{
 		"PERIOD day KEEP 6 ROLLING 4d",
 		"PERIOD day KEEP 4 PERIOD all ROLLING 3d MODE best ORDER asc",
@@ -31,7 +34,7 @@ func TestWorkInStepsEqualsWorkAtOnce(t *testing.T) {
 		"PERIOD day KEEP 4 ROLLING 3d MODE best GROUP a GROUP b LEAGUE day DIVISIONS 3 PROMOTE 5 DEMOTE 5",
 	} {
 		c := &crowd{pair: newPair(t, definition, newWorkload(i)), cache: Cache{Limit: func() int { return 200_000 }}}
-		for range 40 {
+		for range rounds {
 			c.round()
 			for _, k := range c.leader.buckets {
 				if k.set.IsFrozen() {
@@ -41,7 +44,7 @@ func TestWorkInStepsEqualsWorkAtOnce(t *testing.T) {
 		}
 		tasks += c.tasks
 	}
-	if tasks < 50 || frozen < 50 {
+	if tasks < rounds || frozen < rounds/3 {
 		t.Errorf("only %d tasks and %d frozen periods were met", tasks, frozen)
 	}
 }

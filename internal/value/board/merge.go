@@ -83,7 +83,8 @@ func (b *Board) mergeOf(r run, sc scope, cache *Cache) (*merge, *content) {
 	m.content.Store(c)
 	m.isWanted.Store(true)
 	b.pruneMerges(maxMerges - 1)
-	b.editRare().merges = append(b.rare.merges, m)
+	w := &b.editRare().work
+	w.merges = append(w.merges, m)
 	cache.add(m)
 	return m, c
 }

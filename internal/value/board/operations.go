@@ -154,7 +154,7 @@ func (b *Board) countIn(s slot, e *event) {
 // to the place; with opPlace it is for any.
 func (b *Board) correct(op uint64, member []byte, s slot, p Place, score float64, precedence uint64) {
 	journal := b.note(op, member)
-	s.address.encode(journal)
+	s.encode(journal)
 	p.encode(journal)
 	journal.Float(score)
 	journal.Uint(precedence)
@@ -181,7 +181,7 @@ func (b *Board) setScore(s slot, p Place, e zset.Entry, keepsTie bool) {
 
 func (b *Board) remove(member []byte, s slot, p Place) {
 	journal := b.note(opRemove, member)
-	s.address.encode(journal)
+	s.encode(journal)
 	p.encode(journal)
 	if id, found := b.names.Find(member); found {
 		b.removeFrom(s, p, id)

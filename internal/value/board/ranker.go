@@ -93,11 +93,11 @@ func (r ranker) correct(s *sheet, p Place, e zset.Entry, keepsTie bool) {
 	}
 }
 
-// remove takes a member out of one place, and reports whether it was there.
-func (r ranker) remove(s *sheet, p Place, member zset.ID) (found bool) {
+// remove takes a member out of one place, if it is there.
+func (r ranker) remove(s *sheet, p Place, member zset.ID) {
 	old, found := s.setAt(p).Get(member)
 	if !found {
-		return false
+		return
 	}
 	s.setDetail(p, member, nil)
 	if p.isMain() {
@@ -114,7 +114,6 @@ func (r ranker) remove(s *sheet, p Place, member zset.ID) (found bool) {
 		}
 	}
 	s.tidy()
-	return true
 }
 
 // take removes a member from every place, and returns what it had.

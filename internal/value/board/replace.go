@@ -66,7 +66,8 @@ func (b *Board) newReplacement(s slot, p Place, sets []*zset.Set, precedence uin
 			r.former.push(sheet.clone())
 		}
 	}
-	b.editRare().replacements = append(b.rare.replacements, r)
+	w := &b.editRare().work
+	w.replacements = append(w.replacements, r)
 	return r
 }
 
@@ -225,7 +226,7 @@ func (b *Board) Replace(r *Replacement) (n int, err error) {
 // replace is the operation.
 func (b *Board) replace(r *Replacement) {
 	journal := b.note(opReplace)
-	r.address.encode(journal)
+	r.encode(journal)
 	r.place.encode(journal)
 	journal.Uint(r.precedence)
 

@@ -39,7 +39,7 @@ func (b *Board) Seal(s *Selection, id []byte) (isSealer bool, _ error) {
 
 // seal is the operation.
 func (b *Board) seal(s slot, id []byte) {
-	s.address.encode(b.note(opSeal, id))
+	s.encode(b.note(opSeal, id))
 	n := b.open(s).editNotes()
 	b.depart(n.shadow)
 	n.isSealed, n.sealID, n.shadow = true, bytes.Clone(id), sheet{}

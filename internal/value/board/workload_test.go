@@ -207,7 +207,7 @@ func groupAnswers(b *Board, name string, s *Selection) (lines []string) {
 		if group, err := b.Select([]byte(name + suffix)); err == nil {
 			r := b.Read(&group)
 			for member, score := range r.All() {
-				lines = append(lines, fmt.Sprintln(name+suffix, string(member), score, r.Detail(member)))
+				lines = append(lines, fmt.Sprintln(name+suffix, string(member), score, string(r.Detail(member))))
 			}
 		}
 	}

@@ -116,7 +116,8 @@ func (h *sharing) reform(o Order, s *Shared) {
 		*s = o.Fold([]*Shared{&stale, s}, func(_, e Entry) Entry { return e }, freeze)
 	case 2:
 		if s.WorthFreezing() {
-			for f := NewFreezer(s); !f.Step(s, 100); {
+			for f, hasEnded := NewFreezer(s), false; !hasEnded; {
+				hasEnded = f.Step(s, 100)
 			}
 		}
 	}
