@@ -50,6 +50,14 @@ func (b *Board) takesDivision(id zset.ID) bool {
 	return b.divisionOf(id) == 1 && !b.isInRunningCohort(id)
 }
 
+// joinsAnotherDivision reports whether a merge would put its target in a running cohort of a division
+// that is not its own. That cohort's result must not move it.
+func (b *Board) joinsAnotherDivision(source, target zset.ID) bool {
+	cohort, found := b.bucketIn(b.runningSlot()).cohortOf(source)
+	division, _ := parseCohort(cohort.Group)
+	return found && !b.isInRunningCohort(target) && division != b.divisionOf(target)
+}
+
 // mergeMembers is the operation.
 func (b *Board) mergeMembers(from, into []byte) {
 	b.note(opMerge, from, into)
@@ -59,6 +67,7 @@ func (b *Board) mergeMembers(from, into []byte) {
 	}
 	target := b.enter(into)
 	takesDivision := b.def.League != nil && b.takesDivision(target)
+	keepsDivision := b.def.League != nil && !takesDivision && b.joinsAnotherDivision(source, target)
 	if b.isUnsealed(source) {
 		b.mergeExtras(source, target)
 	}
@@ -79,6 +88,9 @@ func (b *Board) mergeMembers(from, into []byte) {
 	b.mergeTrending(source, target)
 	if takesDivision {
 		b.passDivision(source, target)
+	}
+	if keepsDivision {
+		b.assignDivision(target, b.divisionOf(target))
 	}
 	b.clearDivision(source)
 	b.abandonReplacements()
