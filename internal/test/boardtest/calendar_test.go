@@ -12,18 +12,31 @@ const (
 	minute unit = iota
 	hour
 	day
+	trio
 	week
+	heptad
+	sprint
 	month
+	quarter
 	year
 )
 
+// A cycle is a period of so many days, one of which begins on a date.
+type cycle struct {
+	days         int
+	length, from string // as declared
+}
+
+// One is as long as a week, and one has its date among the landmarks.
+var cycles = map[unit]cycle{trio: {3, "3d", "2027-09-01"}, heptad: {7, "7d", "2026-01-05"}, sprint: {14, "2w", "2027-01-04"}}
+
 var (
-	units       = []unit{minute, hour, day, week, month, year}
+	units       = []unit{minute, hour, day, trio, week, heptad, sprint, month, quarter, year}
 	periodUnits = units[hour:] // minutes exist only inside windows
 )
 
 func (u unit) String() string {
-	return [...]string{"minute", "hour", "day", "week", "month", "year"}[u]
+	return [...]string{"minute", "hour", "day", "trio", "week", "heptad", "sprint", "month", "quarter", "year"}[u]
 }
 
 // The model counts time in Unix milliseconds.
@@ -63,6 +76,10 @@ func newCalendar(zone *time.Location, weekStart time.Weekday, dayStart time.Dura
 			turns(day, true)
 			turns(week, date.Weekday() == weekStart)
 			turns(month, date.Day() == 1)
+			turns(quarter, date.Day() == 1 && date.Month()%3 == time.January)
+			for u, cycle := range cycles {
+				turns(u, int(date.Sub(must(time.Parse(time.DateOnly, cycle.from))).Hours()/24)%cycle.days == 0)
+			}
 			turns(year, date.YearDay() == 1)
 			lastDate = date
 		}
@@ -87,8 +104,8 @@ func (c *calendar) start(u unit, i int) int64 {
 	return c.starts[u][i]
 }
 
-// date writes period i as a key does. A week goes by any of its days.
-func (c *calendar) date(u unit, i, dayOfWeek int) string {
+// date writes period i as a key does. A week, a cycle or a quarter goes by any of its days.
+func (c *calendar) date(u unit, i, anyDay int) string {
 	start := time.UnixMilli(c.start(u, i)).In(c.zone)
 	if u == hour {
 		const layout = "2006-01-02T15"
@@ -98,10 +115,14 @@ func (c *calendar) date(u unit, i, dayOfWeek int) string {
 		return start.Format(layout)
 	}
 	noon := start.Add(12*time.Hour - c.dayStart)
-	if u == week {
-		noon = noon.AddDate(0, 0, dayOfWeek)
+	switch u {
+	case month:
+		return noon.Format("2006-01")
+	case year:
+		return noon.Format("2006")
 	}
-	return noon.Format(map[unit]string{day: time.DateOnly, week: time.DateOnly, month: "2006-01", year: "2006"}[u])
+	days := int((c.start(u, i+1) - c.start(u, i) + aDay/2) / aDay)
+	return noon.AddDate(0, 0, anyDay%days).Format(time.DateOnly)
 }
 
 // landmarks lists the awkward instants of some fourteen months, in order: two New

@@ -16,6 +16,7 @@ var (
 	// A page sets the clock with <!-- clock 2027-01-04T09:00:00Z -->.
 	clockOrConsole = regexp.MustCompile("(?ms)<!-- clock (\\S+) -->|^```console\n(.*?)^```")
 	prompt         = regexp.MustCompile(`(?m)^(?:> |\$ redis-cli )(.*)\n`)
+	bareExample    = regexp.MustCompile(`(?m)^RANK\..*`)
 	argument       = regexp.MustCompile(`"[^"]*"|\S+`)
 )
 
@@ -40,6 +41,23 @@ func TestExamplesInTheManual(t *testing.T) {
 			if examples == 0 {
 				t.Error("the page has no examples")
 			}
+		})
+	}
+}
+
+// These pages show commands without their replies, which must not be errors.
+func TestBareExamplesInTheManual(t *testing.T) {
+	for page, setup := range map[string][]string{
+		"groups.md":       nil,
+		"competitions.md": {"RANK.CREATE laps MODE best ORDER asc", "RANK.CREATE game PERIOD week GROUP guild LATE 1h"},
+	} {
+		t.Run(page, func(t *testing.T) {
+			text := must(os.ReadFile(filepath.Join("..", "..", "..", "docs", page)))
+			examples := bareExample.FindAllString(string(text), -1)
+			if len(examples) == 0 {
+				t.Error("the page has no examples")
+			}
+			startAt(t, wednesday, setup...).Prepare(examples...)
 		})
 	}
 }

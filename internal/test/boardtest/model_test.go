@@ -32,14 +32,19 @@ type event struct {
 	value      float64
 	at         stamp
 	tiebreak   int64
-	correction bool
+	detail     string
+	correction bool   // it sets the score
+	keepsTime  bool   // it was sent with CORRECT
+	sortsAs    string // the name that a placeholder replaced
 }
 
 // A bucket is period index of a unit, or else the span, "all" or "trending" of that name.
+// With a group, it is that group's share of one.
 type bucket struct {
 	name  string
 	unit  unit
 	index int
+	group group
 }
 
 var all, trending = bucket{name: "all"}, bucket{name: "trending"}
@@ -77,6 +82,8 @@ type definition struct {
 	halfLife    int64 // 0 without a trending view
 	late, dedup int64
 	voteWeight  float64
+	dimensions  []string
+	league      league
 }
 
 // A model is a board as the manual describes it.
@@ -93,6 +100,15 @@ type model struct {
 	marks     map[pair]mark
 	meta      map[string]string
 	banned    map[string]bool
+
+	hidden, bannedVoters map[string]bool
+	seals                map[bucket]string // the ID of each, if any
+	wasSealed            map[string]bool   // who has been in a sealed bucket since it was last forgotten
+	placeholders         int
+
+	promotions map[string]int  // how many divisions each member is above the first
+	placed     map[int]int     // how many members each division has had in the running period
+	pinned     map[string]bool // who the running period will not move
 }
 
 func newModel(d definition, now int64) *model {
@@ -104,13 +120,26 @@ func newModel(d definition, now int64) *model {
 		marks:      map[pair]mark{},
 		meta:       map[string]string{},
 		banned:     map[string]bool{},
+
+		hidden:       map[string]bool{},
+		bannedVoters: map[string]bool{},
+		wasSealed:    map[string]bool{},
+		seals:        map[bucket]string{},
+
+		promotions: map[string]int{},
+		placed:     map[int]int{},
+		pinned:     map[string]bool{},
 	}
-	m.see(now)
+	m.now = now
+	m.dropLapsed()
 	return m
 }
 
 // see shows the board a reading of the clock.
 func (m *model) see(clock int64) {
+	if m.hasLeague() && clock >= m.bounds(m.running()).end {
+		m.closeCohorts()
+	}
 	m.now = max(m.now, clock)
 	m.dropLapsed()
 }
@@ -118,7 +147,11 @@ func (m *model) see(clock int64) {
 // dropLapsed drops whatever the time and the definition no longer keep.
 func (m *model) dropLapsed() {
 	m.finalUpTo = max(m.finalUpTo, m.now-m.late)
-	maps.DeleteFunc(m.histories, func(b bucket, _ map[string][]event) bool { return !m.retains(b) })
+	retained := setOf(m.buckets())
+	maps.DeleteFunc(m.seals, func(b bucket, _ string) bool { return !retained[b] })
+	maps.DeleteFunc(m.histories, func(b bucket, histories map[string][]event) bool {
+		return len(histories) == 0 || !retained[b.whole()] || !m.knows(b.group)
+	})
 	maps.DeleteFunc(m.histories[trending], func(_ string, history []event) bool {
 		return !slices.ContainsFunc(history, func(e event) bool { return m.isTrending(e.at.ms) })
 	})
@@ -126,7 +159,7 @@ func (m *model) dropLapsed() {
 	maps.DeleteFunc(m.meta, func(member, _ string) bool { return !m.has(member) })
 	maps.DeleteFunc(m.marks, func(p pair, _ mark) bool { return !m.has(p.member) })
 	for p, mark := range m.marks {
-		maps.DeleteFunc(mark.in, func(b bucket, _ bool) bool { return m.histories[b][p.member] == nil })
+		maps.DeleteFunc(mark.in, func(b bucket, _ bool) bool { return m.histories[b][p.member] == nil && !m.isSealed(b) })
 	}
 	maps.DeleteFunc(m.votes, func(p pair, v vote) bool {
 		if v.on {
@@ -134,6 +167,14 @@ func (m *model) dropLapsed() {
 		}
 		return m.now >= v.arrived+m.dedup
 	})
+}
+
+func setOf[T comparable](list []T) map[T]bool {
+	set := make(map[T]bool, len(list))
+	for _, item := range list {
+		set[item] = true
+	}
+	return set
 }
 
 func (m *model) isTrending(t int64) bool { return m.now-t < trendingHalfLives*m.halfLife }
@@ -182,9 +223,12 @@ func periods(u unit, first, last int) []bucket {
 	return list
 }
 
+// isFinal reports whether the bucket is past taking ordinary events.
+func (m *model) isFinal(b bucket) bool { return m.bounds(b).end <= m.finalUpTo || m.isSealed(b) }
+
 func (m *model) bounds(b bucket) interval {
 	switch {
-	case b == all || b == trending:
+	case b.whole() == all || b == trending:
 		return interval{-never, never}
 	case b.name != "":
 		return m.spans[b.name]
@@ -192,7 +236,7 @@ func (m *model) bounds(b bucket) interval {
 	return interval{m.start(b.unit, b.index), m.start(b.unit, b.index+1)}
 }
 
-// has reports whether the member is in any view.
+// has reports whether the member is in any view, or would be if it were not hidden.
 func (m *model) has(member string) bool {
 	for _, histories := range m.histories {
 		if histories[member] != nil {
@@ -206,15 +250,24 @@ func (m *model) record(b bucket, e event) {
 	if m.histories[b] == nil {
 		m.histories[b] = map[string][]event{}
 	}
+	e.keepsTime = e.keepsTime && m.histories[b][e.member] != nil
 	m.histories[b][e.member] = append(m.histories[b][e.member], e)
 }
 
-// ranking merges the buckets, and returns the standings in the board's order.
-func (m *model) ranking(buckets ...bucket) []event {
+// ranking merges the buckets as a window or a range does, and returns the standings
+// in the board's order.
+func (m *model) ranking(buckets ...bucket) []event { return m.rankingWith(nobody, buckets...) }
+
+const nobody = "nobody"
+
+// rankingWith is ranking as if one member were not hidden.
+func (m *model) rankingWith(shown string, buckets ...bucket) []event {
 	parts := map[string][]event{}
 	for _, b := range buckets {
-		for member, history := range m.histories[b] {
-			parts[member] = append(parts[member], m.replay(history))
+		for member := range m.histories[b] {
+			if member == shown || m.shows(b, member) {
+				parts[member] = append(parts[member], m.standing(b, member))
+			}
 		}
 	}
 	standings := make([]event, 0, len(parts))
@@ -225,16 +278,26 @@ func (m *model) ranking(buckets ...bucket) []event {
 	return standings
 }
 
+// standing is what a member's history brings to a merge.
+func (m *model) standing(b bucket, member string) event {
+	standing := m.replay(m.histories[b][member])
+	standing.sortsAs = ""
+	return standing
+}
+
 // replay returns the standing that a history comes to.
 func (r rules) replay(history []event) event {
 	standing := history[0]
 	for _, e := range history[1:] {
 		switch {
 		case e.correction:
+			if e.value != standing.value {
+				standing.detail = ""
+			}
 			standing.value = e.value
 		case r.mode == "sum":
 			standing.value += e.value
-			if e.at.compare(standing.at) > 0 {
+			if !e.keepsTime && e.at.compare(standing.at) > 0 {
 				standing.at = e.at
 			}
 		case r.mode == "best" && r.compare(e, standing) < 0,
@@ -248,7 +311,7 @@ func (r rules) replay(history []event) event {
 
 // compare is negative if a ranks ahead of b.
 func (r rules) compare(a, b event) int {
-	byScore, byMember := cmp.Compare(a.value, b.value), strings.Compare(a.member, b.member)
+	byScore, byMember := cmp.Compare(a.value, b.value), strings.Compare(cmp.Or(a.sortsAs, a.member), cmp.Or(b.sortsAs, b.member))
 	if r.order == "desc" {
 		byScore, byMember = -byScore, -byMember
 	}

@@ -18,6 +18,9 @@ type write struct {
 	id       string
 	tiebreak int64
 	meta     *string
+	groups   []group
+	detail   string
+	correct  bool
 }
 
 // An outcome is what becomes of an event.
@@ -54,18 +57,29 @@ func (m *model) remember(w write) {
 	}
 }
 
-// takers lists the buckets that take an event of time t.
-func (m *model) takers(t int64) []bucket {
+// takers lists the whole buckets that take an event of time t.
+func (m *model) takers(t int64, evenIfFinal bool) []bucket {
 	return slices.DeleteFunc(m.buckets(), func(b bucket) bool {
 		bounds := m.bounds(b)
-		return t < bounds.start || t >= bounds.end || bounds.end <= m.finalUpTo || b == trending && !m.isTrending(t)
+		return t < bounds.start || t >= bounds.end || m.isSealed(b) || m.isFinal(b) && !evenIfFinal || b == trending && !m.isTrending(t)
 	})
 }
 
-func (m *model) count(e event) {
-	for _, b := range m.takers(e.at.ms) {
-		m.record(b, e)
+// destinations lists the takers with their groups. It may put the member in a cohort.
+func (m *model) destinations(w write, t int64) []bucket {
+	var list []bucket
+	for _, b := range m.takers(t, w.correct) {
+		list = append(list, b)
+		for _, g := range w.groups {
+			if b != trending {
+				list = append(list, b.in(g))
+			}
+		}
+		if m.isRunning(b) {
+			list = append(list, m.join(w.member))
+		}
 	}
+	return list
 }
 
 func (m *model) add(w write) outcome {
@@ -73,10 +87,13 @@ func (m *model) add(w write) outcome {
 	if result != counted {
 		return result
 	}
-	if len(m.takers(at.ms)) == 0 {
+	destinations := m.destinations(w, at.ms)
+	if len(destinations) == 0 {
 		return rejected
 	}
-	m.count(event{member: w.member, value: w.value, at: at, tiebreak: w.tiebreak})
+	for _, b := range destinations {
+		m.record(b, event{member: w.member, value: w.value, at: at, tiebreak: w.tiebreak, detail: w.detail, keepsTime: w.correct})
+	}
 	m.remember(w)
 	if w.meta != nil {
 		m.setMeta(w.member, *w.meta)
@@ -84,55 +101,10 @@ func (m *model) add(w write) outcome {
 	return counted
 }
 
-func (m *model) vote(w write, voter string, on bool) outcome {
-	at, result := m.admit(w)
-	if result != counted {
-		return result
-	}
-	last := m.votes[pair{w.member, voter}]
-	given := at.turn == 0
-	stale := given && (at.ms < last.at.ms || at.ms == last.at.ms && (on || !last.on))
-	if stale || !given && on && last.on {
-		m.remember(w)
-		return ignored
-	}
-	p := pair{w.member, voter}
-	old, open := m.marks[p], m.takers(m.marks[p].at)
-	isHeld := false
-	for b := range old.in {
-		// Only a vote that stands is about to leave the open buckets.
-		isOpen := slices.Contains(open, b)
-		isHeld = isHeld || b != trending && (isOpen && !last.on || !isOpen && b.name == "")
-	}
-	if on && !isHeld && len(m.takers(at.ms)) == 0 {
-		return rejected
-	}
-	for _, b := range open {
-		if last.on && old.in[b] {
-			m.record(b, event{member: w.member, value: -m.voteWeight, at: stamp{ms: old.at}})
-			delete(old.in, b)
-		}
-	}
-	switch {
-	case on && isHeld:
-		m.countVote(p, stamp{ms: old.at})
-	case on:
-		m.marks[p] = mark{at.ms, map[bucket]bool{}}
-		m.countVote(p, at)
-	}
-	m.votes[pair{w.member, voter}] = vote{on: on, at: at, arrived: m.now}
-	m.remember(w)
-	return counted
-}
-
-// countVote counts a vote in the buckets that take it and do not have it.
-func (m *model) countVote(p pair, at stamp) {
-	for _, b := range m.takers(at.ms) {
-		if !m.marks[p].in[b] {
-			m.record(b, event{member: p.member, value: m.voteWeight, at: at})
-			m.marks[p].in[b] = true
-		}
-	}
+// canCorrect reports whether RANK.SET or RANK.REPLACE may set these scores.
+func (m *model) canCorrect(b bucket, scores []event) bool {
+	isStranger := func(e event) bool { return b.isCohort() && !m.banned[e.member] && m.histories[b][e.member] == nil }
+	return !m.isSealed(b) && !slices.ContainsFunc(scores, isStranger)
 }
 
 // correct is RANK.SET. It returns how many scores it set.
@@ -143,27 +115,52 @@ func (m *model) correct(b bucket, scores []event) int {
 	}
 	set := 0
 	for _, e := range scores {
-		if !m.banned[e.member] {
-			m.record(b, event{member: e.member, value: e.value, at: at, tiebreak: noTiebreak, correction: true})
-			set++
-			for p, mark := range m.marks {
-				if p.member == e.member {
-					delete(mark.in, b)
-				}
+		if m.banned[e.member] {
+			continue
+		}
+		set++
+		targets := []bucket{b}
+		switch {
+		case m.isRunning(b):
+			targets = append(targets, m.join(e.member))
+		case b == b.whole():
+			targets = append(targets, m.holders(b, leagueDimension, e.member)...)
+		}
+		for _, target := range targets {
+			m.record(target, event{member: e.member, value: e.value, at: at, tiebreak: noTiebreak, correction: true})
+			for _, mark := range m.marksOf(e.member) {
+				delete(mark.in, target)
 			}
 		}
 	}
 	return set
 }
 
-// erase removes members from the buckets, and returns how many were in any.
+// replace is RANK.REPLACE. It returns how many scores it set.
+func (m *model) replace(b bucket, scores []event) int {
+	slices.SortFunc(scores, rules{order: "asc"}.compare)
+	set := m.correct(b, scores)
+	var others []string
+	for _, share := range append(m.shares(b), b) {
+		others = slices.AppendSeq(others, maps.Keys(m.histories[share]))
+	}
+	others = slices.DeleteFunc(others, func(member string) bool { return find(scores, member) >= 0 })
+	m.erase([]bucket{b}, others...)
+	return set
+}
+
+// erase removes members from the buckets and their groups, unless they are sealed.
+// It returns how many were in any.
 func (m *model) erase(buckets []bucket, members ...string) int {
-	erased := map[string]bool{}
-	for _, b := range buckets {
+	named, erased := setOf(buckets), map[string]bool{}
+	for b, histories := range m.histories {
+		if m.isSealed(b) || !named[b] && !named[b.whole()] {
+			continue
+		}
 		for _, member := range members {
-			if m.histories[b][member] != nil {
+			if histories[member] != nil {
 				erased[member] = true
-				delete(m.histories[b], member)
+				delete(histories, member)
 			}
 		}
 	}
@@ -171,12 +168,30 @@ func (m *model) erase(buckets []bucket, members ...string) int {
 	return len(erased)
 }
 
+// remove is RANK.REM on the whole board.
+func (m *model) remove(members ...string) int {
+	for _, member := range members {
+		delete(m.meta, member)
+		m.clearDivision(member)
+		m.dropVotes(func(p pair) bool { return p.member == member })
+	}
+	return m.erase(m.buckets(), members...)
+}
+
 // ban reports whether it changed anything.
 func (m *model) ban(member string, on bool) bool {
-	was := m.banned[member]
-	m.banned[member] = on
 	if on {
-		m.erase(m.buckets(), member)
+		m.remove(member)
+	}
+	return toggle(m.banned, member, on)
+}
+
+// toggle puts a name in a set or takes it out, and reports whether that changed it.
+func toggle(set map[string]bool, name string, on bool) bool {
+	was := set[name]
+	delete(set, name)
+	if on {
+		set[name] = true
 	}
 	return was != on
 }
@@ -194,23 +209,32 @@ func (m *model) setMeta(member, meta string) bool {
 func (m *model) alter(change func(*definition)) {
 	before := *m
 	m.keep, m.spans, m.windows = maps.Clone(m.keep), maps.Clone(m.spans), slices.Clone(m.windows)
+	m.dimensions = slices.Clone(m.dimensions)
 	change(&m.definition)
 	for _, b := range m.buckets() {
 		if b == trending || before.retains(b) {
 			continue
 		}
 		for _, source := range before.sources(m.bounds(b)) {
-			for _, standing := range m.ranking(source) {
-				m.record(b, standing)
-			}
-			for _, mark := range m.marks {
-				if mark.in[source] {
-					mark.in[b] = true
+			for _, share := range append(m.shares(source), source) {
+				if !share.isCohort() {
+					m.fill(b.in(share.group), share)
 				}
 			}
 		}
 	}
 	m.dropLapsed()
+}
+
+func (m *model) fill(b, source bucket) {
+	for member := range m.histories[source] {
+		m.record(b, m.standing(source, member))
+	}
+	for _, mark := range m.marks {
+		if mark.in[source] {
+			mark.in[b] = true
+		}
+	}
 }
 
 // sources returns the periods that a new bucket with these bounds is filled from.

@@ -34,12 +34,14 @@ type layout struct {
 	hasAll  bool
 	pace    int64
 	members int
+	groups  int // in each dimension
+	league  league
 }
 
 var layouts = []layout{
-	{"minutes", "5m", map[unit]int{hour: 2}, []window{{minute, 5}, {minute, 60}, {hour, 2}}, false, 3 * aMinute, 12},
-	{"hours", "day", map[unit]int{hour: 5, day: 2}, []window{{hour, 3}, {hour, 24}, {day, 2}}, false, 90 * aMinute, 25},
-	{"days", "all", map[unit]int{day: 4, week: 2, month: 1, year: 1}, []window{{day, 7}, {day, 3}}, true, aDay, 60},
+	{"minutes", "5m", map[unit]int{hour: 2}, []window{{minute, 5}, {minute, 60}, {hour, 2}}, false, 3 * aMinute, 12, 3, league{hour, 3, 3, 1, 1}},
+	{"hours", "day", map[unit]int{hour: 5, day: 2}, []window{{hour, 3}, {hour, 24}, {day, 2}}, false, 90 * aMinute, 25, 4, league{hour, 4, 4, 1, 2}},
+	{"days", "all", map[unit]int{day: 4, trio: 2, week: 2, month: 1, quarter: 1, year: 1}, []window{{day, 7}, {day, 3}}, true, aDay, 60, 6, league{trio, 5, 3, 2, 4}},
 }
 
 var calendars = sync.OnceValue(func() []*calendar {
@@ -73,22 +75,30 @@ func (l layout) define(r rules, c *calendar, around int64, random *rand.Rand) de
 		dedup:      3 * l.pace,
 		voteWeight: []float64{1, 432, 0.1}[random.IntN(3)],
 	}
+	if l.groups > 0 {
+		d.dimensions, d.league = []string{"country", "guild"}, l.league
+	}
 	if r.mode == "sum" {
 		d.halfLife = l.pace / 8
 	}
 	return d
 }
 
-// Every rule meets every layout. Calendars and kinds of server take turns.
+// Every rule meets every layout. Calendars and kinds of server take turns, and one
+// board in seven begins with no groups.
 func TestModel(t *testing.T) {
 	turn := seed.For(t)
 	for _, r := range everyRules() {
 		for _, l := range layouts {
 			turn++
+			turn := turn
 			c, kind := calendars()[turn%5], []string{"maintained", "overdue"}[turn%2]
+			if turn%7 == 0 {
+				l.groups = 0
+			}
 			t.Run(fmt.Sprintf("%s-%s-%s/%s", r.mode, r.order, r.ties, l.name), func(t *testing.T) {
 				t.Parallel()
-				marks, lead, random := c.landmarks(), 5*l.pace, seed.Rand(t)
+				marks, lead, random := c.landmarks(), 5*l.pace, rand.New(rand.NewPCG(seed.For(t), turn))
 				s := newStream(t, serverKinds[kind](t), random, l.define(r, c, marks[0], random), l, marks[0]-lead)
 				for _, mark := range marks {
 					s.setClock(max(s.now, mark-lead))
@@ -103,18 +113,42 @@ func TestModel(t *testing.T) {
 	}
 }
 
+func TestModelInsideScripts(t *testing.T) {
+	for i, r := range threeRules {
+		t.Run(r.mode, func(t *testing.T) {
+			t.Parallel()
+			c, l, random := calendars()[i], layouts[i], seed.Rand(t)
+			now := c.landmarks()[1] - 5*l.pace
+			s := newStream(t, startOverdue(t), random, l.define(r, c, now, random), l, now)
+			s.inScripts = true
+			s.connect()
+			for range 3 * rounds() {
+				s.round()
+				s.drift()
+			}
+			s.audit()
+		})
+	}
+}
+
+// threeRules have every mode, order and tie rule between them.
+var threeRules = []rules{{"sum", "desc", "first"}, {"best", "asc", "tiebreak"}, {"latest", "desc", "member"}}
+
 // Thousands of members take a board out of its compact forms, and make it prepare
 // windows and free periods in several steps.
 func TestModelWithThousandsOfMembers(t *testing.T) {
 	if testing.Short() {
 		t.Skip("is large")
 	}
-	l := layout{"large", "3d", map[unit]int{day: 1, week: 0}, []window{{day, 3}}, false, aDay, 6000}
-	for i, r := range []rules{{"sum", "desc", "first"}, {"best", "asc", "tiebreak"}, {"latest", "desc", "member"}} {
+	l := layout{"large", "3d", map[unit]int{day: 1, week: 0}, []window{{day, 3}}, false, aDay, 6000, 3, league{day, 200, 3, 40, 60}}
+	for i, r := range threeRules {
 		t.Run(r.mode, func(t *testing.T) {
 			t.Parallel()
 			c, random := calendars()[i], seed.Rand(t)
-			now := c.landmarks()[1] - 2*aDay
+			now, l := c.landmarks()[1]-2*aDay, l
+			if r.mode == "latest" {
+				l.groups = 100
+			}
 			s := newStream(t, startMaintained(t), random, l.define(r, c, now, random), l, now)
 			for range max(1, rounds()/6) {
 				midnight := s.start(day, s.current(day)+1)
@@ -122,6 +156,9 @@ func TestModelWithThousandsOfMembers(t *testing.T) {
 					s.setClock(max(s.now, midnight-short))
 					s.crowd(900)
 					s.round()
+					for range 8 {
+						s.run(s.competitionStep())
+					}
 				}
 				s.audit()
 				s.drift()
@@ -147,7 +184,7 @@ func TestModelOfTrendingOverManyHalfLives(t *testing.T) {
 	if testing.Short() {
 		t.Skip("is long")
 	}
-	l := layout{"trending", "hour", map[unit]int{hour: 0}, nil, false, 8 * aMinute, 30}
+	l := layout{"trending", "hour", map[unit]int{hour: 0}, nil, false, 8 * aMinute, 30, 0, league{}}
 	for kind, start := range serverKinds {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()

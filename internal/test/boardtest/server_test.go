@@ -27,6 +27,8 @@ type overdue struct {
 	t   *testing.T
 	dir string
 	now atomic.Int64
+
+	suspectsJumps bool
 }
 
 // startIn starts an overdue server, which keeps no files if dir is empty.
@@ -45,7 +47,7 @@ var serverKinds = map[string]func(*testing.T) server{"maintained": startMaintain
 
 func (s *overdue) start() {
 	var err error
-	if s.Server, err = rankd.Start(rankd.Options{Dir: s.dir, SyncEverySecond: true, Clock: s.Now, ExactClock: true}); err != nil {
+	if s.Server, err = rankd.Start(rankd.Options{Dir: s.dir, SyncEverySecond: true, Clock: s.Now, ExactClock: !s.suspectsJumps}); err != nil {
 		s.t.Fatalf("starting rankd: %v", err)
 	}
 }

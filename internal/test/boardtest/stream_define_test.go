@@ -14,7 +14,7 @@ import (
 func (d *definition) declarations() map[string]resptest.Command {
 	views := map[string]resptest.Command{}
 	for u, keep := range d.keep {
-		views[u.String()] = command("PERIOD", u, "KEEP", keep)
+		views[u.String()] = u.declaration(keep)
 	}
 	for _, w := range d.windows {
 		views[w.String()] = command("ROLLING", w)
@@ -31,6 +31,13 @@ func (d *definition) declarations() map[string]resptest.Command {
 	return views
 }
 
+func (u unit) declaration(keep int) resptest.Command {
+	if c, isCycle := cycles[u]; isCycle {
+		return command("CYCLE", u, c.length, "FROM", c.from, "KEEP", keep)
+	}
+	return command("PERIOD", u, "KEEP", keep)
+}
+
 func duration(ms int64) string {
 	if ms == never {
 		return "never"
@@ -45,6 +52,12 @@ func (s *stream) create() resptest.Command {
 	delete(views, s.first)
 	for _, name := range slices.Sorted(maps.Keys(views)) {
 		c = command(c, views[name])
+	}
+	for _, dimension := range s.dimensions {
+		c = command(c, "GROUP", dimension)
+	}
+	if l := s.league; s.hasLeague() {
+		c = command(c, "LEAGUE", l.unit, "COHORT", l.cohort, "DIVISIONS", l.divisions, "PROMOTE", l.promote, "DEMOTE", l.demote)
 	}
 	if s.mode == "sum" {
 		c = command(c, "VOTEWEIGHT", s.voteWeight)
@@ -67,7 +80,7 @@ func (s *stream) alterStep() step {
 // alteration draws a change, or none if the one drawn does not suit the board.
 func (s *stream) alteration() (resptest.Command, func(*definition)) {
 	declared := s.declarations()
-	switch s.random.IntN(10) {
+	switch s.random.IntN(13) {
 	case 0:
 		late := pick(s, never, aSecond, s.pace/2, 3*s.pace)
 		return command("LATE", duration(late)), func(d *definition) { d.late = late }
@@ -76,8 +89,8 @@ func (s *stream) alteration() (resptest.Command, func(*definition)) {
 		return command("DEDUP", duration(dedup)), func(d *definition) { d.dedup = dedup }
 	case 2, 3:
 		u := pick(s, periodUnits...)
-		keep := s.random.IntN(map[unit]int{hour: 30, day: 10, week: 4, month: 3, year: 2}[u])
-		return command("PERIOD", u, "KEEP", keep), func(d *definition) { d.keep[u] = keep }
+		keep := s.random.IntN(map[unit]int{hour: 30, day: 10, trio: 5, week: 4, heptad: 4, sprint: 3, month: 3, quarter: 3, year: 2}[u])
+		return u.declaration(keep), func(d *definition) { d.keep[u] = keep }
 	case 4:
 		if w := (window{pick(s, minute, hour, day), pick(s, 1, 2, 3, 7, 23)}); declared[w.String()] == nil {
 			return command("ROLLING", w), func(d *definition) { d.windows = append(d.windows, w) }
@@ -94,8 +107,21 @@ func (s *stream) alteration() (resptest.Command, func(*definition)) {
 			return command("TRENDING", duration(s.pace/4)), func(d *definition) { d.halfLife = s.pace / 4 }
 		}
 		return command("PERIOD", "all"), func(d *definition) { d.hasAll = true }
+	case 7:
+		name := pick(s, "country", "guild", "Clan_2")
+		if !slices.Contains(s.dimensions, name) {
+			return command("GROUP", name), func(d *definition) { d.dimensions = append(d.dimensions, name) }
+		}
+		if s.chance(50) {
+			return command("DROP", name), func(d *definition) { d.drop(name) }
+		}
+	case 8, 9:
+		return s.spanMove()
 	default:
 		// Corrections need a view of one bucket, so the last such stays.
+		if s.hasLeague() {
+			delete(declared, s.league.unit.String())
+		}
 		if name := pick(s, slices.Sorted(maps.Keys(declared))...); name != s.first && len(s.keep)+len(s.spans) > 1 {
 			return command("DROP", name), func(d *definition) { d.drop(name) }
 		}
@@ -103,7 +129,24 @@ func (s *stream) alteration() (resptest.Command, func(*definition)) {
 	return nil, nil
 }
 
+// spanMove moves those bounds of a span that have not passed.
+func (s *stream) spanMove() (resptest.Command, func(*definition)) {
+	for _, name := range slices.Sorted(maps.Keys(s.spans)) {
+		span := s.spans[name]
+		if span.end <= s.now {
+			continue
+		}
+		if span.start > s.now {
+			span.start = s.now + 1 + s.random.Int64N(s.pace)
+		}
+		span.end = max(s.now, span.start) + 1 + s.random.Int64N(4*s.pace)
+		return command("SPAN", name, span.start, span.end), func(d *definition) { d.spans[name] = span }
+	}
+	return nil, nil
+}
+
 func (d *definition) drop(name string) {
+	d.dimensions = slices.DeleteFunc(d.dimensions, func(dimension string) bool { return dimension == name })
 	maps.DeleteFunc(d.keep, func(u unit, _ int) bool { return u.String() == name })
 	d.windows = slices.DeleteFunc(d.windows, func(w window) bool { return w.String() == name })
 	delete(d.spans, name)

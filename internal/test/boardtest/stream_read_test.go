@@ -11,6 +11,9 @@ import (
 
 // read draws a read of the view.
 func (s *stream) read(v view) step {
+	if s.chance(10) && v.isWhole() {
+		return s.groupsRead(v)
+	}
 	if s.chance(50) {
 		return s.rankRead(v)
 	}
@@ -27,7 +30,7 @@ func (s *stream) redisRead(v view) step {
 	if v.order == "desc" {
 		slices.Reverse(ascending)
 	}
-	member := s.member()
+	member := s.entryOf(v)
 	switch s.random.IntN(7) {
 	case 0:
 		return step{command("ZCARD", v.key), len(ranking)}
@@ -68,6 +71,7 @@ type screen struct {
 	standings        []event
 	options          resptest.Command
 	shared, withMeta bool
+	withDetail       bool
 	metaOf           func(member string) expectation
 }
 
@@ -79,7 +83,20 @@ func (s *stream) screenOf(v view) screen {
 	if sc.withMeta {
 		sc.options = command(sc.options, "WITHMETA")
 	}
+	if v.ofGroups || v.ofVoters {
+		sc.metaOf = func(string) expectation { return nil }
+	}
+	if sc.withDetail = s.chance(50); sc.withDetail {
+		sc.options = command(sc.options, "WITHDETAIL")
+	}
 	return sc
+}
+
+func detailOf(e event) expectation {
+	if e.detail == "" {
+		return nil
+	}
+	return e.detail
 }
 
 func (sc screen) rank(i int) int {
@@ -98,10 +115,13 @@ func (sc screen) listing(shows func(i int) bool) fields {
 			if sc.withMeta {
 				entry = append(entry, sc.metaOf(e.member))
 			}
+			if sc.withDetail {
+				entry = append(entry, detailOf(e))
+			}
 			entries = append(entries, entry)
 		}
 	}
-	return fields{"total": len(sc.standings), "start": sc.start, "end": sc.end, "final": bit(sc.final), "entries": entries, "sealed": 0}
+	return fields{"total": len(sc.standings), "start": sc.start, "end": sc.end, "final": bit(sc.final), "entries": entries, "sealed": bit(sc.sealed)}
 }
 
 // top is the reply of RANK.TOP. It hands a cursor to keep, with the entry before it.
@@ -133,13 +153,16 @@ func (sc screen) get(member string) expectation {
 	if sc.withMeta {
 		want["meta"] = sc.metaOf(member)
 	}
+	if sc.withDetail {
+		want["detail"] = detailOf(sc.standings[i])
+	}
 	return want
 }
 
 func (s *stream) rankRead(v view) step {
-	sc, member, count := s.screenOf(v), s.member(), 1+s.random.IntN(8)
+	sc, member, count := s.screenOf(v), s.entryOf(v), 1+s.random.IntN(8)
 	var st step
-	switch s.random.IntN(4) {
+	switch s.random.IntN(5) {
 	case 0:
 		from := s.random.IntN(len(sc.standings) + 2)
 		st = step{command("RANK.TOP", v.key, count, "OFFSET", from), sc.top(from, count, func(string, event) {})}
@@ -149,6 +172,12 @@ func (s *stream) rankRead(v view) step {
 		friends := append(s.someMembers(6), member, member)
 		isFriend := func(i int) bool { return slices.Contains(friends, sc.standings[i].member) }
 		st = step{command("RANK.AMONG", v.key, len(friends), friends), sc.listing(isFriend)}
+	case 3:
+		if hidden := sortedNames(s.hidden); len(hidden) > 0 && !v.ofGroups && s.chance(70) {
+			member = pick(s, hidden...)
+		}
+		sc.standings = v.rankingWith(member)
+		st = step{command("RANK.GET", v.key, member, "HIDDEN"), sc.get(member)}
 	default:
 		st = step{command("RANK.GET", v.key, member), sc.get(member)}
 	}
@@ -169,6 +198,9 @@ type bookmark struct {
 func (s *stream) turnPage() {
 	views, mark := append(s.keptViews(), s.firstView()), s.bookmark
 	s.bookmark = bookmark{}
+	for _, v := range views[max(0, len(views)-4) : len(views)-1] {
+		views = append(views, s.groupViews(v)...)
+	}
 	resumed := slices.IndexFunc(views, func(v view) bool { return v.key == mark.key })
 	sc, from := s.screenOf(pick(s, views...)), 0
 	if resumed >= 0 {
@@ -188,8 +220,11 @@ func (s *stream) audit() {
 	var steps []step
 	for _, v := range s.keptViews() {
 		steps = append(steps, step{command(s.inOrder(), v.key, 0, -1, "WITHSCORES"), scored(v.ranking())})
+		if s.chance(30) {
+			steps = append(steps, s.groupAudit(v)...)
+		}
 	}
-	s.run(steps...)
+	s.run(append(steps, s.listsAudit()...)...)
 	if s.halfLife > 0 {
 		s.auditTrending()
 	}
@@ -202,7 +237,7 @@ func (s *stream) inOrder() string {
 
 // auditTrending allows for rounding, which may also order near ties either way.
 func (s *stream) auditTrending() {
-	steps := []step{{command("ZCARD", "b@trending"), len(s.histories[trending])}}
+	steps := []step{{command("ZCARD", "b@trending"), len(s.ranking(trending))}}
 	near := func(member string) suchAs {
 		score, tolerance := s.decayed(member)
 		return func(got resptest.Reply) bool { return math.Abs(number(got)-score) <= tolerance }
@@ -224,9 +259,9 @@ func (s *stream) auditTrending() {
 		if s.order == "desc" {
 			slices.Reverse(scores)
 		}
-		return len(scores) == len(s.histories[trending]) && slices.IsSortedFunc(scores, cmp.Compare)
+		return len(scores) == len(s.ranking(trending)) && slices.IsSortedFunc(scores, cmp.Compare)
 	}
-	s.run(append(steps, step{command("RANK.TOP", "b@trending", s.members), suchAs(ranked)})...)
+	s.run(append(steps, step{command("RANK.TOP", "b@trending", s.members+1), suchAs(ranked)})...)
 }
 
 // breaksTrendingTies reports whether members that are exactly tied are in the order of

@@ -26,9 +26,12 @@ type stream struct {
 	server server
 	client *resptest.Client
 
+	inScripts bool // every round is one script
+
 	protocol resptest.Protocol
 	pace     int64  // a typical step of the clock
 	members  int    // how many there are to draw from
+	groups   int    // likewise, in each dimension
 	first    string // the board's first view
 	bookmark bookmark
 	trace    []string // what has happened, for a failure to show
@@ -36,7 +39,7 @@ type stream struct {
 
 // newStream creates the board at a time.
 func newStream(t *testing.T, s server, random *rand.Rand, d definition, l layout, now int64) *stream {
-	st := &stream{t: t, random: random, server: s, pace: l.pace, members: l.members, first: l.first}
+	st := &stream{t: t, random: random, server: s, pace: l.pace, members: l.members, groups: l.groups, first: l.first}
 	s.SetTime(time.UnixMilli(now))
 	st.model = newModel(d, now)
 	st.connect()
@@ -46,11 +49,23 @@ func newStream(t *testing.T, s server, random *rand.Rand, d definition, l layout
 
 func (s *stream) connect() {
 	s.protocol = pick(s, resptest.Protocols...)
+	if s.inScripts {
+		s.protocol = resptest.RESP2 // as scripts see replies
+	}
 	s.client = resptest.Open(s.t, s.server.Addr(), s.protocol)
 }
 
-// round sends a pipeline or a transaction of writes and reads.
+// round sends a mix, and reads on.
 func (s *stream) round() {
+	s.mix()
+	s.turnPage()
+	if s.chance(25) {
+		s.audit()
+	}
+}
+
+// mix sends a pipeline, a transaction or a script of writes and reads.
+func (s *stream) mix() {
 	var steps []step
 	for range 1 + s.random.IntN(24) {
 		if s.chance(60) {
@@ -62,14 +77,13 @@ func (s *stream) round() {
 	if s.chance(8) {
 		steps = append(steps, s.replaceSteps()...)
 	}
-	if s.chance(15) {
+	switch {
+	case s.inScripts:
+		steps = script(steps)
+	case s.chance(15):
 		steps = transaction(steps)
 	}
 	s.run(steps...)
-	s.turnPage()
-	if s.chance(25) {
-		s.audit()
-	}
 }
 
 func transaction(steps []step) []step {
@@ -82,6 +96,15 @@ func transaction(steps []step) []step {
 	return append(wrapped, step{command("EXEC"), replies})
 }
 
+func script(steps []step) []step {
+	var commands []resptest.Command
+	var replies list
+	for _, st := range steps {
+		commands, replies = append(commands, st.command), append(replies, st.want)
+	}
+	return []step{{resptest.Script(commands...), replies}}
+}
+
 // run sends the steps in one pipeline, and ends the test at the first wrong reply.
 func (s *stream) run(steps ...step) {
 	s.t.Helper()
@@ -92,6 +115,13 @@ func (s *stream) run(steps ...step) {
 	for i, got := range s.client.Pipeline(commands...) {
 		s.note("%v → %.300v", commands[i], got)
 		if want := steps[i].want; !matches(got, want, s.protocol) {
+			if replies, isList := want.(list); isList && commands[i][0][0] == 'E' && len(replies) == len(got.Elems) { // EXEC or EVAL
+				for j, want := range replies {
+					if !matches(got.Elems[j], want, s.protocol) {
+						s.note("reply %d of %d: got %.1000v, want %.1000s", j+1, len(replies), got.Elems[j], fmt.Sprint(want))
+					}
+				}
+			}
 			recent := s.trace[max(0, len(s.trace)-*traceLength):]
 			s.t.Fatalf("%s\n\nboard: %v\ntime:  %d\nsent:  %v\ngot:   %.3000v\nwant:  %.3000s",
 				strings.Join(recent, "\n"), s.create(), s.now, commands[i], got, fmt.Sprint(want))

@@ -10,22 +10,47 @@ import (
 type view struct {
 	key     string
 	buckets []bucket
-	ranking func() []event
+	merges  bool   // a window or a range
 	order   string // "asc" if the ranking starts at the lowest score
 
-	start, end expectation
-	final      bool
-	expires    int64 // 0 if the manual does not say
-	expired    bool  // a period past KEEP
-	invalid    bool  // an error to every command
+	// rankingWith ranks the view as if one member were not hidden.
+	rankingWith func(shown string) []event
+	ofGroups    bool // its entries are sums
+	ofVoters    bool
+
+	start, end    expectation
+	final, sealed bool
+	expires       int64 // 0 if the manual does not say
+	expired       bool  // a period past KEEP
+	invalid       bool  // an error to every command
 }
 
-func (s *stream) viewOf(name string, buckets ...bucket) view {
-	v := view{key: "b@" + name, buckets: buckets, order: s.order, expires: never}
-	v.ranking = func() []event { return s.ranking(buckets...) }
+func (v view) ranking() []event {
+	if v.expired {
+		return nil
+	}
+	return v.rankingWith(nobody)
+}
+
+func (s *stream) viewOf(name string, merges bool, buckets ...bucket) view {
+	v := s.over(view{key: "b@" + name, merges: merges, order: s.order, expires: never, final: true, sealed: true}, buckets)
 	if buckets[0] != all {
-		end := s.bounds(buckets[len(buckets)-1]).end
-		v.start, v.end, v.final = s.bounds(buckets[0]).start, end, end <= s.finalUpTo
+		v.start, v.end = s.bounds(buckets[0]).start, s.bounds(buckets[len(buckets)-1]).end
+	}
+	for _, b := range buckets {
+		v.final, v.sealed = v.final && s.isFinal(b), v.sealed && s.isSealed(b)
+	}
+	return v
+}
+
+// over makes the view read these buckets.
+func (s *stream) over(v view, buckets []bucket) view {
+	v.buckets = buckets
+	v.rankingWith = func(shown string) []event {
+		if len(buckets) > 1 {
+			return s.rankingWith(shown, buckets...)
+		}
+		return s.rankingAlone(shown, buckets[0])
 	}
 	return v
 }
@@ -34,7 +59,7 @@ func (s *stream) viewOf(name string, buckets ...bucket) view {
 func (s *stream) periodName(u unit, back int, byDate bool) string {
 	switch {
 	case byDate || back < 0:
-		return fmt.Sprintf("%v:%s", u, s.date(u, s.current(u)-back, s.random.IntN(7)))
+		return fmt.Sprintf("%v:%s", u, s.date(u, s.current(u)-back, s.random.IntN(90)))
 	case back == 0:
 		return u.String()
 	}
@@ -43,12 +68,9 @@ func (s *stream) periodName(u unit, back int, byDate bool) string {
 
 func (s *stream) periodView(u unit, back int, byDate bool) view {
 	i := s.current(u) - back
-	v := s.viewOf(s.periodName(u, back, byDate), bucket{unit: u, index: i})
+	v := s.viewOf(s.periodName(u, back, byDate), false, bucket{unit: u, index: i})
 	keep, declared := s.keep[u]
 	v.expires, v.expired, v.invalid = s.start(u, i+keep+1), back > keep, !declared
-	if v.expired {
-		v.ranking = func() []event { return nil }
-	}
 	return v
 }
 
@@ -56,7 +78,7 @@ func (s *stream) rangeView(u unit) view {
 	from := s.random.IntN(s.keep[u] + 2)
 	to := s.random.IntN(from + 1)
 	byDate := s.chance(50)
-	v := s.viewOf(s.periodName(u, from, byDate)+".."+s.periodName(u, to, byDate), periods(u, s.current(u)-from, s.current(u)-to)...)
+	v := s.viewOf(s.periodName(u, from, byDate)+".."+s.periodName(u, to, byDate), true, periods(u, s.current(u)-from, s.current(u)-to)...)
 	v.expires, v.invalid = 0, from > s.keep[u]
 	return v
 }
@@ -65,11 +87,11 @@ func (w window) String() string { return fmt.Sprint(w.length, w.unit.String()[:1
 
 func (s *stream) windowView(w window) view {
 	now := s.current(w.unit)
-	return s.viewOf(w.String(), periods(w.unit, now-w.length+1, now)...)
+	return s.viewOf(w.String(), true, periods(w.unit, now-w.length+1, now)...)
 }
 
 func (s *stream) votersView(member string) view {
-	return view{key: "b@voters:" + member, order: "desc", ranking: func() []event { return s.voters(member) }}
+	return view{key: "b@voters:" + member, order: "desc", ofVoters: true, rankingWith: func(string) []event { return s.voters(member) }}
 }
 
 func (s *stream) declaredUnits() []unit { return slices.Sorted(maps.Keys(s.keep)) }
@@ -83,10 +105,10 @@ func (s *stream) bucketViews() []view {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.spans)) {
-		views = append(views, s.viewOf(name, bucket{name: name}))
+		views = append(views, s.viewOf(name, false, bucket{name: name}))
 	}
 	if s.hasAll {
-		views = append(views, s.viewOf("all", all))
+		views = append(views, s.viewOf("all", false, all))
 	}
 	return views
 }
@@ -118,7 +140,18 @@ func (s *stream) anyView() view {
 		return s.firstView()
 	case n < 20 && s.mode == "sum":
 		return s.votersView(s.member())
-	case n < 35:
+	case n < 65:
+		return s.anyPartOf(s.wholeView())
+	}
+	return s.wholeView()
+}
+
+// wholeView draws a period, span, window or range.
+func (s *stream) wholeView() view {
+	switch n := s.random.IntN(100); {
+	case n < 10 && s.hasLeague():
+		return s.periodView(s.league.unit, s.random.IntN(2), false)
+	case n < 25:
 		u := pick(s, periodUnits...)
 		return s.periodView(u, s.random.IntN(s.keep[u]+3)-1, s.chance(50))
 	case n < 50 && len(s.keep) > 0:

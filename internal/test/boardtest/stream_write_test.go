@@ -10,6 +10,9 @@ import (
 
 // write draws a write, and applies it to the model.
 func (s *stream) write() step {
+	if s.chance(12) {
+		return s.competitionStep()
+	}
 	switch n := s.random.IntN(100); {
 	case n < 25 && s.mode == "sum":
 		return s.voteStep()
@@ -64,6 +67,12 @@ func (s *stream) draft(member string, at int64) (write, resptest.Command) {
 		w.id = "id" + strconv.Itoa(s.random.IntN(6))
 		options = command(options, "ID", w.id)
 	}
+	for _, dimension := range s.dimensions {
+		if s.chance(75) {
+			g := s.group(dimension)
+			w.groups, options = append(w.groups, g), command(options, "IN", dimension, g.name)
+		}
+	}
 	return w, options
 }
 
@@ -78,13 +87,20 @@ func (s *stream) addStep() step {
 		w.meta = new(s.title())
 		options = command(options, "META", *w.meta)
 	}
+	switch {
+	case s.mode == "sum" && s.chance(12):
+		w.correct, options = true, command(options, "CORRECT")
+	case s.mode != "sum" && s.chance(60):
+		w.detail = "\x00replay/" + strconv.Itoa(s.random.IntN(1000))
+		options = command(options, "DETAIL", w.detail)
+	}
 	c := command("RANK.ADD", "b", w.member, w.value, options)
 	if !s.chance(20) {
 		result := s.add(w)
 		return step{c, unlessRejected(result, int(result))}
 	}
 
-	v := pick(s, s.keptViews()...)
+	v := s.atTimesAGroupOf(pick(s, s.keptViews()...))
 	rankBefore, _ := place(v.ranking(), w.member)
 	result := s.add(w)
 	rank, score := place(v.ranking(), w.member)
@@ -128,7 +144,7 @@ func (s *stream) redisAddStep() step {
 }
 
 func (s *stream) voteStep() step {
-	member, voter := s.member(), "v"+strconv.Itoa(s.random.IntN(4))
+	member, voter := s.member(), s.voter()
 	last, known := s.votes[pair{member, voter}]
 	at := s.eventTime()
 	if known && s.chance(20) {
@@ -144,31 +160,52 @@ func (s *stream) voteStep() step {
 	return step{command("RANK.VOTE", "b", member, voter, options), unlessRejected(result, want)}
 }
 
+// voter draws a name, one of which a member has too.
+func (s *stream) voter() string { return pick(s, "v0", "v1", "v2", "m:1") }
+
+// correctable draws a view of one bucket, often the league's.
+func (s *stream) correctable() view {
+	if s.hasLeague() && s.chance(20) {
+		return s.atTimesAGroupOf(s.periodView(s.league.unit, s.random.IntN(min(2, s.keep[s.league.unit]+1)), false))
+	}
+	return s.atTimesAGroupOf(pick(s, s.bucketViews()...))
+}
+
+// toCorrect draws some members. For a cohort, they are mostly its own.
+func (s *stream) toCorrect(v view) []string {
+	if own := v.ranking(); v.buckets[0].isCohort() && len(own) > 0 && s.chance(80) {
+		return []string{pick(s, own...).member}
+	}
+	return s.someMembers(4)
+}
+
 func (s *stream) correctStep() step {
-	v := pick(s, s.bucketViews()...)
+	v := s.correctable()
 	c := command("RANK.SET", v.key)
 	var scores []event
-	for _, member := range s.someMembers(3) {
+	for _, member := range s.toCorrect(v) {
 		e := event{member: member, value: s.value()}
 		c, scores = command(c, e.member, e.value), append(scores, e)
+	}
+	if !s.canCorrect(v.buckets[0], scores) {
+		return step{c, refusal{}}
 	}
 	return step{c, s.correct(v.buckets[0], scores)}
 }
 
 // replaceSteps replace a period with a sorted set that lasts no longer than they do.
 func (s *stream) replaceSteps() []step {
-	v, members := pick(s, s.bucketViews()...), s.someMembers(4)
+	v := s.correctable()
+	members := s.toCorrect(v)
 	fill := command("ZADD", "source")
 	var scores []event
 	for _, member := range members {
 		e := event{member: member, value: s.value()}
 		fill, scores = command(fill, e.value, e.member), append(scores, e)
 	}
-	set := s.correct(v.buckets[0], scores)
-	for _, e := range s.ranking(v.buckets[0]) {
-		if !slices.Contains(members, e.member) {
-			s.erase(v.buckets, e.member)
-		}
+	var set expectation = refusal{}
+	if s.canCorrect(v.buckets[0], scores) {
+		set = s.replace(v.buckets[0], scores)
 	}
 	return []step{{fill, len(members)}, {command("RANK.REPLACE", v.key, "source"), set}, {command("DEL", "source"), 1}}
 }
@@ -177,19 +214,25 @@ func (s *stream) removeStep() step {
 	members := s.someMembers(2)
 	switch s.random.IntN(4) {
 	case 0:
-		return step{command("RANK.REM", "b", members), s.erase(s.buckets(), members...)}
+		return step{command("RANK.REM", "b", members), s.remove(members...)}
 	case 1:
-		inFirstView := s.erase(s.firstView().buckets, members...)
-		s.erase(s.buckets(), members...)
-		return step{command("ZREM", "b", members), inFirstView}
+		first := s.firstView()
+		before := len(first.ranking())
+		s.remove(members...)
+		return step{command("ZREM", "b", members), before - len(first.ranking())}
 	}
-	v := pick(s, s.bucketViews()...)
+	v := s.correctable()
+	if v.sealed {
+		return step{command("RANK.REM", v.key, members), refusal{}}
+	}
 	return step{command("RANK.REM", v.key, members), s.erase(v.buckets, members...)}
 }
 
 func (s *stream) banStep(member string, on bool) step {
-	return step{command("RANK.BAN", "b", member, map[bool]string{true: "ON", false: "OFF"}[on]), bit(s.ban(member, on))}
+	return step{command("RANK.BAN", "b", member, onOrOff(on)), bit(s.ban(member, on))}
 }
+
+func onOrOff(on bool) string { return map[bool]string{true: "ON", false: "OFF"}[on] }
 
 func (s *stream) metaStep() step {
 	member := s.member()

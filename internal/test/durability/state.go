@@ -70,7 +70,7 @@ func readBoard(c *resptest.Client, key string, info resptest.Reply) []string {
 		voters := c.Do("ZRANGE", key+"@voters:"+member, "0", "-1", "WITHSCORES").Strings()
 		contents = append(contents, fmt.Sprint(member, " meta ", c.Do("RANK.META", key, member), " voters ", voters))
 	}
-	return contents
+	return append(contents, readCompetition(c, key, info, slices.Sorted(maps.Keys(members)))...)
 }
 
 func sorted(reply resptest.Reply) []string { return slices.Sorted(slices.Values(reply.Strings())) }

@@ -188,6 +188,30 @@ var Scans = Family{
 	intact(1, "HSCAN <hash> 0 [NOVALUES] [MATCH <pattern>] COUNT <page>"),
 }
 
+// Boards are the writes to boards with groups and a league, which Redis lacks. Their
+// effects depend on the server's clock.
+var Boards = Family{
+	intact(3, "RANK.CREATE points PERIOD day KEEP 3 PERIOD all ROLLING 2d TRENDING 6h GROUP guild"+
+		" LEAGUE day COHORT 3 DIVISIONS 3 PROMOTE 1 DEMOTE 1 LATE 1h"),
+	intact(3, "RANK.CREATE laps PERIOD day KEEP 3 PERIOD all ROLLING 2d GROUP guild LEAGUE day COHORT 2 DIVISIONS 2 PROMOTE 1 MODE best ORDER asc"),
+	intact(3, "RANK.ALTER <board> (GROUP country | CYCLE pair 2d FROM 2027-01-04 KEEP 2 | PERIOD quarter | DROP (country | pair | quarter) | REWIND)"),
+	often(24, "RANK.ADD points <member> <score> [IN <dimension> <group>] [META <member>] [CORRECT]"),
+	often(12, "RANK.ADD laps <member> <score> [IN <dimension> <group>] [DETAIL <member>]"),
+	often(14, "RANK.VOTE points <member> <member> [ON | OFF | TOGGLE] [IN <dimension> <group>]"),
+	often(4, "RANK.SET <share> [INORDER] (<member> <score>)..."),
+	often(2, "RANK.REPLACE <share> <zset> [<zset>]"),
+	often(3, "RANK.REM (<share> | <board>) <member>"),
+	often(4, "RANK.MOVE <board> <member> <dimension> <group>"),
+	often(2, "RANK.DIVISION <board> <member> (1 | 2 | 3)"),
+	often(3, "RANK.HIDE <board> <member> (ON | OFF | OFF)"),
+	often(3, "RANK.BAN <board> <member> (ON | OFF | OFF | OFF) [VOTER]"),
+	often(4, "RANK.MERGE <board> <member> <member>"),
+	often(3, "RANK.SEAL <period> [ID <member>]"),
+	often(2, "RANK.FORGET <board> <member> [VOTER]"),
+	often(1, "ZUNIONSTORE <zset> 2 <share> (points@2d/guild | points@day-2..day/guild:owls)"),
+	intact(1, "COPY points spare REPLACE"),
+}
+
 // Deterministic lists the families that never block and whose replies and
 // effects, the order of unordered collections apart, follow from the data.
 var Deterministic = []Family{SortedSets, Merges, Lexical, Sets, Strings, Hashes, Lists, Keys, Databases}

@@ -51,6 +51,12 @@ var terminals = map[string]production{
 	"page":         integer(func(g *Generator) int { return 1 + g.profile.Members/50 + g.size() }),
 	"db":           integer(func(g *Generator) int { return pick(g, 0, 0, 0, 1) }),
 
+	"board":     one(func(g *Generator) string { return pick(g, "points", "points", "laps") }),
+	"period":    one((*Generator).period),
+	"share":     one(func(g *Generator) string { return g.period() + pick(g, "", "/guild:"+g.group(), "/league:1-1") }),
+	"dimension": one(func(g *Generator) string { return pick(g, "guild", "guild", "country") }),
+	"group":     one((*Generator).group),
+
 	"lifetime":     integer(func(g *Generator) int { return g.rand.IntN(400_000) }),
 	"unix-seconds": deadline(1),
 	"unix-millis":  deadline(1000),
@@ -132,6 +138,13 @@ func (g *Generator) source() string {
 }
 
 func (g *Generator) member() string { return member(g.rand.IntN(g.profile.Members)) }
+
+func (g *Generator) group() string { return pick(g, "wolves", "owls", "") }
+
+// period is one of those that [Boards] declares.
+func (g *Generator) period() string {
+	return pick(g, "points@", "points@", "laps@") + pick(g, "day", "day-1", "day-2", "all", "pair", "pair-1")
+}
 
 // digestOfV is what DIGEST gives for the string "v".
 const digestOfV = "f7042be43fb80714"
