@@ -81,15 +81,17 @@ func prefetchKey(c *Call, batch []protocol.Command, specs []*Spec, which command
 		return false
 	}
 	var probes [Window]zset.Probe
+	var commands [Window]protocol.Command
 	n := 0
 	for ; which != 0; which, n = which.rest(), n+1 {
 		specs[which.first()].Probe.fill(&probes[n], batch[which.first()])
+		commands[n] = batch[which.first()]
 	}
 	switch value := value.(type) {
 	case *state.SortedSet:
 		value.Prefetch(probes[:n])
 	case *state.Board:
-		value.Prefetch(probes[:n])
+		value.Prefetch(probes[:n], func(i int, dimension string) []byte { return probeGroup(commands[i], dimension) })
 	case *state.Set:
 		value.Prefetch(membersOf(probes[:n], new([Window][]byte)))
 	case *state.Hash:
@@ -132,4 +134,14 @@ func probeWrite(intent zset.Intent) prober {
 func probeEvent(args [][]byte) ([]byte, float64, zset.Intent) {
 	value, _ := protocol.ParseDouble(args[3])
 	return args[2], value, zset.ToIncrement
+}
+
+// probeGroup returns what most likely follows IN and a dimension, or nil.
+func probeGroup(args [][]byte, dimension string) []byte {
+	for i := 5; i+1 < len(args); i++ {
+		if string(args[i]) == dimension {
+			return args[i+1]
+		}
+	}
+	return nil
 }

@@ -32,7 +32,7 @@ func (s *Server) startBackground() {
 	if s.options.OwnsProcess {
 		keeper := memory.Keeper{WhileReturning: process.LendProcessors}
 		s.Every(memory.Interval, func() {
-			activity := s.Stats.Commands.Load() + s.State.Census().Expired
+			activity := s.Stats.Commands.Load() + s.State.Census().Expired + s.sweeps.Load()
 			keeper.Maintain(activity, uint64(s.Tunables.MaxMemory.Load()))
 		})
 	}
@@ -77,6 +77,7 @@ func (s *Server) Tick() {
 	s.Timekeeper.Tick()
 	tx := s.State.NewTx(s.nowInMilliseconds)
 	for s.stopping.Err() == nil && tx.Sweep() {
+		s.sweeps.Add(1)
 		runtime.Gosched()
 	}
 	if s.log != nil {

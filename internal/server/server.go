@@ -80,6 +80,7 @@ type Server struct {
 	budget      memory.Budget
 	merges      board.Cache
 	isHeapLarge atomic.Bool
+	sweeps      atomic.Int64 // that had work to do, and so may have made garbage
 
 	lastLeader string                    // that has been announced; under the node's lock
 	leaderless atomic.Pointer[time.Time] // since when no leader has been known

@@ -62,15 +62,21 @@ func groupedDefinition() string {
 	return "PERIOD week ROLLING 7d GROUP country GROUP guild " + dayStart(distantMidnight())
 }
 
-func groupedEventsByBoard(ctx context.Context, r *rig) (sample, error) {
-	s, err := r.serveBoard(ctx, groupedDefinition())
-	if err != nil {
-		return sample{}, err
+// groupedEvents measures row 31. With readEvery, the four rankings of sums are read once in so many events.
+func groupedEvents(readEvery int) measure {
+	return func(ctx context.Context, r *rig) (sample, error) {
+		if r.name != rankd {
+			return groupedEventsByScript(ctx, r, readEvery)
+		}
+		s, err := r.serveBoard(ctx, groupedDefinition())
+		if err != nil {
+			return sample{}, err
+		}
+		return s.countGroupedEvents(ctx, r, readEvery, groupedEvent)
 	}
-	return s.countGroupedEvents(ctx, r, groupedEvent)
 }
 
-func groupedEventsByScript(ctx context.Context, r *rig) (sample, error) {
+func groupedEventsByScript(ctx context.Context, r *rig, readEvery int) (sample, error) {
 	const lua = `for i = 1, 6 do redis.call('ZINCRBY', KEYS[i], ARGV[1], ARGV[2]) end
 		for i = 7, 8 do redis.call('ZINCRBY', KEYS[i], ARGV[1], ARGV[3]) end
 		for i = 9, 10 do redis.call('ZINCRBY', KEYS[i], ARGV[1], ARGV[4]) end
@@ -83,25 +89,35 @@ func groupedEventsByScript(ctx context.Context, r *rig) (sample, error) {
 	if err != nil {
 		return sample{}, err
 	}
-	return s.countGroupedEvents(ctx, r, func(id int, amount string) []string {
+	return s.countGroupedEvents(ctx, r, readEvery, func(id int, amount string) []string {
 		return slices.Concat([]string{"EVALSHA", digest, "10"}, groupKeys(id), sumKeys, []string{amount, member(id), countryOf(id), guildOf(id)})
 	})
 }
 
 // countGroupedEvents measures a stream of events, and checks the ten scores that the last one added to.
-func (s *server) countGroupedEvents(ctx context.Context, r *rig, record groupedRecording) (sample, error) {
+func (s *server) countGroupedEvents(ctx context.Context, r *rig, readEvery int, record groupedRecording) (sample, error) {
 	const events, pipeline = 100_000, 32
 	totals, err := s.loadEvents(ctx, r.members/activeShare, record)
 	if err != nil {
 		return sample{}, err
 	}
+	for _, key := range sumKeys { // so that no ranking of what was loaded is left to be timed
+		if err := s.client.ZCard(ctx, key).Err(); err != nil {
+			return sample{}, err
+		}
+	}
 	rng := seeded(commandSeed)
-	var id int
+	var id, sent int
 	result, err := s.repeat(ctx, r.scaled(events), pipeline, func() [][]string {
 		id = rng.IntN(len(totals))
 		amount := 1 + rng.IntN(len(totals))
 		totals[id] += amount
-		return [][]string{record(id, strconv.Itoa(amount))}
+		commands := [][]string{record(id, strconv.Itoa(amount))}
+		sent++
+		for i := 0; readEvery > 0 && sent%readEvery == 0 && i < len(sumKeys); i++ {
+			commands = append(commands, []string{"ZREVRANGE", sumKeys[i], "0", "9"})
+		}
+		return commands
 	})
 	for _, key := range groupKeys(id) {
 		err = errors.Join(err, s.expect(ctx, totals[id], "ZSCORE", key, member(id)))

@@ -89,8 +89,8 @@ func memoryPerBoard(d dataset) measure {
 
 // memoryPerID spreads the events over so few members that those weigh nothing.
 func memoryPerID(ctx context.Context, r *rig) (sample, error) {
-	const players = 100
-	s, err := r.serve(ctx, weighed(nothing), writing)
+	const players, further = 100, 3
+	s, err := r.serve(ctx, nothing, writing)
 	if err != nil {
 		return sample{}, err
 	}
@@ -100,8 +100,10 @@ func memoryPerID(ctx context.Context, r *rig) (sample, error) {
 	if err := errors.Join(s.createBoard(ctx, "PERIOD all"), s.send(ctx, r.members, event)); err != nil {
 		return sample{}, err
 	}
-	result, err := s.bytesPer(ctx, r.members)
-	return result, errors.Join(err, s.expect(ctx, 0, anys(event(0))...))
+	before, beforeErr := s.idleBytes(ctx)
+	sendErr := s.send(ctx, further*r.members, func(i int) []string { return event(r.members + i) })
+	after, err := s.idleBytes(ctx)
+	return sample{value: float64(after-before) / float64(further*r.members)}, errors.Join(beforeErr, sendErr, err, s.expect(ctx, 0, anys(event(0))...))
 }
 
 func anys(command []string) []any {

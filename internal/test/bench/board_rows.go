@@ -40,7 +40,11 @@ var boardRows = []row{
 	waitRow("25", "a window of 1M members is first read after downtime", waitAfterDowntime),
 	{
 		id: "31", title: "One event into week and 7d with two dimensions, against ten ZINCRBYs in a script, pipeline 32",
-		unit: perSecond, target: atLeast(4, throughput), measure: versus(groupedEventsByBoard, groupedEventsByScript),
+		unit: perSecond, target: atLeast(4, throughput), measure: groupedEvents(0),
+	},
+	{
+		id: "31", title: "The same, with the sums read after every 1,000 events",
+		unit: perSecond, target: forScale(throughput), measure: groupedEvents(1000),
 	},
 }
 

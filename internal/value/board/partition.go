@@ -1,6 +1,8 @@
 package board
 
 import (
+	"slices"
+
 	"github.com/rankd/rankd/internal/base/dict"
 	"github.com/rankd/rankd/internal/base/hashindex"
 	"github.com/rankd/rankd/internal/base/paged"
@@ -14,14 +16,18 @@ type partition struct {
 	dimension string
 	names     zset.Names         // of the groups
 	groups    paged.Array[group] // by the ID of a name
-	sums      zset.Shared        // over those names, unless there is no such view
-	members   memberships
-	owner     *owner
+	// sums ranks those names, but only once it is read. Until then a group whose sum changes is
+	// noted in unranked, so that it costs one move however many events it takes.
+	sums     zset.Shared
+	unranked []zset.ID
+	members  memberships
+	owner    *owner
 }
 
 type group struct {
-	set zset.Shared
-	sum precise.Sum
+	set        zset.Shared
+	sum        precise.Sum
+	isUnranked bool
 	// owner is the one partition that may modify set. Any other shares it with a clone.
 	owner *owner
 }
@@ -51,6 +57,9 @@ func (p *partition) edit(id zset.ID) *group {
 // drop frees a group that has lost its last member.
 func (p *partition) drop(id zset.ID) {
 	*p.groups.Edit(id) = group{}
+	if len(p.unranked) > 2*p.names.Len() { // or groups that come and go would pile up there
+		p.rankSums(len(p.unranked))
+	}
 	p.byName().Delete(&p.sums, id)
 	freed := p.names.Forget(id)
 	if freed != dict.None {
@@ -58,10 +67,26 @@ func (p *partition) drop(id zset.ID) {
 	}
 }
 
+// rankSums brings up to limit groups up to date in sums.
+func (p *partition) rankSums(limit int) {
+	rest := max(len(p.unranked)-limit, 0)
+	for _, id := range p.unranked[rest:] {
+		if p.names.Has(id) && p.groups.At(id).isUnranked {
+			g := p.groups.Edit(id)
+			g.isUnranked = false
+			p.byName().Put(&p.sums, zset.Entry{ID: id, Score: g.sum.Float()})
+		}
+	}
+	p.unranked = p.unranked[:rest]
+	if rest == 0 && cap(p.unranked) > unnoticed {
+		p.unranked = nil
+	}
+}
+
 // clone also shares the groups' sets, which nobody may clone concurrently; see [Board.Copy].
 func (p *partition) clone() *partition {
 	p.owner = new(owner)
-	return &partition{p.dimension, p.names.Clone(), p.groups.Clone(), p.sums.Clone(), p.members.clone(), new(owner)}
+	return &partition{p.dimension, p.names.Clone(), p.groups.Clone(), p.sums.Clone(), slices.Clone(p.unranked), p.members.clone(), new(owner)}
 }
 
 func (p *partition) release() {
@@ -73,7 +98,8 @@ func (p *partition) release() {
 }
 
 func (p *partition) size() int {
-	return paged.SizeOf(p) + p.names.Size() + p.groups.Size() + p.sums.Size() + p.members.index.Size() + p.members.pairs.Size() +
+	return paged.SizeOf(p) + p.names.Size() + p.groups.Size() + p.sums.Size() + paged.SliceSize(p.unranked) +
+		p.members.index.Size() + p.members.pairs.Size() +
 		p.names.Estimate(extraSamples, func(id zset.ID) int { return p.groups.At(id).set.Size() })
 }
 

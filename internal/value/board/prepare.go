@@ -18,6 +18,18 @@ var pause = new(Task)
 
 // Prepare does a step towards a quick [Board.Read], and returns nil if that needs no more.
 func (b *Board) Prepare(s *Selection, cache *Cache) *Task {
+	if task := b.prepareView(s, cache); task != nil || !s.isSums {
+		return task
+	}
+	// A step grows with what is left, so that it outruns the writes.
+	if p := b.sheetFor(s).partition(s.place.Dimension); p != nil && len(p.unranked) > 4*unnoticed {
+		p.rankSums(4*unnoticed + len(p.unranked)/256)
+		return pause
+	}
+	return nil
+}
+
+func (b *Board) prepareView(s *Selection, cache *Cache) *Task {
 	switch {
 	case s.IsVoters():
 	case s.isRange:

@@ -25,10 +25,10 @@ func (s *sheet) editGroup(p Place) (*partition, zset.ID, *group) {
 	return part, id, part.edit(id)
 }
 
-// rankSum follows a change of a group's sum.
-func (r ranker) rankSum(part *partition, id zset.ID, g *group) {
-	if r.def.hasSums(part.dimension) {
-		part.byName().Put(&part.sums, zset.Entry{ID: id, Score: g.sum.Float()})
+// noteSum follows a change of a group's sum.
+func (r ranker) noteSum(part *partition, id zset.ID, g *group) {
+	if !g.isUnranked && r.def.hasSums(part.dimension) {
+		g.isUnranked, part.unranked = true, append(part.unranked, id)
 	}
 }
 
@@ -52,7 +52,7 @@ func (r ranker) merge(s *sheet, p Place, e zset.Entry, combine func(old, e zset.
 	if !existed || score != old.Score {
 		g.sum.Add(-old.Score)
 		g.sum.Add(score)
-		r.rankSum(part, id, g)
+		r.noteSum(part, id, g)
 	}
 	return old, existed
 }
@@ -110,7 +110,7 @@ func (r ranker) remove(s *sheet, p Place, member zset.ID) {
 		if g.set.Len() == 0 {
 			part.drop(id)
 		} else {
-			r.rankSum(part, id, g)
+			r.noteSum(part, id, g)
 		}
 	}
 	s.tidy()
@@ -162,7 +162,7 @@ func (r ranker) install(s *sheet, p Place, set zset.Shared) {
 			part.members.add(e.ID, id)
 			g.sum.Add(e.Score)
 		}
-		r.rankSum(part, id, g)
+		r.noteSum(part, id, g)
 	}
 }
 

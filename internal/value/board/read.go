@@ -53,6 +53,7 @@ func (b *Board) Read(s *Selection) Ranking {
 		return RankingOf(nobody)
 	case s.isSums:
 		if p := b.sheetFor(s).partition(s.place.Dimension); p != nil {
+			p.rankSums(math.MaxInt)
 			return RankingOf(p.byName().View(&p.sums, s.Room))
 		}
 		return RankingOf(nobody)

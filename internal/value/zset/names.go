@@ -104,6 +104,22 @@ func (n *Names) Find(member []byte) (ID, bool) {
 	return n.few.find(member)
 }
 
+// Guess prefetches up to a batch of names, and sets ids to what are very likely theirs, or to [dict.None].
+func (n *Names) Guess(names [][]byte, ids []ID) {
+	if n.many != nil {
+		var b dict.Batch
+		n.many.Prefetch(&b, names)
+		copy(ids, b.Values[:len(names)])
+		return
+	}
+	for i, name := range names {
+		var found bool
+		if ids[i], found = n.few.find(name); !found {
+			ids[i] = dict.None
+		}
+	}
+}
+
 // Has reports whether any number is the ID of a member.
 func (n *Names) Has(id ID) bool {
 	if n.many != nil {

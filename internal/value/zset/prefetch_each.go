@@ -51,14 +51,60 @@ func prefetchWalks(walks []walk) {
 	}
 	lines.Load()
 	for i, id := range ids[:len(walks)] {
-		w := &walks[i]
-		w.at = nowhere
+		walks[i].at = nowhere
 		if id != dict.None {
-			w.at = *w.dense.At(id)
+			walks[i].at = *walks[i].dense.At(id)
 		}
-		w.wantScores(&lines, []place{w.at})
+	}
+	prefetchEntries(&lines, walks)
+}
+
+// PrefetchShared is PrefetchEach for up to a batch of sets over shared names, whose members have these IDs
+// or else [dict.None].
+func PrefetchShared(sets []*Shared, ids []ID, probes []Probe) {
+	var lines cpucache.Lines
+	for _, s := range sets {
+		if s.large != nil {
+			cpucache.Want(&lines, s.large)
+		} else if len(s.rows) > 0 {
+			cpucache.Want(&lines, &s.rows[0])
+			cpucache.Want(&lines, &s.rows[len(s.rows)-1])
+		}
+	}
+	lines.Load()
+	for i, s := range sets {
+		if t := s.tree(); t != nil && ids[i] != dict.None {
+			t.sparse.WantHome(&lines, HashID(ids[i]))
+		}
+	}
+	lines.Load()
+	walks := make([]walk, 0, cpucache.Batch)
+	for i, s := range sets {
+		t := s.tree()
+		if t == nil {
+			continue
+		}
+		w := walk{tree: t, Probe: probes[i], at: nowhere}
+		if ids[i] != dict.None {
+			w.at = place(t.sparse.GuessOne(HashID(ids[i])))
+		}
+		if w.at != nowhere {
+			cpucache.Want(&lines, &t.leaves.At(w.at.node()).ids[w.at.slot()])
+			t.wantTie(&lines, w.at)
+		}
+		walks = append(walks, w)
+	}
+	prefetchEntries(&lines, walks)
+}
+
+// prefetchEntries goes on from the place of each walk.
+func prefetchEntries(lines *cpucache.Lines, walks []walk) {
+	for i := range walks {
+		w := &walks[i]
+		lines.MakeRoom(3)
+		w.wantScores(lines, []place{w.at})
 		if w.Intent >= ToRank {
-			w.wantPositions(&lines, []place{w.at})
+			w.wantPositions(lines, []place{w.at})
 		}
 	}
 	lines.Load()
@@ -67,7 +113,7 @@ func prefetchWalks(walks []walk) {
 	for i := range walks {
 		w := &walks[i]
 		if w.Intent >= ToRank {
-			w.wantParents(&lines, []place{w.at})
+			w.wantParents(lines, []place{w.at})
 		}
 		if w.Intent == ToIncrement && w.at != nowhere {
 			w.Score += w.scoreAt(w.at)
@@ -77,7 +123,7 @@ func prefetchWalks(walks []walk) {
 		}
 	}
 	lines.Load()
-	prefetchDescents(&lines, writes)
+	prefetchDescents(lines, writes)
 }
 
 // prefetchDescents prefetches the way from the root to the leaf in which each score belongs.
@@ -93,6 +139,9 @@ func prefetchDescents(lines *cpucache.Lines, walks []walk) {
 			w.node = b.children[b.childFor(&key{score: w.Score, name: w.Member})]
 			if b.height == 1 {
 				cpucache.WantAll(lines, w.leaves.At(w.node))
+				if w.tieRule != NoTies {
+					cpucache.WantAll(lines, (*[width]uint64)(w.tiesOf(w.node)))
+				}
 			} else {
 				deeper = append(deeper, w)
 			}
