@@ -56,6 +56,13 @@ func BenchmarkLeaderboards(b *testing.B) {
 			return []any{"RANK.CREATE", "hot", "PERIOD", "day", "PERIOD", "all", "ROLLING", "7d"}
 		}},
 		{100_000, func(string) []any { return []any{"RANK.ADD", "hot", player(), 1 + r.IntN(1000)} }},
+		{1, func(string) []any {
+			return []any{"RANK.CREATE", "game", "PERIOD", "week", "GROUP", "country", "GROUP", "guild"}
+		}},
+		{50_000, func(string) []any {
+			n := r.IntN(players / 4)
+			return []any{"RANK.ADD", "game", n, 1 + r.IntN(1000), "IN", "country", n % 50, "IN", "guild", n / 10, "ID", r.Int()}
+		}},
 		{50_000, func(string) []any { return []any{"ZINCRBY", "hot", 1, player()} }},
 		{100_000, func(string) []any { return []any{"RANK.GET", "hot@7d", player()} }},
 		{10_000, func(string) []any { return []any{"RANK.TOP", "hot@day", 50} }},

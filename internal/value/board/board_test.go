@@ -63,6 +63,17 @@ func busyBoard(t testing.TB) *Board {
 	return b
 }
 
+// groupedBoard has groups, a league, and the traces of a competition.
+func groupedBoard(t testing.TB) *Board {
+	b := newBoard(t, "PERIOD hour KEEP 3 CYCLE pair 2d FROM 2027-01-01 KEEP 0 ROLLING 2h GROUP a GROUP b LEAGUE hour COHORT 2 DIVISIONS 3 PROMOTE 1")
+	w := newWorkload(0)
+	for range 60 {
+		b.Advance(b.clock + 2*minuteLength)
+		w.inGroups(b.clock)(b)
+	}
+	return b
+}
+
 func isDue(b *Board, now int64) bool { return b.FreeAt() <= b.trusted || b.PrepareAt() <= now }
 
 func maintainFully(b *Board, now int64) {
@@ -153,6 +164,7 @@ func describe(b *Board) (text []byte) {
 func FuzzDefinitionSurvivesItsWords(f *testing.F) {
 	f.Add("PERIOD day KEEP 3 ROLLING 24h SPAN s1 1800000000000 2028-01-01T00:00:00.5+08:00 TZ Asia/Shanghai LATE 90m")
 	f.Add("mode best order asc ties tiebreak daystart 04:30 weekstart sun dedup 1w voteweight -0.5")
+	f.Add("PERIOD quarter CYCLE sprint 2w FROM 2027-01-04 KEEP 2 GROUP guild LEAGUE sprint COHORT 9 DIVISIONS 3 PROMOTE 2 DEMOTE 1")
 	f.Add("TRENDING 1500ms PERIOD all KEEP")
 	f.Fuzz(func(t *testing.T, text string) {
 		def, err := Parse(strings.Fields(text))
@@ -167,11 +179,12 @@ func FuzzDefinitionSurvivesItsWords(f *testing.F) {
 }
 
 func FuzzViewName(f *testing.F) {
-	for _, name := range []string{"day", "day-2", "day:2027-01-02..day:2030-01-01", "day-1..day", "day:0001-01-01", "voters:ann", "2h", "cup-1"} {
+	for _, name := range []string{"day", "day-2", "day:2027-01-02..day:2030-01-01", "day-1..day", "day:0001-01-01", "voters:ann", "2h", "cup-1", "2h/a:1", "hour-1/league:1-1", "hour-2..hour/b"} {
 		f.Add(name)
 	}
-	b := busyBoard(f)
+	boards := [...]*Board{busyBoard(f), groupedBoard(f)}
 	f.Fuzz(func(t *testing.T, name string) {
+		b := boards[min(strings.Count(name, "/"), 1)]
 		s, err := b.Select([]byte(name))
 		if err != nil {
 			return
@@ -206,6 +219,8 @@ func FuzzCursor(f *testing.F) {
 func FuzzStoredBoard(f *testing.F) {
 	f.Add(encoded(busyBoard(f)))
 	f.Add(journalOf(busyBoard(f)))
+	f.Add(encoded(groupedBoard(f)))
+	f.Add(journalOf(groupedBoard(f)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		b, _ := Decode(codec.NewDecoder(data))
 		if b == nil {

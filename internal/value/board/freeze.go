@@ -1,6 +1,10 @@
 package board
 
-import "github.com/rankd/rankd/internal/value/zset"
+import (
+	"bytes"
+
+	"github.com/rankd/rankd/internal/value/zset"
+)
 
 // A closed period hardly ever changes, so Maintain has it frozen, which halves its memory. That
 // waits for a pause in the writes to such periods, since a stream of them would thaw it again.
@@ -16,10 +20,9 @@ const freezeStep = 4096
 
 // freezing is when to go through the buckets, and how far that has come.
 type freezing struct {
-	at, by  int64 // late writes put at off, but not past by
-	tried   int   // how many buckets have had their turn
-	address address
-	freezer *zset.Freezer
+	at, by int64 // late writes put at off, but not past by
+	tried  int   // how many buckets have had their turn
+	job    *freezeJob
 }
 
 // noteWrite schedules the freezing of a bucket that has been written to.
@@ -46,23 +49,59 @@ func (f *freezing) dueAt() int64 {
 // freeze does a step.
 func (b *Board) freeze(now int64) {
 	f := &b.editRare().freezing
-	if f.freezer != nil {
-		s, found := b.slotAt(f.address)
-		hasEnded := !found || f.freezer.Step(&b.bucketIn(s).set, freezeStep)
+	if f.job != nil {
+		hasEnded := b.advanceFreezing(f.job)
 		if hasEnded {
-			f.freezer = nil
+			f.job = nil
 		}
 		return
 	}
 	n := 0
 	for s, k := range b.buckets {
 		n++
-		if n > f.tried && k.end <= b.clock && k.set.WorthFreezing() {
-			f.tried, f.address, f.freezer = n, s.address, zset.NewFreezer(&k.set)
-			return
+		if n <= f.tried || k.end > b.clock || !k.set.WorthFreezing() {
+			continue
 		}
+		f.tried, f.job = n, &freezeJob{address: s.address}
+		for p, set := range k.sets {
+			if set.WorthFreezing() {
+				f.job.places = append(f.job.places, Place{p.Dimension, bytes.Clone(p.Group)})
+			}
+		}
+		return
 	}
 	b.scheduleFreezing(now)
+}
+
+// A freezeJob is the large rankings of one bucket that have yet to be frozen, the last first.
+type freezeJob struct {
+	address
+	places  []Place
+	freezer *zset.Freezer // of the last, once it has begun
+}
+
+func (b *Board) advanceFreezing(job *freezeJob) (hasEnded bool) {
+	s, found := b.slotAt(job.address)
+	if !found {
+		return true
+	}
+	k, p := b.bucketIn(s), job.places[len(job.places)-1]
+	isDone := !k.setAt(p).WorthFreezing()
+	if !isDone {
+		set := &k.set
+		if !p.isMain() {
+			_, _, g := k.editGroup(p)
+			set = &g.set
+		}
+		if job.freezer == nil {
+			job.freezer = zset.NewFreezer(set)
+		}
+		isDone = job.freezer.Step(set, freezeStep)
+	}
+	if isDone {
+		job.places, job.freezer = job.places[:len(job.places)-1], nil
+	}
+	return len(job.places) == 0
 }
 
 // scheduleFreezing starts afresh, by the buckets as they are.

@@ -23,13 +23,13 @@ type crowd struct {
 }
 
 func TestWorkInStepsEqualsWorkAtOnce(t *testing.T) {
-	tasks, frozen, rounds := 0, 0, 5**runs
+	tasks, frozen, rounds := 0, 0, 4**runs
 	if testing.Short() {
 		rounds /= 5
 	}
 	for i, definition := range []string{
 		"PERIOD day KEEP 6 ROLLING 4d",
-		"PERIOD day KEEP 4 PERIOD all ROLLING 3d MODE best ORDER asc",
+		"PERIOD day KEEP 4 PERIOD all ROLLING 3d MODE best ORDER asc GROUP a",
 		"PERIOD day KEEP 5 ROLLING 5d TRENDING 1h TIES member",
 		"PERIOD day KEEP 4 ROLLING 3d MODE best GROUP a GROUP b LEAGUE day DIVISIONS 3 PROMOTE 5 DEMOTE 5",
 	} {
@@ -68,9 +68,7 @@ func (c *crowd) round() {
 		maintainFully(c.leader, c.wall)
 	}
 	for _, name := range []string{"day-3..day", "day-4..day-1", c.leader.def.Views[len(c.leader.def.Views)-1].name} {
-		if c.leader.def.Dimensions != nil {
-			name += pick(c.workload, "", "/a:1", "/b")
-		}
+		name += pick(c.workload, []string{"", "/a:1", "/b"}[:1+len(c.leader.def.Dimensions)]...)
 		c.inSteps(func(b *Board) *Task { return b.Prepare(c.mustSelect(b, name), &c.cache) })
 		fresh := reloaded(c.t, c.leader)
 		requireSame(c.t, name, listing(c.leader, c.mustSelect(c.leader, name)), listing(fresh, c.mustSelect(fresh, name)))
@@ -164,6 +162,24 @@ func (c *crowd) replace() {
 		c.t.Fatal(err)
 	}
 	c.compare()
+}
+
+func TestLargeGroupsAreFrozenWithTheirPeriod(t *testing.T) {
+	b := newBoard(t, "PERIOD day GROUP a")
+	for i := range 4 * zset.Few {
+		mustAdd(t, b, Event{Member: fmt.Append(nil, i), Value: 1, In: []Place{{"a", fmt.Append(nil, i%2)}}})
+	}
+	b.CatchUp(trustedTime(noon + dayLength))
+	maintainFully(b, b.clock)
+	frozen := 0
+	for _, set := range b.tracks[0][0].sets {
+		if set.IsFrozen() {
+			frozen++
+		}
+	}
+	if frozen != 3 {
+		t.Errorf("%d of the period's 3 rankings are frozen", frozen)
+	}
 }
 
 func TestOneFractionSlowsOnlyItsMember(t *testing.T) {

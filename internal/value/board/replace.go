@@ -30,7 +30,7 @@ type Replacement struct {
 
 	former  queue     // the bucket's members at the start
 	touched queue     // members that have been written to since they were done
-	special []zset.ID // members whose extras may need attention
+	special []zset.ID // members whose extras, groups or details may need attention
 
 	isAbandoned atomic.Bool
 }
@@ -61,10 +61,8 @@ func (b *Board) newReplacement(s slot, p Place, sets []*zset.Set, precedence uin
 	if len(sets) > 1 && b.def.Ties != ByMember {
 		r.order, r.free = sets[1], map[float64]uint64{}
 	}
-	if b.extras != nil {
-		for _, sheet := range b.bucketIn(s).sheets() {
-			r.former.push(sheet.clone())
-		}
+	if k := b.bucketIn(s); b.extras != nil || k.annex != nil {
+		r.former.push(k.sheet.clone())
 	}
 	w := &b.editRare().work
 	w.replacements = append(w.replacements, r)
@@ -197,9 +195,20 @@ func (b *Board) stage(r *Replacement, e zset.Entry) {
 }
 
 func (b *Board) noteIfSpecial(r *Replacement, id zset.ID) {
-	if x := b.extraOf(id); x != nil && (x.voters != nil || !b.bucketIn(r.slot).has(id) && !b.isInSpan(id)) {
+	k, x := b.bucketIn(r.slot), b.extraOf(id)
+	if x != nil && (x.voters != nil || !k.has(id) && !b.isInSpan(id)) || k.annex != nil && (!r.set.Has(id) || r.endsDetail(k, id)) {
 		r.special = append(r.special, id)
 	}
+}
+
+// endsDetail reports whether a member has a detail, and is to get another score.
+func (r *Replacement) endsDetail(k *bucket, id zset.ID) bool {
+	if k.detail(Place{}, id) == nil {
+		return false
+	}
+	old, _ := k.set.Get(id)
+	e, _ := r.set.Get(id)
+	return old.Score != e.Score
 }
 
 // isInSpan reports whether a member is present in a way that time cannot end.
@@ -239,15 +248,14 @@ func (b *Board) replace(r *Replacement) {
 	if r.isCurrent {
 		b.advanceStamp(b.fresh(r, r.precedence))
 	}
-	k := b.bucketIn(r.slot)
-	if !r.place.isMain() || b.isLeagueSlot(r.slot) || slices.ContainsFunc(k.sheets(), func(s *sheet) bool { return s.annex != nil }) {
+	if !r.place.isMain() || b.isLeagueSlot(r.slot) {
 		b.replaceEach(r)
 	} else {
 		b.replaceWhole(r)
 	}
 }
 
-// replaceEach is for a bucket with groups or details, which depend on what becomes of each member.
+// replaceEach is for a group, or a period with cohorts.
 // The others are removed last, so that those who stay keep their metadata and voters.
 func (b *Board) replaceEach(r *Replacement) {
 	for member := range r.source.All() {
@@ -264,36 +272,42 @@ func (b *Board) replaceEach(r *Replacement) {
 	}
 }
 
-// replaceWhole swaps the sets, and leaves the rest to be done in the background.
+// replaceWhole swaps the main rankings. It attends to the few members that need more, and leaves the
+// windows and the freeing of names to the background.
 func (b *Board) replaceWhole(r *Replacement) {
-	slices.Sort(r.special)
-	special := slices.Compact(r.special)
-	for _, id := range special {
-		if r.set.Has(id) {
-			b.readmit(id)
-		}
-	}
 	k := b.open(r.slot)
-	old := bucket{sheet: k.sheet}
-	k.sheet = sheet{set: r.set}
-	if k.notes != nil {
-		old.editNotes().shadow, k.notes.shadow = k.notes.shadow, sheet{}
-	}
-	for _, id := range special {
-		if k.has(id) || old.has(id) {
-			b.voidVotes(id, r.slot, Place{})
+	for _, id := range slices.Collect(b.concealedIDs) {
+		if e, found := r.set.Get(id); found {
+			b.ranked().Delete(&r.set, id)
+			b.readmit(id)
+			b.setScore(r.slot, Place{}, e, false)
+		} else {
+			b.removeFrom(r.slot, Place{}, id)
 		}
 	}
-	for id := range b.concealedIDs {
-		b.toShadow(k, id)
+	slices.Sort(r.special)
+	for _, id := range slices.Compact(r.special) {
+		switch {
+		case r.set.Has(id):
+			b.readmit(id)
+			b.voidVotes(id, r.slot, Place{})
+			if r.endsDetail(k, id) {
+				k.setDetail(Place{}, id, nil)
+			}
+		case k.sheet.has(id):
+			b.removeFrom(r.slot, Place{}, id)
+		}
 	}
+	k.tidy()
+	old := sheet{set: k.set}
+	k.set = r.set
 	b.dropMerges(func(f *fold) bool { return f.covers(r.address) })
 	for f := range b.folds {
 		if f.covers(r.address) {
-			f.stale.push(old.sheet.clone())
-			f.stale.push(k.sheet.clone())
+			f.stale.push(old.clone())
+			f.stale.push(sheet{set: k.set.Clone()})
 		}
 	}
-	b.departBucket(old)
+	b.depart(old)
 	b.noteWrite(k)
 }

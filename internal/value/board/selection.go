@@ -255,7 +255,7 @@ func (b *Board) slotOf(s *Selection) (slot, error) {
 func (b *Board) slotNamed(s *Selection) (slot, error) {
 	switch {
 	case s.isSums:
-		return slot{}, fmt.Errorf("the sums of a dimension follow from its groups: name one, as in /%s:name", s.place.Dimension)
+		return slot{}, fmt.Errorf("the sums of a dimension follow from its groups: name one group of the period, as in /%s:name", s.place.Dimension)
 	case s.IsVoters() || s.isRange || s.view.kind == rollingView || s.view.kind == trendingView:
 		return slot{}, errors.New("only a single period, all or a span can be corrected or sealed: the other views follow from those")
 	case s.view.kind == spanView:
