@@ -76,3 +76,26 @@ func TestMergingANewAccountCostsNoDivision(t *testing.T) {
 	f.restart(24 * time.Hour)
 	f.Check("RANK.DIVISION b ann", ":4")
 }
+
+func TestCorrectingACohortEndsVotesThere(t *testing.T) {
+	f := startAt(t, wednesday, "RANK.CREATE b PERIOD day LEAGUE day", "RANK.VOTE b ann fan", "RANK.VOTE b bob fan",
+		"RANK.SET b@day/league:1-1 ann 5", "RANK.REM b@day/league:1-1 bob", "RANK.ADD b bob 3", "SAVE")
+	f.restart(0)
+	f.Prepare("RANK.BAN b fan ON VOTER")
+	f.Check("ZMSCORE b@day/league:1-1 ann bob", "[,5 ,3]")
+	f.Check("ZMSCORE b@day ann bob", "[,0 ,3]")
+}
+
+// The vote is in the sealed day under another name, or not at all, so a view that is
+// filled from there has none of ann's to give back.
+func TestAVoteThatASealPassedOverIsNotTakenBack(t *testing.T) {
+	for _, lines := range [][]string{
+		{"RANK.VOTE b ann fan AT " + wednesday, "RANK.HIDE b ann", "RANK.SEAL b@day-1", "RANK.HIDE b ann OFF"},
+		{"RANK.VOTE b alias fan AT " + wednesday, "RANK.SEAL b@day-1", "RANK.ADD b alias 0", "RANK.MERGE b alias ann"},
+	} {
+		f := startAt(t, "2027-03-11T12:00:00Z", "RANK.CREATE b PERIOD day", "RANK.ADD b ann 5")
+		f.Prepare(lines...)
+		f.Prepare("RANK.ALTER b PERIOD all", "RANK.VOTE b ann fan OFF")
+		f.Check("ZSCORE b@all ann", ",5")
+	}
+}

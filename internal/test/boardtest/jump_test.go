@@ -46,6 +46,7 @@ func TestAJumpThatIsUndoneLeavesOnlyItsWrites(t *testing.T) {
 	for name, writes := range map[string][]string{
 		"nothing":    nil,
 		"events":     {"RANK.ADD b cat 20 IN guild wolves", "RANK.ADD b new 3 IN guild bats", "RANK.ADD b eve 1 IN guild owls"},
+		"votes":      {"RANK.VOTE b bob fan OFF", "RANK.VOTE b cat fan IN guild owls", "RANK.VOTE b cat fan OFF"},
 		"hiding":     {"RANK.HIDE b ann", "RANK.HIDE b eve OFF", "RANK.HIDE b dan"},
 		"removal":    {"RANK.REM b ann", "RANK.BAN b dan"},
 		"forgetting": {"RANK.FORGET b dan", "RANK.FORGET b ann", "RANK.FORGET b fan VOTER"},

@@ -32,13 +32,14 @@ func (m *model) seal(b bucket, id string) bool {
 	if m.isSealed(b) {
 		return id != "" && id == m.seals[b]
 	}
-	m.erase([]bucket{b}, sortedNames(m.hidden)...)
 	m.seals[b] = id
 	for _, share := range append(m.shares(b), b) {
+		maps.DeleteFunc(m.histories[share], func(member string, _ []event) bool { return m.hidden[member] })
 		for member := range m.histories[share] {
 			m.wasSealed[member] = true
 		}
 	}
+	m.dropLapsed()
 	return true
 }
 
@@ -106,6 +107,20 @@ func (m *model) merge(from, into string) outcome {
 	return counted
 }
 
+// sharesVoter reports whether a merge would leave one voter with two marks, where the
+// model has room for one.
+func (m *model) sharesVoter(from, into string) bool {
+	for p, mark := range m.marksOf(from) {
+		heir := pair{into, p.other}
+		if len(mark.in) > 0 || m.votes[p].on {
+			if !m.votes[p].on && m.votes[heir].on || !m.votes[heir].on && len(m.marks[heir].in) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (m *model) mergeDivisions(from, into string) {
 	if !m.hasLeague() || m.isInRunningCohort(into) {
 		return
@@ -137,6 +152,7 @@ func (m *model) mergeEntry(b bucket, from, into string) {
 func (m *model) mergeVotes(from, into string) {
 	for p, mark := range m.marksOf(from) {
 		heir := pair{into, p.other}
+		maps.DeleteFunc(mark.in, func(b bucket, _ bool) bool { return m.isSealed(b) })
 		if m.votes[p].on {
 			m.votes[heir], m.marks[heir] = m.votes[p], mark
 		} else if !m.votes[heir].on && len(m.marks[heir].in) == 0 {

@@ -159,7 +159,7 @@ func (m *model) dropLapsed() {
 	maps.DeleteFunc(m.meta, func(member, _ string) bool { return !m.has(member) })
 	maps.DeleteFunc(m.marks, func(p pair, _ mark) bool { return !m.has(p.member) })
 	for p, mark := range m.marks {
-		maps.DeleteFunc(mark.in, func(b bucket, _ bool) bool { return m.histories[b][p.member] == nil && !m.isSealed(b) })
+		maps.DeleteFunc(mark.in, func(b bucket, _ bool) bool { return m.histories[b][p.member] == nil })
 	}
 	maps.DeleteFunc(m.votes, func(p pair, v vote) bool {
 		if v.on {

@@ -105,7 +105,10 @@ func (m *model) forgetVoter(voter string) bool {
 	for p, v := range m.votes {
 		had = had || p.other == voter && v.on
 	}
-	for p := range m.marks {
+	for p, mark := range m.marks {
+		for b := range mark.in {
+			had = had || p.other == voter && b.name == ""
+		}
 		had = had || p.other == voter && m.isHeld(p)
 	}
 	m.dropVotes(func(p pair) bool { return p.other == voter })

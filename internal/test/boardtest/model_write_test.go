@@ -180,7 +180,7 @@ func (m *model) remove(members ...string) int {
 
 // ban reports whether it changed anything.
 func (m *model) ban(member string, on bool) bool {
-	if on {
+	if on && !m.banned[member] {
 		m.remove(member)
 	}
 	return toggle(m.banned, member, on)

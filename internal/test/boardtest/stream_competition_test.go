@@ -16,6 +16,9 @@ func (s *stream) competitionStep() step {
 		return s.sealStep()
 	case n < 84:
 		from, into := s.member(), s.member()
+		if s.sharesVoter(from, into) {
+			return s.moveStep()
+		}
 		result := s.merge(from, into)
 		return step{command("RANK.MERGE", "b", from, into), unlessRejected(result, int(result))}
 	case n < 93 || s.mode != "sum":

@@ -110,6 +110,11 @@ func (b *Board) mergeExtras(source, target zset.ID) {
 	if b.extraOf(source) == nil {
 		return
 	}
+	for s, k := range b.buckets {
+		if k.isSealed() && k.has(source) { // what it counted stays under the old name
+			b.voidVotes(source, s, Place{Dimension: everyDimension})
+		}
+	}
 	x, into := b.editExtra(source), b.editExtra(target)
 	if into.meta == nil {
 		into.meta = x.meta

@@ -20,7 +20,7 @@ type ballot struct {
 	in []spot
 }
 
-// A spot is a place in a bucket. Cohorts have none, since they follow their period.
+// A spot is a place in a bucket. That of a cohort names no group, since a member has one at most.
 type spot struct {
 	address
 	dimension, group string
@@ -30,6 +30,10 @@ type spot struct {
 const everyDimension = "*"
 
 func (s spot) place() Place { return Place{s.dimension, []byte(s.group)} }
+
+func cohortSpot(a address) spot { return spot{address: a, dimension: leagueDimension} }
+
+func (s spot) isCohort() bool { return s.dimension == leagueDimension }
 
 func (s spot) includes(other spot) bool {
 	return s == other || s.dimension == everyDimension && s.address == other.address
@@ -160,6 +164,9 @@ func (b *Board) appendUsual(in []spot, x *extra, voter []byte, at int64) []spot 
 	add := func(a address, k *bucket) {
 		if !slices.ContainsFunc(k.gaps(), func(i interval) bool { return i.holds(at) }) {
 			in = appendSpots(in, a, groups)
+			if b.isLeagueSlot(slot{address: a}) {
+				in = append(in, cohortSpot(a))
+			}
 		}
 	}
 	for s := range (takers{board: b, at: at, finalBy: dawn, evenSealed: true}).all {
@@ -216,6 +223,9 @@ func (b *Board) voidVotes(id zset.ID, s slot, p Place) {
 		return
 	}
 	x, void, past := b.editExtra(id), spot{s.address, p.Dimension, string(p.Group)}, interval{s.bounds.start, min(s.bounds.end, b.clock+1)}
+	if void.isCohort() {
+		void = cohortSpot(s.address)
+	}
 	if x.voters.CountBelow(float64(past.end)) > x.voters.CountBelow(float64(past.start)) {
 		e := x.editExceptions()
 		e.gaps = append(slices.DeleteFunc(e.gaps, func(g gap) bool { return void.includes(g.in) }), gap{void, past})
@@ -267,7 +277,9 @@ func (l lineage) applyTo(e *exceptions) {
 		v = v.without(func(s spot) bool { return l.isNew[s.address] })
 		for _, s := range v.in {
 			for _, heir := range l.heirs[s.address] {
-				v.in = append(slices.Clip(v.in), spot{heir, s.dimension, s.group})
+				if !s.isCohort() {
+					v.in = append(slices.Clip(v.in), spot{heir, s.dimension, s.group})
+				}
 			}
 		}
 		return v

@@ -70,6 +70,9 @@ func (b *Board) isLeagueSlot(s slot) bool {
 	return b.def.League != nil && s.series == b.def.leagueSeries()
 }
 
+// isRunning reports whether a slot is the league's current period, whose cohorts take events.
+func (b *Board) isRunning(s slot) bool { return b.isLeagueSlot(s) && s.bounds.holds(b.clock) }
+
 // hasLeague reports whether a view is one period of the league.
 func (b *Board) hasLeague(s *Selection) bool {
 	return b.def.League != nil && !s.IsVoters() && !s.isRange && s.view.name == b.def.League.Period

@@ -81,7 +81,7 @@ func (b *Board) advanceStamp(precedence uint64) {
 type event struct {
 	holding
 	isCorrection bool
-	isTakeBack   bool // so that it puts nobody in a cohort
+	isVote       bool // so that its ballot decides whether a cohort gets it
 }
 
 // count takes an event whose time is resolved.
@@ -133,10 +133,8 @@ func (b *Board) countIn(s slot, e *event) {
 	k := b.open(s)
 	sheet := b.editSheetOf(k, e.ID)
 	b.ranker().count(sheet, &e.holding, e.isCorrection)
-	if e.isMain() && b.isLeagueSlot(s) && s.bounds.holds(b.clock) {
-		if _, isEnrolled := sheet.cohortOf(e.ID); isEnrolled || !e.isTakeBack {
-			b.ranker().count(sheet, &holding{b.enrol(sheet, e.ID), e.Entry, e.detail}, e.isCorrection)
-		}
+	if e.isMain() && !e.isVote && b.isRunning(s) {
+		b.ranker().count(sheet, &holding{b.enrol(sheet, e.ID), e.Entry, e.detail}, e.isCorrection)
 	}
 	b.noteWrite(k)
 	b.touch(e.ID, s.address)
@@ -173,6 +171,7 @@ func (b *Board) setScore(s slot, p Place, e zset.Entry, keepsTie bool) {
 	if p.isMain() && b.isLeagueSlot(s) {
 		if _, isEnrolled := sheet.cohortOf(e.ID); isEnrolled || s.bounds.holds(b.clock) {
 			b.ranker().correct(sheet, b.enrol(sheet, e.ID), e, keepsTie)
+			b.voidVotes(e.ID, s, Place{Dimension: leagueDimension})
 		}
 	}
 	b.followCorrection(e.ID, s)

@@ -41,6 +41,11 @@ func (b *Board) Seal(s *Selection, id []byte) (isSealer bool, _ error) {
 func (b *Board) seal(s slot, id []byte) {
 	s.encode(b.note(opSeal, id))
 	n := b.open(s).editNotes()
+	for id := range b.concealedIDs {
+		if n.shadow.has(id) {
+			b.voidVotes(id, s, Place{Dimension: everyDimension})
+		}
+	}
 	b.depart(n.shadow)
 	n.isSealed, n.sealID, n.shadow = true, bytes.Clone(id), sheet{}
 	b.abandonReplacements()

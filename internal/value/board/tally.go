@@ -20,7 +20,7 @@ func (b *Board) isOpen(a address, at int64) bool {
 // countBallot counts a vote wherever its time is taken and it does not count yet, and
 // appends those spots to the others.
 func (b *Board) countBallot(id zset.ID, at int64, precedence uint64, groups []Place, in []spot) []spot {
-	e := event{Entry: b.newEntry(id, b.def.VoteWeight, at, precedence)}
+	e := event{Entry: b.newEntry(id, b.def.VoteWeight, at, precedence), isVote: true}
 	for s := range b.takers(at, false).all {
 		for _, next := range appendSpots(make([]spot, 0, 1+MaxDimensions), s.address, groups) {
 			if !slices.Contains(in, next) {
@@ -28,6 +28,11 @@ func (b *Board) countBallot(id zset.ID, at int64, precedence uint64, groups []Pl
 				b.countIn(s, &e)
 				in = append(in, next)
 			}
+		}
+		if next := cohortSpot(s.address); b.isRunning(s) && !slices.Contains(in, next) {
+			e.Place = b.enrol(b.editSheetOf(b.open(s), id), id)
+			b.countIn(s, &e)
+			in = append(in, next)
 		}
 	}
 	if b.trending.takes(at, b.clock) && !slices.Contains(in, trendingSpot) {
@@ -39,13 +44,18 @@ func (b *Board) countBallot(id zset.ID, at int64, precedence uint64, groups []Pl
 
 // takeBack takes a vote out of the open views in which it counts, and returns what is left.
 func (b *Board) takeBack(id zset.ID, v ballot) (left ballot) {
-	e := event{Entry: b.newEntry(id, 0-b.def.VoteWeight, v.at, stampAt(v.at)), isTakeBack: true}
+	e := event{Entry: b.newEntry(id, 0-b.def.VoteWeight, v.at, stampAt(v.at)), isVote: true}
 	left.at = v.at
 	for _, in := range v.in {
 		e.Place = in.place()
 		switch s, isBucket := b.slotAt(in.address); {
-		case !b.isOpen(in.address, v.at):
+		case !b.isOpen(in.address, v.at), in.isCohort() && !b.isRunning(s):
 			left.in = append(left.in, in)
+		case in.isCohort():
+			if cohort, found := b.sheetOf(b.bucketIn(s), id).cohortOf(id); found {
+				e.Place = cohort
+				b.countIn(s, &e)
+			}
 		case !isBucket && b.trending.has(id, b.clock):
 			b.countTrending(e.Entry, v.at)
 		case isBucket && b.sheetOf(b.bucketIn(s), id).setAt(e.Place).Has(id):
@@ -121,7 +131,7 @@ func (x *extra) addWithdrawn(voter string, ballots ...ballot) {
 func (b *Board) isHeld(v ballot) bool {
 	return slices.ContainsFunc(v.in, func(s spot) bool {
 		_, found := b.slotAt(s.address)
-		return found && (!s.isSpan() || b.isOpen(s.address, v.at))
+		return found && !s.isCohort() && (!s.isSpan() || b.isOpen(s.address, v.at))
 	})
 }
 
