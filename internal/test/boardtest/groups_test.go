@@ -99,3 +99,12 @@ func TestAVoteThatASealPassedOverIsNotTakenBack(t *testing.T) {
 		f.Check("ZSCORE b@all ann", ",5")
 	}
 }
+
+func TestReplaceKeepsACohortsOwnTieTimes(t *testing.T) {
+	f := startAt(t, wednesday, "RANK.CREATE b PERIOD day LEAGUE day", "RANK.ADD b ann 3", "RANK.ADD b bob 3", "ZADD source 3 ann 3 bob")
+	f.Advance(24 * time.Hour)
+	f.Prepare("RANK.ADD b ann 0 AT 2027-03-10T13:00:00Z", "RANK.REPLACE b@day-1 source")
+	f.restart(0)
+	f.Check("ZREVRANGE b@day-1 0 -1", `["bob" "ann"]`)
+	f.Check("ZREVRANGE b@day-1/league:1-1 0 -1", `["ann" "bob"]`)
+}

@@ -99,16 +99,13 @@ func (m *model) banVoter(voter string, on bool) bool {
 	return toggle(m.bannedVoters, voter, on)
 }
 
-// forgetVoter reports whether the board had the name.
+// forgetVoter reports whether the board had a use for the name.
 func (m *model) forgetVoter(voter string) bool {
 	had := toggle(m.bannedVoters, voter, false)
 	for p, v := range m.votes {
 		had = had || p.other == voter && v.on
 	}
-	for p, mark := range m.marks {
-		for b := range mark.in {
-			had = had || p.other == voter && b.name == ""
-		}
+	for p := range m.marks {
 		had = had || p.other == voter && m.isHeld(p)
 	}
 	m.dropVotes(func(p pair) bool { return p.other == voter })

@@ -144,7 +144,7 @@ func (m *model) replace(b bucket, scores []event) int {
 	for _, share := range append(m.shares(b), b) {
 		others = slices.AppendSeq(others, maps.Keys(m.histories[share]))
 	}
-	others = slices.DeleteFunc(others, func(member string) bool { return find(scores, member) >= 0 })
+	others = slices.DeleteFunc(others, func(member string) bool { return find(scores, member) >= 0 && !m.banned[member] })
 	m.erase([]bucket{b}, others...)
 	return set
 }

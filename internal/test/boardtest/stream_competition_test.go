@@ -1,6 +1,10 @@
 package boardtest
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/rankd/rankd/internal/test/resptest"
+)
 
 // competitionStep draws one of the writes that an organiser makes.
 func (s *stream) competitionStep() step {
@@ -33,7 +37,11 @@ func (s *stream) competitionStep() step {
 		return step{command("RANK.BAN", "b", voter, onOrOff(on), "VOTER"), bit(s.banVoter(voter, on))}
 	}
 	voter := s.voter()
-	return step{command("RANK.FORGET", "b", voter, "VOTER"), bit(s.forgetVoter(voter))}
+	st := step{command("RANK.FORGET", "b", voter, "VOTER"), 1}
+	if !s.forgetVoter(voter) { // the name of one whose votes were taken back may have yet to be freed
+		st.want = suchAs(func(got resptest.Reply) bool { return got.Type == resptest.Integer })
+	}
+	return st
 }
 
 // toToggle mostly takes a name out of a set that has any, so that the set stays small.

@@ -262,7 +262,12 @@ func (b *Board) replaceEach(r *Replacement) {
 		id, isNamed := b.names.Find(member)
 		if e, found := r.set.Get(id); isNamed && found {
 			b.readmit(id)
-			b.setScore(r.slot, r.place, e, false)
+			// A cohort has tie times of its own, which only order overrides.
+			_, isPlaced := r.order.Score(member)
+			if !isPlaced {
+				e.Tie = b.def.tie(b.fresh(r, r.precedence))
+			}
+			b.setScore(r.slot, r.place, e, !isPlaced)
 		}
 	}
 	for _, id := range b.bucketIn(r.slot).members() {
