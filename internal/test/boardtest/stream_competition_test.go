@@ -31,17 +31,22 @@ func (s *stream) competitionStep() step {
 			return s.moveStep()
 		}
 		s.bookmark = bookmark{} // a cursor that names the member cannot find its placeholder
-		return step{command("RANK.FORGET", "b", member), bit(s.forget(member))}
+		return step{command("RANK.FORGET", "b", member), hadName(s.forget(member), s.hasLeague())}
 	case n < 98:
 		voter, on := s.toToggle(s.bannedVoters, s.voter())
 		return step{command("RANK.BAN", "b", voter, onOrOff(on), "VOTER"), bit(s.banVoter(voter, on))}
 	}
 	voter := s.voter()
-	st := step{command("RANK.FORGET", "b", voter, "VOTER"), 1}
-	if !s.forgetVoter(voter) { // the name of one whose votes were taken back may have yet to be freed
-		st.want = suchAs(func(got resptest.Reply) bool { return got.Type == resptest.Integer })
+	return step{command("RANK.FORGET", "b", voter, "VOTER"), hadName(s.forgetVoter(voter), true)}
+}
+
+// hadName is the reply of RANK.FORGET. A league, or a vote that was taken back, may
+// hold a name for a while after it has ceased to matter.
+func hadName(matters, mayLinger bool) expectation {
+	if matters || !mayLinger {
+		return bit(matters)
 	}
-	return st
+	return suchAs(func(got resptest.Reply) bool { return got.Type == resptest.Integer })
 }
 
 // toToggle mostly takes a name out of a set that has any, so that the set stays small.
