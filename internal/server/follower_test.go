@@ -67,7 +67,7 @@ func TestAFollowerAgreesAtEveryCommit(t *testing.T) {
 		steps = 500
 	}
 	random, generator := seed.Rand(t), resptest.NewGenerator(seed.For(t), resptest.Tiny)
-	families := slices.Concat(resptest.Deterministic, []resptest.Family{resptest.Sampling, resptest.Leases, resptest.Watches})
+	families := slices.Concat(resptest.Deterministic, []resptest.Family{resptest.Sampling, resptest.Leases, resptest.Watches, resptest.Boards})
 	var records tape
 	clocks, skewed := newClocks(), newClocks()
 	options := wrapLog(clocks.options(t.TempDir()), records.wrap)

@@ -228,7 +228,9 @@ func (m *model) alter(change func(*definition)) {
 
 func (m *model) fill(b, source bucket) {
 	for member := range m.histories[source] {
-		m.record(b, m.standing(source, member))
+		if !m.banned[member] {
+			m.record(b, m.standing(source, member))
+		}
 	}
 	for _, mark := range m.marks {
 		if mark.in[source] {

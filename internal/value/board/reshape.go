@@ -196,10 +196,18 @@ func (b *Board) fill(l lineage, a address, bounds interval) bucket {
 	k := bucket{interval: bounds}
 	k.setLacks(isIncomplete, gaps)
 	k.sheet = b.mergedCopy(source)
+	// A sealed part still shows members that have since been concealed or banned.
 	for id := range b.concealedIDs {
-		b.ranker().take(&k.sheet, id) // which a sealed part shows
+		b.ranker().take(&k.sheet, id)
 		for _, h := range b.ranker().foldHoldings(parts, everything, id, b.sheetsOf(id)) {
 			b.ranker().put(&k.editNotes().shadow, h)
+		}
+	}
+	if slices.ContainsFunc(parts, func(part bucket) bool { return part.isSealed() }) {
+		for member := range b.Banned() {
+			if id, found := b.names.Find(member); found && k.has(id) {
+				b.ranker().take(b.sheetOf(&k, id), id)
+			}
 		}
 	}
 	return k
