@@ -15,7 +15,9 @@ type commands struct {
 	Serve   serve      `cmd:"" default:"withargs" help:"Run the server. This is the default."`
 	Demo    showDemo   `cmd:"" help:"Show generated rankings on a dashboard. Keeps no files."`
 	Check   check      `cmd:"" help:"Verify a data folder and say what it holds."`
-	Migrate migration  `cmd:"" help:"Copy keys from a live Redis or Valkey, or back to one."`
+	Backup  backUp     `cmd:"" help:"Fetch a snapshot from a running server, as a folder that a server can start from."`
+	Restore restoreKey `cmd:"" help:"Put one board, or another key, from a backup on a running server."`
+	Migrate migration  `cmd:"" help:"Copy keys between live servers: rankd, Redis or Valkey."`
 	Import  importRows `cmd:"" help:"Load files or a stream into a sorted set, a board or one period."`
 	Export  exportRows `cmd:"" help:"Write a ranking as CSV, TSV or JSON Lines."`
 

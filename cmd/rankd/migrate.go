@@ -13,7 +13,7 @@ type migration struct {
 	From    string `required:"" placeholder:"URL" help:"The server and database to read, as redis://host:6379/0, or nodes of a replica set, as redis://a:7001,b:7002/0. A password may be in the URL, or in RANKD_FROM_PASSWORD."`
 	To      string `required:"" placeholder:"URL" help:"The server and database to write. A password may be in the URL, or in RANKD_TO_PASSWORD."`
 	Match   string `default:"*" placeholder:"GLOB" help:"Copy only the keys that match, as in SCAN."`
-	Replace bool   `help:"Replace keys that the destination has. Boards are never replaced."`
+	Replace bool   `help:"Replace keys that the destination has. Only a board replaces a board."`
 	DryRun  bool   `help:"Say what would be copied and skipped, and write nothing."`
 
 	Source      transfer.Endpoint `embed:"" prefix:"from-"`

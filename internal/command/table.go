@@ -86,7 +86,7 @@ func keyGroups() []Group {
 		{Title: "Strings", Name: "string", Category: "@string", Rows: slices.Concat(stringCommands, counterCommands)},
 		{Title: "Hashes", Name: "hash", Category: "@hash", Rows: slices.Clone(hashCommands)},
 		{Title: "Lists", Name: "list", Category: "@list", Rows: slices.Concat(listCommands, listPopCommands)},
-		{Title: "Keys", Name: "generic", Category: "@keyspace", Rows: slices.Concat(keyCommands, expiryCommands, databaseCommands, objectCommands), isGeneric: true},
+		{Title: "Keys", Name: "generic", Category: "@keyspace", Rows: slices.Concat(keyCommands, dumpCommands, expiryCommands, databaseCommands, objectCommands), isGeneric: true},
 	}
 }
 

@@ -1,6 +1,10 @@
 package keyspace
 
-import "github.com/rankd/rankd/internal/base/codec"
+import (
+	"sync/atomic"
+
+	"github.com/rankd/rankd/internal/base/codec"
+)
 
 // A Checkpoint is every database as of one instant, for a snapshot to save at leisure.
 //
@@ -15,10 +19,17 @@ type Checkpoint struct {
 
 type frozenStripe struct {
 	tables   [Databases]*table
-	replaced []Value // that only the checkpoint still has
+	replaced []*replacedValue
+	next     *frozenStripe // of another checkpoint
 }
 
-// Checkpoint starts one, and needs LockAll. There may be only one until it is released.
+// A replacedValue is one that only checkpoints still have.
+type replacedValue struct {
+	Value
+	holders atomic.Int32
+}
+
+// Checkpoint starts one, and needs LockAll. There may be several at once.
 func (tx *Tx) Checkpoint() *Checkpoint {
 	tx.mustBeExclusive()
 	c := &Checkpoint{store: tx.store}
@@ -30,21 +41,34 @@ func (tx *Tx) Checkpoint() *Checkpoint {
 				c.keys += t.keys.Len()
 			}
 		}
-		st.frozen = &c.stripes[n]
+		c.stripes[n].next, st.frozen = st.frozen, &c.stripes[n]
 	}
 	return c
 }
 
-// preserve gives a key a clone of its value, if the checkpoint has the same one.
+// preserve gives a key a clone of its value, if this checkpoint or a next has the same one.
 func (c *frozenStripe) preserve(s *slot) {
-	frozen, value := c.tables[s.db], s.table().value(s.id)
+	var old *replacedValue
+	for value := s.table().value(s.id); c != nil; c = c.next {
+		if !c.has(s, value) {
+			continue
+		}
+		if old == nil {
+			old = &replacedValue{Value: value}
+			*s.table().values.Edit(s.id) = value.Clone()
+		}
+		old.holders.Add(1)
+		c.replaced = append(c.replaced, old)
+	}
+}
+
+func (c *frozenStripe) has(s *slot, value Value) bool {
+	frozen := c.tables[s.db]
 	if frozen == nil {
-		return
+		return false
 	}
-	if id, found := frozen.keys.Find(s.key); found && frozen.value(id) == value {
-		*s.table().values.Edit(s.id) = value.Clone()
-		c.replaced = append(c.replaced, value)
-	}
+	id, found := frozen.keys.Find(s.key)
+	return found && frozen.value(id) == value
 }
 
 // Len returns the number of keys.
@@ -84,7 +108,12 @@ func (c *Checkpoint) Release() {
 func (c *Checkpoint) release(n int) {
 	st, frozen := &c.store.stripes[n], &c.stripes[n]
 	st.mu.Lock()
-	st.frozen = nil
+	for link := &st.frozen; *link != nil; link = &(*link).next {
+		if *link == frozen {
+			*link = frozen.next
+			break
+		}
+	}
 	st.mu.Unlock()
 	for _, t := range frozen.tables {
 		if t != nil {
@@ -92,7 +121,10 @@ func (c *Checkpoint) release(n int) {
 		}
 	}
 	for _, value := range frozen.replaced {
-		value.Release()
+		holders := value.holders.Add(-1)
+		if holders == 0 {
+			value.Release()
+		}
 	}
 	*frozen = frozenStripe{}
 }

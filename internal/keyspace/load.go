@@ -13,7 +13,7 @@ import (
 // its error, that part is kept, for the sake of a repair.
 func (s *Store) Load(d *codec.Decoder, decode func(*codec.Decoder) (Value, error)) error {
 	for d.More() {
-		db, key, deadline := d.Below(Databases), d.Bytes(), int64(d.Uint())
+		db, key, deadline := DecodeKey(d)
 		value, err := decode(d)
 		if value != nil {
 			st := &s.stripes[stripeOf(key)]
@@ -28,6 +28,11 @@ func (s *Store) Load(d *codec.Decoder, decode func(*codec.Decoder) (Value, error
 		}
 	}
 	return nil
+}
+
+// DecodeKey reads what a [Checkpoint] encoded before a value.
+func DecodeKey(d *codec.Decoder) (db int, key []byte, deadline int64) {
+	return d.Below(Databases), d.Bytes(), int64(d.Uint())
 }
 
 // EndLoading indexes the keys. Done a table at a time, that stays within the processor's cache.

@@ -84,7 +84,7 @@ type stripe struct {
 	mu      sync.Mutex
 	usedAt  int64                    // the instant of its latest holder, or anyTime
 	written int64                    // the log's position after the latest change to any key here
-	frozen  *frozenStripe            // while a checkpoint has yet to save this stripe
+	frozen  *frozenStripe            // the first of the checkpoints that have yet to save this stripe
 	claims  tidy.Map[string, *claim] // by lock name
 	tables  [Databases]*table        // nil where there are no keys
 

@@ -32,6 +32,7 @@ type Client struct {
 	subscriptions       pubsub.Subscriber
 	tracker             *tracking.Tracker // nil until tracking is first turned on
 	isMarked            bool              // by CLIENT CACHING
+	cursor              *cursor           // for DUMP.NEXT, or nil
 	guess               *scriptGuess
 	hasTurn, isInScript bool      // see [scriptRunner]
 	instant             time.Time // Tx.Now, in full
@@ -123,8 +124,9 @@ func (c *Client) updateStatus(isBlocked bool) {
 	}
 }
 
-// release gives up the client's watches, tracking and subscriptions.
+// release gives up the client's watches, tracking, subscriptions and cursor.
 func (c *Client) release() {
+	c.closeCursor()
 	c.watched.clear(c.Tx)
 	if c.tracker != nil {
 		c.tracker.Set(nil)

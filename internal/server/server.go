@@ -81,6 +81,7 @@ type Server struct {
 	merges      board.Cache
 	isHeapLarge atomic.Bool
 	sweeps      atomic.Int64 // that had work to do, and so may have made garbage
+	isBackingUp atomic.Bool
 
 	lastLeader string                    // that has been announced; under the node's lock
 	leaderless atomic.Pointer[time.Time] // since when no leader has been known

@@ -17,7 +17,7 @@ func groups() []command.Group {
 		{Title: "Pub/sub", Name: "pubsub", Category: "@pubsub", Rows: slices.Clone(pubSubCommands)},
 		{Title: "Connection", Name: "connection", Category: "@connection", Rows: slices.Clone(connectionCommands)},
 		{Title: "Replica sets", Name: "server", Rows: slices.Concat(replicationCommands, setCommands, sentinelCommands)},
-		{Title: "Server", Name: "server", Rows: slices.Concat(serverCommands, configCommands, clusterCommands, slowLogCommands, persistenceCommands)},
+		{Title: "Server", Name: "server", Rows: slices.Concat(serverCommands, configCommands, clusterCommands, slowLogCommands, persistenceCommands, dumpCommands)},
 	}
 }
 

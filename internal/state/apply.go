@@ -88,8 +88,8 @@ func (a *Applier) survey(record []byte) (needsAll bool, _ error) {
 		if n := len(a.keys); n == 0 || !bytes.Equal(a.keys[n-1], op.key) {
 			a.keys = append(a.keys, op.key)
 		}
-		a.hasSource = a.hasSource || op.code == opSource
-		if op.code == opMove || op.code == opCopy || op.code == opMoveItem {
+		a.hasSource = a.hasSource || op.code == opSource || op.code == opRestore
+		if op.code == opMove || op.code == opCopy || op.code == opMoveItem || op.code == opRestore {
 			a.keys = append(a.keys, op.texts[0])
 		}
 	}
@@ -164,6 +164,8 @@ func (op *operation) applyToKey(tx *Tx) error {
 			return err
 		}
 		return tx.Put(key, value, nil)
+	case opRestore:
+		return tx.applyRestore(key, text)
 	case opWriteAt:
 		return change(tx, key, func(s *String) { tx.WriteAt(key, s, int(number), text) })
 	case opAddMember:

@@ -44,6 +44,7 @@ var layouts = [...]layout{
 	opRemoveEqual - FirstTag:  {numbers: 1, texts: 1},
 	opMoveItem - FirstTag:     {numbers: 2, texts: 1},
 	opSource - FirstTag:       {},
+	opRestore - FirstTag:      {texts: 1},
 }
 
 // next reads the operation that follows op into its place, and reports whether there is a

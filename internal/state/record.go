@@ -44,6 +44,8 @@ const (
 	opMoveItem
 	// opSource changes nothing, and hands a sorted set to the opBoard that follows.
 	opSource
+	// opRestore gives another key the value whose payload is in a list, and removes the list.
+	opRestore
 )
 
 // RecordSize returns at least the bytes of record that a command with these arguments makes,

@@ -42,6 +42,12 @@ func (s *State) Checkpoint(atBarrier func()) (*Checkpoint, error) {
 	return &Checkpoint{s, tx.Checkpoint(), s.time.Load(), !s.hasUnsaved.Swap(false)}, nil
 }
 
+// Freeze is [State.Checkpoint] for a copy that goes elsewhere, and so counts as no snapshot. There may be
+// any number. It needs LockAll, and what it holds is committed once all that tx has observed is.
+func (tx *Tx) Freeze() *Checkpoint {
+	return &Checkpoint{tx.state, tx.Checkpoint(), tx.state.time.Load(), true}
+}
+
 // Len returns the number of keys.
 func (c *Checkpoint) Len() int { return c.keys.Len() }
 

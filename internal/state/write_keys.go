@@ -22,10 +22,10 @@ func (tx *Tx) SetDeadline(key []byte, deadline int64) {
 	}
 }
 
-// Put makes a key hold a new value with no deadline, or removes it if the value is empty.
+// Put makes a key hold a new value with no deadline, or removes it if that is an empty collection.
 // The whole value is recorded. If reserve refuses its size, nothing changes.
 func (tx *Tx) Put(key []byte, value keyspace.Value, reserve func(size int) error) error {
-	if value.Len() == 0 {
+	if _, isBoard := value.(*Board); value.Len() == 0 && !isBoard {
 		tx.Delete(key)
 		return nil
 	}

@@ -69,7 +69,7 @@ func (i *Inspection) Rebuild(summary Summary, fill func(*SnapshotWriter) error) 
 		}
 		return errors.Join(f.fs.SyncDir(originals), f.syncDir())
 	}
-	summary.Position = 1 // a log that starts at 0 would claim to need no snapshot
+	summary.Position = firstPosition
 	if _, err := f.writeSnapshot(newHistory(), summary, fill, keep); err != nil {
 		return "", err
 	}

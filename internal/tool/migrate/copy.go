@@ -34,9 +34,12 @@ func (m *migration) copyBatch(ctx context.Context, names []string) error {
 		return err
 	}
 	for group := range groups(entries) {
-		if group[0].isLarge() {
+		switch {
+		case group[0].Type == kindBoard:
+			err = m.copyBoards(ctx, group)
+		case group[0].isLarge():
 			err = m.copyLarge(ctx, group[0])
-		} else {
+		default:
 			err = m.copySmall(ctx, group)
 		}
 		if err != nil {
@@ -176,14 +179,7 @@ func (m *migration) publish(ctx context.Context, tx redis.Pipeliner, staged ...s
 	renames := make([]*redis.Cmd, len(staged))
 	leftovers := make([]string, len(staged))
 	for i, key := range staged {
-		if key.Read.Deadline != 0 {
-			tx.Do(ctx, "PEXPIREAT", key.staging, key.Read.Deadline)
-		}
-		rename := "RENAMENX"
-		if key.exists {
-			rename = "RENAME"
-		}
-		renames[i], leftovers[i] = tx.Do(ctx, rename, key.staging, key.Name), key.staging
+		renames[i], leftovers[i] = rename(ctx, tx, key.staging, key.Name, key.Read.Deadline, key.exists), key.staging
 	}
 	tx.Unlink(ctx, leftovers...)
 	// A staging key is missing if its deadline has passed. Verifying sorts that out.
@@ -201,6 +197,17 @@ func (m *migration) publish(ctx context.Context, tx redis.Pipeliner, staged ...s
 		}
 	}
 	return nil
+}
+
+// rename gives a staging key its deadline, if it has one, and its name. The reply is 0 if that is taken.
+func rename(ctx context.Context, tx redis.Pipeliner, staging, name string, deadline int64, replaces bool) *redis.Cmd {
+	if deadline != 0 {
+		tx.Do(ctx, "PEXPIREAT", staging, deadline)
+	}
+	if replaces {
+		return tx.Do(ctx, "RENAME", staging, name)
+	}
+	return tx.Do(ctx, "RENAMENX", staging, name)
 }
 
 func (p piece) beginsHyperLogLog() bool {

@@ -19,7 +19,8 @@
 //   - Memory holds a batch or a piece. The roster and the ledger are temporary files.
 //
 // DUMP and RESTORE would be less code, but they move a key in one piece, and in a
-// format that differs between servers and their versions.
+// format that differs between servers and their versions. Only boards, which no other
+// server has, travel as payloads. [Restore] sends one from a backup in the same way.
 package migrate
 
 import (
@@ -34,7 +35,7 @@ import (
 // Options say what to copy, and whom to tell.
 type Options struct {
 	Match   string // a pattern as for SCAN; empty means every key
-	Replace bool   // replace the destination's keys, boards apart
+	Replace bool   // replace the destination's keys; only a board replaces a board
 	DryRun  bool   // read both servers, and write to neither
 
 	// Report, if set, is given the result for each key whose outcome is not OK.
@@ -56,7 +57,7 @@ type migration struct {
 // clients must not retry. With an error, the summary covers the keys judged so far;
 // others may have been copied, each of them whole, but not verified.
 func Run(ctx context.Context, from, to *redis.Client, options Options) (Summary, error) {
-	m := &migration{Options: options, staging: stagingPrefix + rand.Text()[:10] + ":"}
+	m := &migration{Options: options, staging: newStaging()}
 	var err error
 	if m.from, err = identify(ctx, "source", from); err != nil {
 		return Summary{}, err
@@ -76,6 +77,8 @@ func Run(ctx context.Context, from, to *redis.Client, options Options) (Summary,
 	err = m.run(ctx)
 	return m.summary, err
 }
+
+func newStaging() string { return stagingPrefix + rand.Text()[:10] + ":" }
 
 func (m *migration) run(ctx context.Context) error {
 	names, err := newRoster(m.from.keys[m.from.db()])

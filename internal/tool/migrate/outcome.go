@@ -17,16 +17,18 @@ const (
 	Identical                // the destination had it already
 	Vanished                 // from the source, and there is no copy
 
-	Unsupported // a stream, or a module's type
-	FieldExpiry // a hash with fields that expire
-	SourceBoard // a board in the source
-	Exists      // the destination has something else under the name
-	TargetBoard // the destination has a board under the name
-	Hidden      // the name is that of a view of a board in the destination
+	Unsupported  // a stream, or a module's type
+	FieldExpiry  // a hash with fields that expire
+	SourceBoard  // a board in the source, and an end that has no DUMP of rankd's
+	BoardRefused // by the destination
+	Exists       // the destination has something else under the name
+	TargetBoard  // the destination has a board under the name
+	Hidden       // the name is that of a view of a board in the destination
 
-	Changed  // in the source, during the run
-	Deleted  // from the source, after it was copied
-	Appeared // in the source, after its keys were listed
+	Changed      // in the source, during the run
+	BoardDiffers // from its copy, which arrived whole
+	Deleted      // from the source, after it was copied
+	Appeared     // in the source, after its keys were listed
 
 	Faulty // the copy differs from a source that has not changed
 
@@ -34,20 +36,22 @@ const (
 )
 
 var wording = [outcomes]struct{ label, meaning string }{
-	Copied:      {"copied", "each was verified against the source"},
-	WouldCopy:   {"would be copied", "this was a dry run"},
-	Identical:   {"already there", "the destination had the same value and expiry"},
-	Vanished:    {"vanished", "expired or deleted in the source meanwhile, with no copy left"},
-	Unsupported: {"skipped, unsupported", "only strings, hashes, lists, sets and sorted sets are copied"},
-	FieldExpiry: {"skipped, fields expire", "rankd cannot expire the fields of a hash"},
-	SourceBoard: {"skipped, a board", "a sorted set cannot hold one; save its views with rankd export"},
-	Exists:      {"skipped, exists", "the destination has another value or expiry; --replace replaces it"},
-	TargetBoard: {"skipped, a board in the destination", "none is ever replaced; fill it with rankd import, or DEL it"},
-	Hidden:      {"skipped, hidden by a board", "in the destination, the name up to its @ is a board's; rename one of them"},
-	Changed:     {"changed in the source", "stop its writers, then run again with --replace"},
-	Deleted:     {"deleted in the source", "the destination still has the key; DEL it there"},
-	Appeared:    {"new in the source", "not copied; stop its writers, then run again"},
-	Faulty:      {"FAULTY", "the source is unchanged, but the copy differs or is missing; look for eviction or other writers in the destination"},
+	Copied:       {"copied", "each was verified against the source"},
+	WouldCopy:    {"would be copied", "this was a dry run"},
+	Identical:    {"already there", "the destination had the same value and expiry"},
+	Vanished:     {"vanished", "expired or deleted in the source meanwhile, with no copy left"},
+	Unsupported:  {"skipped, unsupported", "only strings, hashes, lists, sets and sorted sets are copied"},
+	FieldExpiry:  {"skipped, fields expire", "rankd cannot expire the fields of a hash"},
+	SourceBoard:  {"skipped, a board", "both servers must be a rankd that has DUMP; otherwise save its views with rankd export"},
+	BoardRefused: {"skipped, board refused", "the destination gave the reason above"},
+	BoardDiffers: {"board differs", "it arrived whole, but its digests differ now; stop its writers on both servers, then run again with --replace"},
+	Exists:       {"skipped, exists", "the destination has another value or expiry; --replace replaces it"},
+	TargetBoard:  {"skipped, a board in the destination", "only a board replaces one; fill it with rankd import, or DEL it"},
+	Hidden:       {"skipped, hidden by a board", "in the destination, the name up to its @ is a board's; rename one of them"},
+	Changed:      {"changed in the source", "stop its writers, then run again with --replace"},
+	Deleted:      {"deleted in the source", "the destination still has the key; DEL it there"},
+	Appeared:     {"new in the source", "not copied; stop its writers, then run again"},
+	Faulty:       {"FAULTY", "the source is unchanged, but the copy differs or is missing; look for eviction or other writers in the destination"},
 }
 
 func (o Outcome) String() string { return wording[o].label }

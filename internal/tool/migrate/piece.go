@@ -28,6 +28,7 @@ const (
 	kindList   kind = "list"
 	kindSet    kind = "set"
 	kindSorted kind = "zset"
+	kindBoard  kind = "board" // which TYPE calls a sorted set
 	kindNone   kind = "none"
 )
 

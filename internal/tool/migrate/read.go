@@ -25,8 +25,15 @@ type entry struct {
 func (e *entry) isLarge() bool { return e.Weight > smallBytes }
 
 // groups divides entries into runs of small keys that weigh at most batchBytes,
-// and large keys on their own.
+// and large keys on their own. Boards are in groups apart.
 func groups(entries []*entry) iter.Seq[[]*entry] {
+	isBoard := func(e *entry) bool { return e.Type == kindBoard }
+	others := slices.DeleteFunc(slices.Clone(entries), isBoard)
+	boards := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !isBoard(e) })
+	return slices.Values(slices.AppendSeq(slices.Collect(groupsByWeight(others)), groupsByWeight(boards)))
+}
+
+func groupsByWeight(entries []*entry) iter.Seq[[]*entry] {
 	return func(yield func([]*entry) bool) {
 		var group []*entry
 		var weight int64
@@ -59,12 +66,23 @@ type reading struct {
 	// FieldsExpire marks a hash that cannot be copied. It is read no further.
 	FieldsExpire bool
 	Digest       digest
+	Hash         string // of a board, in place of Digest
 	// Length is the server's own count of a collection. It shows up a scan that
 	// omits elements, which would omit them from the copy and the digest alike.
 	Length int64
 	// Deadline is in Unix milliseconds by the destination's clock, or 0 for none.
 	// It is never late, and at most Slack milliseconds early.
 	Deadline, Slack int64
+}
+
+// newReading takes an answer of PTTL, and the destination's time from just before.
+func newReading(now time.Time, left, slack int64) reading {
+	const noKey = -2
+	r := reading{Missing: left == noKey, Slack: slack}
+	if left >= 0 {
+		r.Deadline = now.UnixMilli() + left
+	}
+	return r
 }
 
 // deadlineTolerance, in milliseconds, allows for clocks that drift during a run,
@@ -76,7 +94,7 @@ func (r reading) hasValue() bool { return !r.Missing && !r.Retyped && !r.FieldsE
 
 func (r reading) matches(other reading) bool {
 	gap := max(r.Deadline-other.Deadline, other.Deadline-r.Deadline)
-	return r.hasValue() && other.hasValue() && r.Digest == other.Digest && r.Length == other.Length &&
+	return r.hasValue() && other.hasValue() && r.Digest == other.Digest && r.Hash == other.Hash && r.Length == other.Length &&
 		(r.Deadline == 0) == (other.Deadline == 0) && gap <= r.Slack+other.Slack+deadlineTolerance
 }
 
@@ -115,16 +133,13 @@ func (m *migration) sample(ctx context.Context, s *server, entries []*entry, whe
 
 	samples := make([]sample, len(entries))
 	for i := range samples {
-		const noKey = -2
 		p, refusal := pieces[i]()
 		left, err := lifetimes[i].Int64()
 		if err != nil {
 			return nil, s.blame(err)
 		}
-		r := reading{Missing: left == noKey, Retyped: refusal != nil, Slack: slack}
-		if left >= 0 {
-			r.Deadline = now.UnixMilli() + left
-		}
+		r := newReading(now, left, slack)
+		r.Retyped = refusal != nil
 		if lengths[i] != nil {
 			r.Length, err = lengths[i].Int64()
 			r.Retyped = r.Retyped || err != nil

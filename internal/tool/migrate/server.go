@@ -19,6 +19,8 @@ type server struct {
 	info map[string]string // the fields of INFO, at the start
 	keys map[int]int64     // how many each database had then
 
+	movesBoards bool // whether it is a rankd that has DUMP and RESTORE
+
 	// Commands that it has refused, as old servers and managed services do.
 	lacksFieldExpiry, lacksMemoryUsage, lacksTime bool
 }
@@ -37,6 +39,13 @@ func identify(ctx context.Context, end string, client *redis.Client) (*server, e
 	}
 	if s.info["cluster_enabled"] == "1" {
 		return nil, fmt.Errorf("the %s is a node of a cluster, and has only some of its keys: clusters are not supported", end)
+	}
+	if s.isRankd() {
+		described, err := client.Do(ctx, "COMMAND", "INFO", "RESTORE.FROM").Slice()
+		if err != nil {
+			return nil, s.blame(err)
+		}
+		s.movesBoards = len(described) == 1 && described[0] != nil
 	}
 	return s, nil
 }

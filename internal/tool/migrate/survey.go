@@ -37,6 +37,9 @@ func (m *migration) survey(ctx context.Context, names []string) ([]*entry, error
 			m.finish(e, Vanished)
 		case !supported:
 			m.finish(e, Unsupported)
+		case boards[name] && m.from.movesBoards && m.to.movesBoards:
+			e.Type = kindBoard
+			entries = append(entries, e)
 		case boards[name]:
 			m.finish(e, SourceBoard)
 		default:
@@ -75,7 +78,7 @@ func (m *migration) admit(ctx context.Context, entries []*entry) ([]*entry, erro
 		switch board, _, isView := strings.Cut(e.Name, "@"); {
 		case boards[board] && isView:
 			m.finish(e, Hidden)
-		case boards[board]:
+		case boards[board] && e.Type != kindBoard:
 			m.finish(e, TargetBoard)
 		case counts[i].Err() != nil:
 			return nil, m.to.blame(counts[i].Err())

@@ -19,6 +19,9 @@ func (m *migration) verify(ctx context.Context) error {
 }
 
 func (m *migration) verifyGroup(ctx context.Context, group []*entry) error {
+	if group[0].Type == kindBoard {
+		return m.verifyBoards(ctx, group)
+	}
 	originals, err := m.read(ctx, m.from, group)
 	if err != nil {
 		return err

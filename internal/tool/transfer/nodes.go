@@ -48,6 +48,9 @@ func (n *Nodes) optionsFor(addr string) *redis.Options {
 	return &options
 }
 
+// Open returns a client of one node, whatever its role. It connects when it is first used.
+func (n *Nodes) Open(addr string) *redis.Client { return redis.NewClient(n.optionsFor(addr)) }
+
 // Do sends one command to one node, and waits for the reply as long as ctx lasts.
 func (n *Nodes) Do(ctx context.Context, addr string, args ...any) (any, error) {
 	options := n.optionsFor(addr)
