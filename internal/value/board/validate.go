@@ -56,11 +56,8 @@ func (b *Board) checkTimeline() error {
 }
 
 func (b *Board) checkHidden() error {
-	for i, k := range b.rare.hidden {
-		overlaps := slices.ContainsFunc(b.rare.hidden[max(i-MaxViews, 0):i], func(other hiddenBucket) bool {
-			return other.series == k.series && other.start < k.end && k.start < other.end
-		})
-		if overlaps || !k.isPeriod() || !isInstant(k.expiry) || k.end > b.line.gridOf(k.series).periods[0].start {
+	for _, k := range b.rare.hidden {
+		if !k.isPeriod() || !isInstant(k.expiry) || k.start > b.clock {
 			return errors.New("a hidden period is out of place")
 		}
 	}
@@ -114,10 +111,8 @@ func (b *Board) checkTrending() error {
 	return nil
 }
 
-// isPast reports whether a score is an instant that the board has reached.
-func (b *Board) isPast(at float64) bool {
-	return 0 <= at && at <= float64(b.clock) && at == math.Trunc(at)
-}
+// isPast reports whether a score is an instant that the board has reached. A fraction orders those of one millisecond.
+func (b *Board) isPast(at float64) bool { return 0 <= at && at < float64(b.clock+1) }
 
 func (b *Board) checkLeague() error {
 	l := b.rare.league
