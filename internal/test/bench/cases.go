@@ -13,6 +13,8 @@ var exemptions = map[string]string{
 	"zunionstore":  "row 7",
 	"save":         "row 13 reads what it writes, and its time is the disk's",
 	"bgsave":       "row 14",
+	"dump.*":       "no peer has it, and it encodes as DUMP does",
+	"restore.from": "no peer has it, and it decodes as RESTORE does",
 	"rank.*":       "no peer has boards: rows 15 to 17 and the reads compare them with sorted sets",
 	"*|help":       "each server has its own text",
 	"command":      "the reply grows with the number of commands, and the peers have more",
@@ -63,6 +65,8 @@ var families = []family{
 		{name: "zintercard", text: "ZINTERCARD 2 z other"},
 		{name: "zinterstore", text: "ZINTERSTORE out 2 z other; DEL out"},
 		{name: "zdiffstore", text: "ZDIFFSTORE out 2 z other; DEL out"},
+		{name: "dump", text: "DUMP z"},
+		{name: "restore", text: "EVAL redis.call('RESTORE',KEYS[2],0,redis.call('DUMP',KEYS[1])) 2 z $new; DEL $new"},
 		{name: "copy", text: "COPY z $new; DEL $new"},
 	}},
 	{group: "sorted-set", data: lexicalSet, items: "members", census: "ZCARD z", cases: []benchCase{

@@ -115,13 +115,13 @@ func TestModuleTypeIsNamed(t *testing.T) {
 	}
 }
 
-func TestBoardsAreNeitherFlattenedNorWritten(t *testing.T) {
+func TestNoOtherKeyReplacesABoard(t *testing.T) {
 	from, to := startRankd(t, 0), startRankd(t, 0)
-	from.Prepare("RANK.CREATE theirs", "RANK.ADD theirs ann 1", "ZADD hot 5 bob", "ZADD hot@day 5 bob", "SET hot@nothing x", "SET ann@example.org x")
+	from.Prepare("ZADD hot 5 bob", "ZADD hot@day 5 bob", "SET hot@nothing x", "SET ann@example.org x")
 	to.Prepare("RANK.CREATE hot MODE latest", "RANK.ADD hot ann 1")
 	for _, replace := range []bool{false, true} {
 		expectRun(t, from, to, Options{Replace: replace},
-			reported{"theirs": SourceBoard, "hot": TargetBoard, "hot@day": Hidden, "hot@nothing": Hidden})
+			reported{"hot": TargetBoard, "hot@day": Hidden, "hot@nothing": Hidden})
 		to.expectKeys("ann@example.org", "hot")
 		to.Check("ZRANGE hot@all 0 -1", `["ann"]`)
 	}

@@ -32,12 +32,10 @@ func (i interval) isPeriod() bool { return isInstant(i.start) && isInstant(i.end
 func (b *Board) checkTimes() error {
 	a := b.rare.alterations
 	for _, at := range b.storedTimes(&a) {
-		if !isInstant(*at) && *at != forever && *at != dawn {
-			return errors.New("one of its times is out of range")
+		isUnset := *at == forever && at == &b.earliest || *at == dawn && at != &b.earliest
+		if !isUnset && (!isInstant(*at) || *at > b.clock) {
+			return fmt.Errorf("it tells of the instant %d, though its own time is %d", *at, b.clock)
 		}
-	}
-	if b.latest > b.clock || b.earliest != forever && (b.earliest < 0 || b.earliest > b.clock) {
-		return errors.New("it has events from after its own time")
 	}
 	if b.magnitude < 0 {
 		return errors.New("the bound on its scores is negative")
@@ -103,7 +101,7 @@ func (b *Board) checkTrending() error {
 			return errTrending
 		}
 		for last := range f.recency.All {
-			if !f.scores.Has(last.ID) || !b.isPast(last.Score) {
+			if !f.scores.Has(last.ID) || !b.isPast(last.Score) || last.Score != math.Trunc(last.Score) {
 				return errTrending
 			}
 		}
