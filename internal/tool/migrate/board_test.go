@@ -63,7 +63,7 @@ func TestBoardsThatCannotMoveAreSkipped(t *testing.T) {
 }
 
 func TestBoardsOfEveryFormatCanMove(t *testing.T) {
-	skew := time.Until(time.Date(2030, 1, 1, 1, 0, 0, 0, time.UTC)) // when the samples were made
+	skew := time.Until(time.Date(2030, 1, 4, 0, 0, 0, 0, time.UTC)) // past the samples' boards
 	for _, name := range []string{"format-3", "format-3-boards", "format-4"} {
 		files := durability.ReadFiles(t, filepath.Join("../../test/durability/testdata", name, "data"))
 		server, err := rankd.Start(rankd.Options{Dir: files.Write(t, t.TempDir()), Clock: func() time.Time { return time.Now().Add(skew) }})

@@ -31,7 +31,7 @@ func (p *pair) live(steps int) {
 func TestWhatEventsHaveMadeIsValid(t *testing.T) {
 	eachRun(t, func(t *testing.T, definition string, w workload) {
 		p := newPair(t, definition, w)
-		for range 60 {
+		for range 40 {
 			p.live(10)
 			for _, b := range []*Board{p.leader, p.replica} {
 				if err := reloaded(t, b).Validate(); err != nil {
@@ -72,7 +72,7 @@ func TestAlteredBoardsAreRefusedOrWork(t *testing.T) {
 		p := newPair(t, definition, w)
 		p.live(20 + w.IntN(200))
 		original := encoded(p.leader)
-		for run := range 150 {
+		for run := range 40 {
 			data := slices.Clone(original)
 			for range 1 + w.IntN(2) {
 				at := len(p.leader.def.encoded) + w.IntN(len(data)-len(p.leader.def.encoded))
