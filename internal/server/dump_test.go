@@ -174,7 +174,8 @@ func TestABackupIsFrozenAndHoldsNothingUp(t *testing.T) {
 	c, want := resptest.Open(t, s.Addr(), resptest.RESP2), s.State.Digest()
 	c.Prepare("DUMP.ALL", "DUMP.KEY top", "DUMP.ALL") // each in place of the last
 	expectError(t, writer, "already in progress", "DUMP.ALL")
-	writer.Prepare("ZADD top 2 bob", "BGSAVE", "RANK.ADD hot ann 1", "RPUSH queue b", "SAVE", "RANK.VOTE hot bob amy ON", "DEL gone", "FLUSHALL")
+	writer.Do("BGSAVE") // unless the day that has passed has started one
+	writer.Prepare("ZADD top 2 bob", "RANK.ADD hot ann 1", "RPUSH queue b", "SAVE", "RANK.VOTE hot bob amy ON", "DEL gone", "FLUSHALL")
 
 	loaded := state.New()
 	loader := loaded.NewLoader()
