@@ -17,26 +17,36 @@ func parseAt(arg []byte) (int64, error) {
 // IN is read apart, and is here for an error to list.
 var addOptionNames = []string{"at", "id", "tiebreak", "meta", "return", "detail", "in", "correct"}
 
-func rankAdd(c *Call, b *state.Board, args [][]byte) error {
+// parseEvent reads the arguments of RANK.ADD, and returns the view that RETURN names, or nil.
+func parseEvent(c *Call, def *board.Definition, args [][]byte, e *board.Event) (returned []byte, _ error) {
 	var options [8][]byte
-	in, err := parseEventOptions(c, b.Definition(), args[4:], addOptionNames, len(options)-1, options[:])
+	in, err := parseEventOptions(c, def, args[4:], addOptionNames, len(options)-1, options[:])
 	if err != nil {
-		return err
+		return nil, err
 	}
-	at, tiebreak, returned := options[0], options[2], options[4]
-	e := board.Event{Member: args[2], ID: options[1], Meta: options[3], Detail: options[5], In: in, IsCorrection: options[7] != nil}
+	at, tiebreak := options[0], options[2]
+	*e = board.Event{Member: args[2], ID: options[1], Meta: options[3], Detail: options[5], In: in, IsCorrection: options[7] != nil}
 	if e.Value, err = board.ParseValue(args[3]); err != nil {
-		return boardError(err)
+		return nil, boardError(err)
 	}
 	if e.At, err = parseAt(at); err != nil {
-		return err
+		return nil, err
 	}
 	if tiebreak != nil {
 		n, err := board.ParseValue(tiebreak)
 		if err != nil {
-			return Errorf("ERR TIEBREAK %v", err)
+			return nil, Errorf("ERR TIEBREAK %v", err)
 		}
 		e.Tiebreak = &n
+	}
+	return options[4], nil
+}
+
+func rankAdd(c *Call, b *state.Board, args [][]byte) error {
+	var e board.Event
+	returned, err := parseEvent(c, b.Definition(), args, &e)
+	if err != nil {
+		return err
 	}
 	if returned != nil {
 		return addAndReturn(c, b, &e, returned)
@@ -89,11 +99,12 @@ func addAndReturn(c *Call, b *state.Board, e *board.Event, viewName []byte) erro
 
 var voteOptionNames = []string{"at", "id", "in", "on", "off", "toggle"}
 
-func rankVote(c *Call, b *state.Board, args [][]byte) error {
+// parseVote reads the arguments of RANK.VOTE.
+func parseVote(c *Call, def *board.Definition, args [][]byte) (board.Vote, error) {
 	var options [6][]byte
-	in, err := parseEventOptions(c, b.Definition(), args[4:], voteOptionNames, 3, options[:])
+	in, err := parseEventOptions(c, def, args[4:], voteOptionNames, 3, options[:])
 	if err != nil {
-		return err
+		return board.Vote{}, err
 	}
 	v, choices := board.Vote{Member: args[2], Voter: args[3], ID: options[1], In: in}, 0
 	for i, given := range options[3:] {
@@ -102,9 +113,15 @@ func rankVote(c *Call, b *state.Board, args [][]byte) error {
 		}
 	}
 	if choices > 1 {
-		return Error("ERR give only one of ON, OFF and TOGGLE")
+		return v, Error("ERR give only one of ON, OFF and TOGGLE")
 	}
-	if v.At, err = parseAt(options[0]); err != nil {
+	v.At, err = parseAt(options[0])
+	return v, err
+}
+
+func rankVote(c *Call, b *state.Board, args [][]byte) error {
+	v, err := parseVote(c, b.Definition(), args)
+	if err != nil {
 		return err
 	}
 	if err := b.Vote(&v); err != nil {

@@ -80,7 +80,7 @@ type Group struct {
 
 func keyGroups() []Group {
 	return []Group{
-		{Title: "Boards", Name: "board", Category: "@sortedset", Rows: slices.Concat(boardCommands, boardWriteCommands, boardReadCommands, groupCommands, competitionCommands)},
+		{Title: "Boards", Name: "board", Category: "@sortedset", Rows: slices.Concat(boardCommands, boardWriteCommands, boardReadCommands, groupCommands, competitionCommands, consumeCommands)},
 		{Title: "Sorted sets", Name: "sorted-set", Category: "@sortedset", Rows: slices.Concat(zsetMemberCommands, zsetRangeCommands, zsetPopCommands, zsetMergeCommands)},
 		{Title: "Sets", Name: "set", Category: "@set", Rows: slices.Concat(setCommands, setMergeCommands)},
 		{Title: "Strings", Name: "string", Category: "@string", Rows: slices.Concat(stringCommands, counterCommands)},

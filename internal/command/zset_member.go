@@ -53,6 +53,20 @@ type addOptions struct {
 
 // parse returns the scores and members that follow the options.
 func (o *addOptions) parse(args [][]byte) (pairs [][]byte, err error) {
+	pairs = o.parseWords(args)
+	if len(pairs) == 0 || len(pairs)%2 != 0 {
+		return nil, ErrSyntax
+	}
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	if o.increment && len(pairs) > 2 {
+		return nil, Error("ERR INCR option supports a single increment-element pair")
+	}
+	return pairs, nil
+}
+
+func (o *addOptions) parseWords(args [][]byte) (rest [][]byte) {
 options:
 	for ; len(args) > 0; args = args[1:] {
 		switch arg := args[0]; {
@@ -74,17 +88,17 @@ options:
 			break options
 		}
 	}
+	return args
+}
+
+func (o *addOptions) check() error {
 	switch {
-	case len(args) == 0 || len(args)%2 != 0:
-		return nil, ErrSyntax
 	case o.onlyNew && o.onlyExisting:
-		return nil, Error("ERR XX and NX options at the same time are not compatible")
+		return Error("ERR XX and NX options at the same time are not compatible")
 	case o.onlyNew && (o.onlyGreater || o.onlyLower), o.onlyGreater && o.onlyLower:
-		return nil, Error("ERR GT, LT, and/or NX options at the same time are not compatible")
-	case o.increment && len(args) > 2:
-		return nil, Error("ERR INCR option supports a single increment-element pair")
+		return Error("ERR GT, LT, and/or NX options at the same time are not compatible")
 	}
-	return args, nil
+	return nil
 }
 
 // An outcome is what ZADD does with one member.
@@ -119,6 +133,33 @@ func (o *addOptions) decide(given, old float64, found bool) (float64, outcome) {
 	return given, changed
 }
 
+// apply writes pairs whose scores have been parsed, and tells what became of each.
+func (o *addOptions) apply(c *Call, key []byte, z *state.SortedSet, pairs [][]byte, scores []float64, tell func(i int, score float64, result outcome)) {
+	hasChanged := false
+	for i, given := range scores {
+		if i%Window == 0 && len(scores) > 1 {
+			prefetchPairs(z, pairs[2*i:], scores[i:])
+		}
+		var score, stored float64
+		var result outcome
+		z.Update(pairs[2*i+1], func(old float64, found bool) (float64, bool) {
+			score, result = o.decide(given, old, found)
+			stored = asStored(z, score)
+			return stored, result == added || result == changed
+		})
+		if result == added || result == changed {
+			c.Tx.NoteScore(key, pairs[2*i+1], stored)
+			hasChanged = true
+		}
+		tell(i, score, result)
+	}
+	if hasChanged {
+		c.Tx.Save(key, z)
+	}
+}
+
+var errSetIsFull = Errorf("ERR a sorted set holds at most %d members", zset.MaxLen)
+
 // zadd serves ZINCRBY too, which is ZADD INCR.
 func zadd(preset addOptions) Handler {
 	return func(c *Call, args [][]byte) error {
@@ -143,31 +184,16 @@ func zadd(preset addOptions) Handler {
 			return err
 		}
 		if z.Len() > zset.MaxLen-len(scores) {
-			return Errorf("ERR a sorted set holds at most %d members", zset.MaxLen)
+			return errSetIsFull
 		}
 		c.ExpectWork(len(scores))
 
 		var outcomes [notANumber + 1]int
 		var score float64
-		for i, given := range scores {
-			if i%Window == 0 && len(scores) > 1 {
-				prefetchPairs(z, pairs[2*i:], scores[i:])
-			}
-			var stored float64
-			var result outcome
-			z.Update(pairs[2*i+1], func(old float64, found bool) (float64, bool) {
-				score, result = options.decide(given, old, found)
-				stored = asStored(z, score)
-				return stored, result == added || result == changed
-			})
+		options.apply(c, key, z, pairs, scores, func(_ int, last float64, result outcome) {
+			score = last
 			outcomes[result]++
-			if result == added || result == changed {
-				c.Tx.NoteScore(key, pairs[2*i+1], stored)
-			}
-		}
-		if outcomes[added]+outcomes[changed] > 0 {
-			c.Tx.Save(key, z)
-		}
+		})
 
 		switch {
 		case outcomes[notANumber] > 0:

@@ -137,6 +137,7 @@ func TestDigestTellsStatesApart(t *testing.T) {
 	for _, script := range []string{
 		"PING", "SET a 1", "SET a 2", "SET b 1", "SELECT 1; SET a 1", "SET a 1 PXAT 4102444800000", "SADD a 1", "SADD a 1 2", "RPUSH a 1 2", "RPUSH a 2 1", "HSET a 1 2", "HSET a 12 3",
 		"HSET a 1 23", "ZADD a 1 x", "ZADD a 2 x", "ZADD a 1 x 2 y", "ZADD a 2 x 1 y", "RANK.CREATE a", "RANK.CREATE a; RANK.ADD a x 1", "RANK.CREATE a; RANK.BAN a x",
+		"RANK.CREATE a; RANK.CONSUME a t - 1", "RANK.CREATE a; RANK.CONSUME a t - 2",
 	} {
 		s, client := connect(t, newClocks().options(""))
 		client.Prepare(strings.Split(script, ";")...)

@@ -8,13 +8,16 @@ import (
 	"github.com/rankd/rankd/internal/test/resptest"
 )
 
-// readCompetition lists a board's groups, sums, details and divisions, who is hidden, and
-// which voters are banned. It lists nothing for a board that has none of these.
+// readCompetition lists a board's groups, sums, details and divisions, who is hidden, which voters
+// are banned, and its offsets. It lists nothing for a board that has none of these.
 // Groups are found through the given members and the sums.
 func readCompetition(c *resptest.Client, key string, info resptest.Reply, members []string) (contents []string) {
 	hidden := c.Do("RANK.HIDDEN", key).Strings()
 	if voters := c.Do("RANK.BANNED", key, "VOTER").Strings(); len(hidden)+len(voters) > 0 {
 		contents = append(contents, fmt.Sprintf("hidden %q banned voters %q", hidden, voters))
+	}
+	if offsets := c.Do("RANK.OFFSETS", key).Strings(); len(offsets) > 0 {
+		contents = append(contents, fmt.Sprintf("offsets %q", offsets))
 	}
 	dimensions := field(info, "dimensions").Elems
 	for _, dimension := range dimensions {

@@ -201,6 +201,8 @@ var Boards = Family{
 	often(4, "RANK.SET <share> [INORDER] (<member> <score>)..."),
 	often(2, "RANK.REPLACE <share> <zset> [<zset>]"),
 	often(3, "RANK.REM (<share> | <board>) <member>"),
+	often(4, "RANK.CONSUME <board> topic (- | 1 | 2) (1 | 2) [CORRECT] (3 ADD <member> <score> | 3 VOTE <member> <member>)..."),
+	often(2, "RANK.ZCONSUME <zset> <hash> topic (- | 1) (- | 1) [XX] [GT | INCR] (<score> <member>)..."),
 	often(4, "RANK.MOVE <board> <member> <dimension> <group>"),
 	often(2, "RANK.DIVISION <board> <member> (1 | 2 | 3)"),
 	often(3, "RANK.HIDE <board> <member> (ON | OFF | OFF)"),

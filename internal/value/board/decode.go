@@ -209,6 +209,8 @@ func (l *entryLoader) decodeItem(d *codec.Decoder, kind int) {
 		if name := d.Bytes(); d.Err == nil {
 			b.editRare().listOf(kind).Add(name)
 		}
+	case itemOffsets:
+		b.decodeOffsets(d)
 	case itemID:
 		if id, arrival := b.decodeFingerprint(d), decodeClock(d); d.Err == nil {
 			b.recent.ids = b.recent.ids.add(id, struct{}{}, arrival)

@@ -34,6 +34,7 @@ const (
 	itemDetail
 	itemDivision
 	itemOutcome
+	itemOffsets
 	itemEntry
 )
 
@@ -180,6 +181,7 @@ func (b *Board) Encode(e *codec.Encoder) {
 			item(kind, name)
 		}
 	}
+	b.encodeOffsets(e, item)
 	ids, offs, forgottenBy := b.recent.ids, b.recent.offs, b.trustedHorizons().forgottenBy
 	for place, arrival := range ids.since(forgottenBy) {
 		if item(itemID, ids.at(place).fingerprint[:]) {

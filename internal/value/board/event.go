@@ -60,16 +60,31 @@ func (b *Board) takes(at int64, isCorrection bool) bool {
 	return b.trending.takes(at, b.clock)
 }
 
+// Closed reports whether a retained period or a span that holds a time takes no more events: because
+// it is final, so that a correction would count, or because it is sealed.
+func (b *Board) Closed(at int64) (isFinal, isSealed bool) {
+	for s := range (takers{board: b, at: at, finalBy: dawn, evenSealed: true}).all {
+		if at != 0 && s.bounds.end <= b.clock && !b.takesEvents(s) {
+			sealed := b.bucketIn(s).isSealed()
+			isFinal, isSealed = isFinal || !sealed, isSealed || sealed
+		}
+	}
+	return isFinal, isSealed
+}
+
+// ErrNoView is in the error for an event or a vote that comes too late for every view.
+var ErrNoView = errors.New("no view takes an event")
+
 // admits returns why an event whose time is resolved cannot be counted, or nil.
 func (b *Board) admits(e *Event) error {
 	if !b.takes(e.At, e.IsCorrection) {
-		return fmt.Errorf("no view takes an event at %s: every period that holds it is final or past KEEP, and no span is open", formatTime(e.At))
+		return fmt.Errorf("%w at %s: every period that holds it is final or past KEEP, and no span is open", ErrNoView, formatTime(e.At))
 	}
 	return b.checkEvent(e)
 }
 
-// checkOptions returns why a board cannot take an event of this form, or nil.
-func (d *Definition) checkOptions(e *Event) error {
+// CheckEvent returns why a board cannot take an event of this form, or nil.
+func (d *Definition) CheckEvent(e *Event) error {
 	switch {
 	case isEmptyID(e.ID):
 		return errEmptyID
@@ -99,7 +114,7 @@ func (b *Board) CheckTime(at int64) error {
 
 // Add counts an event, and reports false for a duplicate or a banned member.
 func (b *Board) Add(e *Event) (counted bool, err error) {
-	if err := b.def.checkOptions(e); err != nil {
+	if err := b.def.CheckEvent(e); err != nil {
 		return false, err
 	}
 	if b.ignores(e.Member, e.ID) {

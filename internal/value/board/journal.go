@@ -36,6 +36,7 @@ const (
 	opSeal
 	opPlaceholder
 	opMoveSpan
+	opOffsets
 )
 
 // journals spare each of a million boards a buffer of its own.
@@ -195,6 +196,9 @@ func (b *Board) decodeRareOperation(d *codec.Decoder, op uint64) (apply func()) 
 		return func() { b.seal(s, name) }
 	case opPlaceholder:
 		return func() { b.replaceInSealed(name) }
+	case opOffsets:
+		offsets := d.Bytes()
+		return func() { b.SetOffsets(name, offsets) }
 	case opMoveSpan:
 		bounds := decodeInterval(d)
 		if b.def.spanIndex(string(name)) >= 0 && string(name) != allView.name && minTime <= bounds.start && bounds.start < bounds.end && bounds.end <= maxTime {

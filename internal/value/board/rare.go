@@ -13,6 +13,7 @@ type rare struct {
 	alterations
 	banned, bannedVoters, concealed set.Set
 	league                          *league
+	offsets                         offsetList
 	placeholders                    int // how many names of theirs have been used up
 	// fractional has a bit for each member that may have a score which is not whole.
 	fractional paged.Array[uint64]
@@ -70,7 +71,7 @@ func (a *alterations) isNone() bool {
 // shedRare goes back to noRare if that will do, since even a small board needs more while a period leaves.
 func (b *Board) shedRare() {
 	r := b.rare
-	held := r.banned.Len() + r.bannedVoters.Len() + r.concealed.Len() + r.placeholders +
+	held := r.banned.Len() + r.bannedVoters.Len() + r.concealed.Len() + r.placeholders + len(r.offsets) +
 		r.fractional.Size() + len(r.hidden) + r.returned.Len() + r.departed.len() + len(r.merges) + len(r.replacements)
 	if held == 0 && r.league == nil && r.isNone() && r.freezing == noRare.freezing {
 		b.rare = &noRare
@@ -88,6 +89,7 @@ func (r *rare) clone() *rare {
 		bannedVoters: *r.bannedVoters.Clone(),
 		concealed:    *r.concealed.Clone(),
 		league:       r.league.clone(),
+		offsets:      r.offsets,
 		placeholders: r.placeholders,
 		fractional:   r.fractional.Clone(),
 		hidden:       slices.Clone(r.hidden),

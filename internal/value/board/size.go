@@ -44,7 +44,7 @@ func (r *rare) size() int {
 	if r == &noRare {
 		return 0
 	}
-	return paged.SizeOf(r) + r.banned.Size() + r.bannedVoters.Size() + r.concealed.Size() + r.league.size() +
+	return paged.SizeOf(r) + r.banned.Size() + r.bannedVoters.Size() + r.concealed.Size() + r.league.size() + r.offsets.size() +
 		r.fractional.Size() + paged.SliceSize(r.hidden) + r.returned.Size() + r.departed.size()
 }
 

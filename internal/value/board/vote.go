@@ -44,15 +44,20 @@ func (b *Board) lastVote(member, voter []byte) (at int64, on bool) {
 	return b.lastOff(member, voter), false
 }
 
-// Vote applies a vote, unless it is a duplicate, outdated, or has a banned name.
-func (b *Board) Vote(v *Vote) error {
+// CheckVote returns why a board cannot take a vote of this form, or nil.
+func (d *Definition) CheckVote(v *Vote) error {
 	if isEmptyID(v.ID) {
 		return errEmptyID
 	}
-	if b.def.Mode != Sum {
-		return fmt.Errorf("votes need a board with MODE sum, and this one has MODE %s", b.def.Mode)
+	if d.Mode != Sum {
+		return fmt.Errorf("votes need a board with MODE sum, and this one has MODE %s", d.Mode)
 	}
-	if err := b.def.checkPlaces(v.In); err != nil {
+	return d.checkPlaces(v.In)
+}
+
+// Vote applies a vote, unless it is a duplicate, outdated, or has a banned name.
+func (b *Board) Vote(v *Vote) error {
+	if err := b.def.CheckVote(v); err != nil {
 		return err
 	}
 	if b.ignores(v.Member, v.ID) || b.rare.bannedVoters.Has(v.Voter) {
