@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -194,10 +195,14 @@ func (s *survey) headless() (source, error) {
 	}
 	first := rows[best][0]
 	if best == '|' && len(rows[',']) == len(rows['|']) { // IDs such as auth0|42 are common
-		return nil, fatalf(first.line.number, "%s can be split at the pipe or at the comma: choose with --separator", quote(first.line.content()))
+		return nil, &fatalError{first.line.number, pipeOrComma(first.line.content())}
 	}
 	cols, _ := s.choices.place(first.cells)
 	return newTable(s.lines, s.settings, first, cols), nil
+}
+
+func pipeOrComma(text []byte) error {
+	return fmt.Errorf("%s can be split at the pipe or at the comma: choose with --separator", quote(text))
 }
 
 // rowless deals with a head that has neither a header nor a good row. If it has the shape of

@@ -8,6 +8,7 @@ import (
 	"io"
 	"unicode/utf8"
 
+	textencoding "golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -40,9 +41,10 @@ func endsLine(text []byte) bool {
 type lines struct {
 	text     *bufio.Reader // decoded
 	scanner  *bufio.Scanner
-	encoding string // that the user named, unless it is UTF-8
-	isUTF16  bool   // by its byte-order mark
-	ahead    []line // peeked at, and yet to be taken
+	encoding string                // that the user named, unless it is UTF-8
+	decoder  *textencoding.Decoder // of that
+	isUTF16  bool                  // by its byte-order mark
+	ahead    []line                // peeked at, and yet to be taken
 
 	number   int  // of the last line scanned
 	afterCR  bool // whether that line ended in a CR
@@ -58,7 +60,8 @@ func newLines(r io.Reader, encoding string) (*lines, error) {
 			return nil, fmt.Errorf("--encoding %q is unknown: give a name such as windows-1252, utf-16le, gbk or shift_jis", encoding)
 		}
 		if named != unicode.UTF8 { // whose decoder would hide bad bytes
-			decoder, l.encoding = named.NewDecoder(), encoding
+			l.decoder, l.encoding = named.NewDecoder(), encoding
+			decoder = l.decoder
 		}
 	}
 	watcher := &markWatcher{Transformer: unicode.BOMOverride(decoder), isUTF16: &l.isUTF16}

@@ -21,7 +21,9 @@ type objects struct {
 	columns columns
 	started bool // whether any have been found
 	stream  bool
-	seen    [roles]bool // the roles that some object has had a key for
+	// standsAlone says that no object bears on how the next is read.
+	standsAlone bool
+	seen        [roles]bool // the roles that some object has had a key for
 
 	input       bytes.Buffer
 	splitter    jsontext.Decoder
@@ -161,6 +163,9 @@ func (o *objects) findColumns() error {
 	for r := range roles {
 		o.seen[r] = o.seen[r] || cols.of[r] != absent
 	}
+	if o.standsAlone {
+		return nil
+	}
 	// From now on, an object that lacks these keys must not fall back on a synonym.
 	for _, r := range []role{roleMember, o.choices.partner()} {
 		o.choices[r].name = string(o.keys[cols.of[r]])
@@ -171,7 +176,7 @@ func (o *objects) findColumns() error {
 // mayLack reports whether an object may leave out a key that a flag names. One that has been seen is
 // not misspelt. Many events have no group or detail, so those keys have until the end, if there is one.
 func (o *objects) mayLack(r role) bool {
-	return !r.required() && (o.started || r.needsFlag() && !o.stream)
+	return !r.required() && (o.started || o.standsAlone || r.needsFlag() && !o.stream)
 }
 
 func (o *objects) checkEnd() error {

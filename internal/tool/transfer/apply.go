@@ -126,7 +126,7 @@ func (s *sender) account(err error) error {
 		fmt.Fprintf(&text, "\n  %v: %s", g.span, g.fate)
 	}
 	if failure.mayCountTwice {
-		text.WriteString("\nunanswered events were not sent again, since they could count twice: an id column makes that safe, within the board's DEDUP")
+		text.WriteString("\nunanswered events were not sent again, since they could count twice: on a board an id column makes that safe, within its DEDUP")
 	}
 	return fmt.Errorf("%w\n%s", err, &text)
 }

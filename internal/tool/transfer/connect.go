@@ -41,7 +41,7 @@ func (e Endpoint) Nodes() (*Nodes, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := e.secure(options.TLSConfig); err != nil {
+	if err := e.Secure(options.TLSConfig); err != nil {
 		return nil, err
 	}
 	options.Password = cmp.Or(options.Password, e.Password)
@@ -89,8 +89,8 @@ func parseServerURL(text string) (*redis.Options, error) {
 	return redis.ParseURL(text)
 }
 
-// secure adds the certificate files to config, which is nil without TLS.
-func (e Endpoint) secure(config *tls.Config) error {
+// Secure adds the certificate files to config, which is nil without TLS.
+func (e Endpoint) Secure(config *tls.Config) error {
 	switch {
 	case config == nil && e.CACert+e.Cert+e.Key != "":
 		return errors.New("certificates need a rediss:// URL")

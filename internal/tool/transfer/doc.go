@@ -7,9 +7,11 @@
 // good. A sender then applies them, each batch as a pipeline of steps, and keeps the
 // account. A stage is a temporary key that is filled first and then swapped in.
 //
+// A [Feed] reads messages as an import reads rows, for package consume.
+//
 // Invariants:
 //
-//   - No command is ever sent twice, since an event that is retried counts twice.
+//   - No command is sent twice if that could make an event count twice.
 //   - Memory does not hold the rows or their members, and grows by less than a byte for each.
 //   - No error repeats a password.
 package transfer

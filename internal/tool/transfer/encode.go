@@ -51,16 +51,28 @@ func (t *target) encode(b *batch) []step {
 		return t.encodeEvents(b)
 	case t.kind == results:
 		return append(t.encodeScores(b), t.encodeMeta(b)...)
+	case t.rule.Incr:
+		return t.encodeIncrements(b)
 	}
 	return t.encodeScores(b)
+}
+
+// encodeIncrements makes a step for each row, as ZADD INCR requires.
+func (t *target) encodeIncrements(b *batch) []step {
+	steps := make([]step, 0, b.rows)
+	for r := range b.all {
+		args := t.rule.appendWords(append(make([]any, 0, 6), "ZADD", t.key))
+		steps = append(steps, step{span: spanOf(&r), args: append(args, protocol.AppendDouble(nil, r.Score), r.Member), rows: 1})
+	}
+	return steps
 }
 
 func (t *target) encodeScores(b *batch) (steps []step) {
 	command := []any{"ZADD", t.key}
 	if t.kind == results {
 		command = []any{"RANK.SET", t.key, "INORDER"}
-	} else if t.keep != keepLast {
-		command = append(command, string(t.keep))
+	} else {
+		command = t.rule.appendWords(command)
 	}
 	scores := make([]byte, 0, 8*b.rows)
 	for r := range b.all {

@@ -16,7 +16,7 @@ const (
 
 // rowsFault matches the refusals that the next row need not meet. Any other, such
 // as for a full disk, must stop the stream, or all of it would be thrown away.
-var rowsFault = regexp.MustCompile(`^ERR (AT .* ahead of|no view takes an event|that would take a score past|\S+ (is not a time|looks like seconds))`)
+var rowsFault = regexp.MustCompile(`^ERR (AT .* ahead of|no view takes an event|that would take a score past|resulting score is not a number|\S+ (is not a time|looks like seconds))`)
 
 // follow applies rows as they arrive, until the input or ctx ends, and returns how
 // many it skipped.

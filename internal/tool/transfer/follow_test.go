@@ -1,16 +1,11 @@
 package transfer
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"io"
-	"os/exec"
-	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/rankd/rankd/internal/test/peer/peertest"
 )
 
 func TestFollowSkipsBadRows(t *testing.T) {
@@ -60,60 +55,6 @@ func TestFollowStopsWhenTheFaultIsNotTheRows(t *testing.T) {
 	s.client.AddHook(beforeBatch{"rank.add", func() { s.client.Del(t.Context(), "b") }})
 	_, err := s.load("b", ImportOptions{Follow: true, Log: t.Output()}, numbered(3*followRows))
 	expectFailure(t, err, "RANK.CREATE", "took 0 rows", "refused")
-}
-
-// The broker is the mock that is built into kcat's librdkafka, not a real Kafka.
-func TestAKafkaTopicReplayedCountsOnce(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts a broker")
-	}
-	kcat := peertest.Program(t, "kcat")
-	broker := startMockBroker(t, kcat)
-	produce := exec.CommandContext(t.Context(), kcat, "-P", "-b", broker, "-t", "points")
-	produce.Stdin = strings.NewReader(`{"member":"ann","score":5,"id":"e1"}
-{"member":"bob","score":3,"id":"e2","time":"2027-03-09T10:00:00Z"}
-{"member":"ann","score":2,"id":"e3"}
-`)
-	if output, err := produce.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-
-	s := rankdSite(t, "RANK.CREATE b")
-	for _, want := range []Imported{{Key: "b", Applied: 3}, {Key: "b", Ignored: 3}} {
-		consume := exec.CommandContext(t.Context(), kcat, "-C", "-b", broker, "-t", "points", "-o", "beginning", "-e", "-q")
-		topic, err := consume.StdoutPipe()
-		if err = errors.Join(err, consume.Start()); err != nil {
-			t.Fatal(err)
-		}
-		got, err := Import(t.Context(), s.client, "b", []string{"-"}, ImportOptions{Follow: true, Stdin: topic, Log: t.Output()})
-		if err = errors.Join(err, consume.Wait()); err != nil || got != want {
-			t.Fatalf("got %+v, %v; want %+v", got, err, want)
-		}
-		s.holds("b", "ann 7 bob 3")
-		s.holds("b@day-1", "bob 3")
-	}
-}
-
-// startMockBroker runs a producer that stays idle, for the broker inside it. kcat
-// insists on -b, which the mock then overrides.
-func startMockBroker(t *testing.T, kcat string) (addr string) {
-	t.Helper()
-	host := exec.CommandContext(t.Context(), kcat, "-P", "-b", "", "-t", "idle", "-X", "test.mock.num.brokers=1")
-	_, stdinErr := host.StdinPipe()
-	log, err := host.StderrPipe()
-	if err = errors.Join(stdinErr, err, host.Start()); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = host.Wait() }) // it is killed
-	var said []string
-	for lines := bufio.NewScanner(log); lines.Scan(); said = append(said, lines.Text()) {
-		addr = regexp.MustCompile(`127\.0\.0\.1:\d+`).FindString(lines.Text())
-		if addr != "" {
-			return addr
-		}
-	}
-	t.Fatalf("kcat named no broker: %q", said)
-	return ""
 }
 
 func TestFollowReportsALastRowWithNoLineEnd(t *testing.T) {

@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,12 +15,12 @@ type ImportOptions struct {
 	Replace bool `help:"Swap the rows in for all that the sorted set or period holds, in one step."`
 	Top     *int `placeholder:"N" help:"Keep only the best N members of all the files."`
 	Follow  bool `help:"Apply rows as they arrive, and skip bad ones."`
-	GT      bool `name:"gt" help:"Keep each member's highest score, of its rows and the one that it has."`
-	LT      bool `name:"lt" help:"Keep each member's lowest score, likewise."`
 	SkipBad bool `help:"List the bad rows, and import the rest."`
 	Add     bool `help:"Add the scores of an export to a board, as events of the present."`
 	Plain   bool `help:"Make a plain sorted set, even if the key has an @ or the rows have times or IDs."`
 	Asc     bool `help:"For --top in a plain sorted set: lower scores are better."`
+
+	ScoreRule `embed:""`
 
 	File rowfile.Options `embed:"" group:"Flags for files"`
 
@@ -64,15 +65,18 @@ func Import(ctx context.Context, client *Client, key string, paths []string, o I
 		return Imported{}, errors.New("--top takes a number from 1 up")
 	case o.Follow && (o.Replace || o.Top != nil):
 		return Imported{}, errors.New("--follow cannot go with --replace or --top, which need the whole input first")
-	case o.GT && o.LT:
-		return Imported{}, errors.New("give --gt or --lt, not both")
+	case (o.XX || o.Incr) && (o.Replace || o.Top != nil):
+		return Imported{}, errors.New("--xx and --incr work on the scores that the key has, so they cannot go with --replace or --top")
+	}
+	if err := o.check(); err != nil {
+		return Imported{}, err
 	}
 	client.follows.Store(true)
 	t, err := findTarget(ctx, client.Client, key, &o)
 	if err != nil {
 		return Imported{}, err
 	}
-	if err := t.takeExtras(&o.File); err != nil {
+	if err := cmp.Or(o.checkTarget(t), t.takeExtras(&o.File)); err != nil {
 		return Imported{}, err
 	}
 	switch {
@@ -100,16 +104,6 @@ func Import(ctx context.Context, client *Client, key string, paths []string, o I
 	return imported, err
 }
 
-func (o *ImportOptions) keep() keepRule {
-	switch {
-	case o.GT:
-		return keepHighest
-	case o.LT:
-		return keepLowest
-	}
-	return keepLast
-}
-
 // overlapFrom is the size of input, in bytes, whose check is long enough to be worth
 // overlapping with the server's work.
 const overlapFrom = 1 << 20
@@ -119,7 +113,7 @@ func importWhole(ctx context.Context, in *input, s *sender) (repeats int, err er
 	t, o := in.target, in.ImportOptions
 	// No one sees a stage, so rows can go there before the last has been checked. A
 	// stream is too slow for that, and could not be read again.
-	if t.kind == members && (o.Replace || t.isNew) && o.Top == nil && t.keep == keepLast && in.size() >= overlapFrom {
+	if t.kind == members && (o.Replace || t.isNew) && o.Top == nil && o.ScoreRule == (ScoreRule{}) && in.size() >= overlapFrom {
 		err := s.stage(ctx, t, in.checked(ctx, "Importing"), o.Replace)
 		if !errors.Is(err, errUnstaged) {
 			return s.applied - s.staged, err
@@ -136,7 +130,7 @@ func importWhole(ctx context.Context, in *input, s *sender) (repeats int, err er
 		return 0, unapplied(err)
 	}
 	source, rows := batches(kept.batches), kept.rows
-	if t.kind != events {
+	if t.kind != events && !o.Incr {
 		losers, err := findRepeats(ctx, source, rows, t.keep)
 		if err != nil {
 			return 0, unapplied(err)

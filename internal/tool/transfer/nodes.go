@@ -67,7 +67,7 @@ func (n *Nodes) Do(ctx context.Context, addr string, args ...any) (any, error) {
 }
 
 func (n *Nodes) status(ctx context.Context, addr string) (*Status, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, statusTimeout, errors.New("it does not answer"))
+	ctx, cancel := context.WithTimeoutCause(ctx, statusTimeout, outage{errors.New("it does not answer")})
 	defer cancel()
 	reply, err := n.Do(ctx, addr, "REPLICAS", "STATUS")
 	if err != nil {
@@ -138,7 +138,7 @@ func (n *Nodes) Leader(ctx context.Context) (*Status, error) {
 		case status.IsLeader:
 			return status, nil
 		case status.Set == "":
-			return nil, unusable(status.Addr, errors.New(status.Problem))
+			return nil, unusable(status.Addr, outage{errors.New(status.Problem)})
 		case time.Now().After(deadline):
 			return nil, errors.Join(fmt.Errorf("%w that answers: a majority of its members must be running", ErrNoLeader), status.Unreached)
 		}

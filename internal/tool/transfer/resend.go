@@ -60,7 +60,8 @@ func (c *Client) attempt(ctx context.Context, steps []*step) {
 		}
 		s.count, _ = reply.(int64)
 		s.err = nil
-		if replies[i].Val() == nil { // go-redis gives a broken connection's error to the answered too
+		// go-redis gives a broken connection's error to the answered too. A null is XX passing over a member.
+		if replies[i].Val() == nil && !errors.Is(replies[i].Err(), redis.Nil) {
 			s.err = replies[i].Err()
 		}
 		s.isInDoubt = s.err != nil && (s.isInDoubt || !isRefusal(s.err))

@@ -28,7 +28,8 @@ type target struct {
 	key       string
 	ascending bool
 	keep      keepRule
-	isNew     bool // a sorted set that does not exist yet
+	rule      ScoreRule // for members
+	isNew     bool      // a sorted set that does not exist yet
 	// inDoubt marks a new one where a board may be meant.
 	inDoubt bool
 
@@ -75,7 +76,7 @@ func findTarget(ctx context.Context, client *redis.Client, key string, o *Import
 
 func findSortedSet(ctx context.Context, client *redis.Client, key string, o *ImportOptions) (*target, error) {
 	holds, err := client.Type(ctx, key).Result()
-	t := &target{kind: members, key: key, keep: o.keep(), ascending: o.Asc, isNew: holds == "none", inDoubt: holds == "none" && !o.Plain}
+	t := &target{kind: members, key: key, keep: o.keep(), rule: o.ScoreRule, ascending: o.Asc, isNew: holds == "none", inDoubt: holds == "none" && !o.Plain}
 	switch name, _, isView := strings.Cut(key, "@"); {
 	case err != nil:
 		return nil, err
