@@ -12,14 +12,15 @@ import (
 type commands struct {
 	Version kong.VersionFlag `help:"Print the version."`
 
-	Serve   serve      `cmd:"" default:"withargs" help:"Run the server. This is the default."`
-	Demo    showDemo   `cmd:"" help:"Show generated rankings on a dashboard. Keeps no files."`
-	Check   check      `cmd:"" help:"Verify a data folder and say what it holds."`
-	Backup  backUp     `cmd:"" help:"Fetch a snapshot from a running server, as a folder that a server can start from."`
-	Restore restoreKey `cmd:"" help:"Put one board, or another key, from a backup on a running server."`
-	Migrate migration  `cmd:"" help:"Copy keys between live servers: rankd, Redis or Valkey."`
-	Import  importRows `cmd:"" help:"Load files or a stream into a sorted set, a board or one period."`
-	Export  exportRows `cmd:"" help:"Write a ranking as CSV, TSV or JSON Lines."`
+	Serve   serve        `cmd:"" default:"withargs" help:"Run the server. This is the default."`
+	Demo    showDemo     `cmd:"" help:"Show generated rankings on a dashboard. Keeps no files."`
+	Check   check        `cmd:"" help:"Verify a data folder and say what it holds."`
+	Backup  backUp       `cmd:"" help:"Fetch a snapshot from a running server, as a folder that a server can start from."`
+	Restore restoreKey   `cmd:"" help:"Put one board, or another key, from a backup on a running server."`
+	Migrate migration    `cmd:"" help:"Copy keys between live servers: rankd, Redis or Valkey."`
+	Import  importRows   `cmd:"" help:"Load files or a stream into a sorted set, a board or one period."`
+	Export  exportRows   `cmd:"" help:"Write a ranking as CSV, TSV or JSON Lines."`
+	Consume consumeTopic `cmd:"" help:"Count each message of a Kafka topic exactly once, in a board or a sorted set."`
 
 	Replicas replicas `cmd:"" help:"Make, inspect and change a replica set."`
 }

@@ -46,6 +46,10 @@ var boardRows = []row{
 		id: "31", title: "The same, with the sums read after every 1,000 events",
 		unit: perSecond, target: forScale(throughput), measure: groupedEvents(1000),
 	},
+	{
+		id: "32", title: "Events a second by rankd consume, against rankd import of the same 1M events",
+		unit: asFactor, target: atLeast(0.7, ownFigure), measure: consumeShare, rankdOnly: true,
+	},
 }
 
 var groupRows = requested([]row{

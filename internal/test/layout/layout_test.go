@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path"
 	"slices"
 	"strings"
@@ -106,6 +107,13 @@ func TestUpwardImportsAreRefused(t *testing.T) {
 		if mayImport(pair[0], pair[1]) {
 			t.Errorf("%s may import %s", pair[0], pair[1])
 		}
+	}
+}
+
+func TestEmbeddingLinksNoKafkaClient(t *testing.T) {
+	linked, err := exec.CommandContext(t.Context(), "go", "list", "-deps", module, module+"/rankdtest", module+"/toplist").CombinedOutput()
+	if err != nil || strings.Contains(string(linked), "franz-go") {
+		t.Errorf("error %v, with these packages:\n%s", err, linked)
 	}
 }
 
