@@ -44,7 +44,9 @@ func TestConsumeCountsOnceThroughKillsAndARestore(t *testing.T) {
 	// feed returns once the consumers are amid some more messages.
 	feed := func() {
 		produced := make(chan error, 1)
-		go func(first int) { produced <- kafka.Produce(context.WithoutCancel(t.Context()), perRound, kafkatest.Numbered(first)) }(sent)
+		go func(first int) {
+			produced <- kafka.Produce(context.WithoutCancel(t.Context()), perRound, kafkatest.Numbered(first))
+		}(sent)
 		t.Cleanup(func() { must(t, <-produced) })
 		await("b", sent+1)
 		sent += perRound

@@ -18,7 +18,7 @@ func needView(c *Call, key []byte) (v view, err error) {
 func needPeriod(c *Call, command string, key []byte) (view, error) {
 	v, err := needView(c, key)
 	if err == nil && bytes.Equal(v.name, key) {
-		err = Errorf("ERR %s takes one period, as in %.64q or %.64q", command, string(key)+"@day-1", string(key)+"@all")
+		err = Errorf("ERR %s takes one period, as in %.64q", command, string(key)+"@day-1")
 	}
 	return v, err
 }

@@ -19,3 +19,6 @@ func (s *Server) readBudget() int {
 	}
 	return withNoLimit
 }
+
+// mergeBudget is what the merged ranges of all boards may keep between reads.
+func (s *Server) mergeBudget() int { return s.readBudget() / 2 }

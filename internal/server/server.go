@@ -145,7 +145,7 @@ func newServer(options Options) *Server {
 		Wall: s.nowInMilliseconds, Monotonic: func() int64 { return s.uptime().Milliseconds() }, IsExact: options.ExactClock,
 	}, s.Logger)
 	s.runner.init()
-	s.budget.Limit, s.merges.Limit, s.memory.Shed = s.readBudget, s.readBudget, s.merges.Clear
+	s.budget.Limit, s.merges.Limit, s.memory.Shed = s.readBudget, s.mergeBudget, s.merges.Clear
 	s.trackers = tracking.NewRegistry(s.State)
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	return s

@@ -43,6 +43,6 @@ func (t *Tally) add(b *batch, remarks []transfer.Remark, report *log.Logger) {
 		}
 	}
 	if len(missed) > 0 {
-		report.Printf("%v: its period is final or past KEEP (messages like it in this batch: %d)", missed[0], len(missed))
+		report.Printf("%v: its period is sealed, final or past KEEP (messages like it in this batch: %d)", missed[0], len(missed))
 	}
 }

@@ -78,7 +78,7 @@ var ErrNoView = errors.New("no view takes an event")
 // admits returns why an event whose time is resolved cannot be counted, or nil.
 func (b *Board) admits(e *Event) error {
 	if !b.takes(e.At, e.IsCorrection) {
-		return fmt.Errorf("%w at %s: every period that holds it is final or past KEEP, and no span is open", ErrNoView, formatTime(e.At))
+		return fmt.Errorf("%w at %s: every period that holds it is sealed, final or past KEEP, and no span is open", ErrNoView, formatTime(e.At))
 	}
 	return b.checkEvent(e)
 }

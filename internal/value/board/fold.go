@@ -36,6 +36,15 @@ func (sc scope) has(p Place) bool {
 	return p.Dimension == sc.dimension && (sc.isWide || string(p.Group) == sc.group)
 }
 
+// kept returns a holding as a fold has it. Only one that may become a view for good has details:
+// for a range they may be far larger than all the rest, and are looked up as they are read.
+func (sc scope) kept(h holding) holding {
+	if sc != everything {
+		h.detail = nil
+	}
+	return h
+}
+
 func (sc scope) onePlace() (_ Place, isOne bool) {
 	return Place{sc.dimension, []byte(sc.group)}, !sc.isWide
 }
@@ -83,7 +92,8 @@ func (b *Board) foldEvent(f *fold, e *event) {
 		return
 	}
 	if !f.isPending && !e.isCorrection && b.addsInAnyOrder(e.ID) {
-		wasEqual := b.ranker().count(&f.sheet, &e.holding, false)
+		h := f.scope.kept(e.holding)
+		wasEqual := b.ranker().count(&f.sheet, &h, false)
 		if !wasEqual || b.def.Mode != Best { // or else the older period's detail stands
 			return
 		}
@@ -99,7 +109,7 @@ func (b *Board) refoldAt(f *fold, p Place, id zset.ID) {
 		f.stale.ids = append(f.stale.ids, id)
 	default:
 		if h, found := b.def.fold(b.bucketsIn(f.run), p, id, shownSheet); found {
-			b.ranker().put(&f.sheet, h)
+			b.ranker().put(&f.sheet, f.scope.kept(h))
 		} else {
 			b.ranker().remove(&f.sheet, p, id)
 		}
@@ -124,7 +134,7 @@ func (b *Board) refold(f *fold, id zset.ID) {
 		}
 	}
 	for _, h := range totals {
-		r.put(&f.sheet, h)
+		r.put(&f.sheet, f.scope.kept(h))
 	}
 }
 

@@ -23,10 +23,10 @@ type crowd struct {
 }
 
 func TestWorkInStepsEqualsWorkAtOnce(t *testing.T) {
-	tasks, frozen, rounds := 0, 0, 4**runs
 	if testing.Short() {
-		rounds /= 5
+		t.Skip("is large")
 	}
+	tasks, frozen, rounds := 0, 0, 4**runs
 	for i, definition := range []string{
 		"PERIOD day KEEP 6 ROLLING 4d",
 		"PERIOD day KEEP 4 PERIOD all ROLLING 3d MODE best ORDER asc GROUP a",
@@ -162,6 +162,33 @@ func (c *crowd) replace() {
 		c.t.Fatal(err)
 	}
 	c.compare()
+}
+
+func TestMergesOfRangesStayFewAndSmall(t *testing.T) {
+	const groups = 3 * maxMerges
+	b, cache := newBoard(t, "PERIOD day MODE best GROUP a"), &Cache{Limit: func() int { return 1 << 30 }}
+	for i := range 2 * groups * fewToMerge {
+		in := []Place{{"a", fmt.Append(nil, i/2%groups)}}
+		mustAdd(t, b, Event{Member: fmt.Append(nil, i), At: noon - int64(i%2)*dayLength, In: in, Detail: fmt.Append(nil, "replay ", i)})
+	}
+	for group := range groups {
+		s, _ := b.Select(fmt.Append(nil, "day-1..day/a:", group))
+		for task := b.Prepare(&s, cache); task != nil; task = b.Prepare(&s, cache) {
+			task.Run()
+		}
+		r := b.Read(&s)
+		if got, want := r.Detail(fmt.Append(nil, 2*group)), fmt.Sprint("replay ", 2*group); string(got) != want || r.Len() != 2*fewToMerge {
+			t.Errorf("group %d has %d members, and the detail %q", group, r.Len(), got)
+		}
+	}
+	for f := range b.folds {
+		if f.hasDetails() {
+			t.Error("a merge has copied details")
+		}
+	}
+	if len(cache.merges) > maxMerges/2 {
+		t.Errorf("%d merges were made", len(cache.merges))
+	}
 }
 
 func TestLargeGroupsAreFrozenWithTheirPeriod(t *testing.T) {

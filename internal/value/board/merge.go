@@ -30,12 +30,12 @@ type content struct {
 }
 
 // maxMerges is how many ranges of a board are kept. Each makes events dearer.
-const maxMerges = 8
+const maxMerges = 16
 
-// Bytes for each member, while a merge is being made and after.
 const (
-	buildingSize = 80
-	entrySize    = 36
+	entrySize = 36
+	// buildingFactor is how many times its size a merge takes while it is being made.
+	buildingFactor = 2
 )
 
 func (m *merge) drop() { m.content.Store(nil) }
@@ -79,7 +79,7 @@ func (b *Board) mergeOf(r run, sc scope, cache *Cache) (*merge, *content) {
 		c.isBuilt.Store(true)
 		return merged
 	})
-	m := &merge{size: entrySize * b.mostIn(r, sc)}
+	m := &merge{size: b.sizeOfMerge(r, sc)}
 	m.content.Store(c)
 	m.isWanted.Store(true)
 	b.pruneMerges(maxMerges - 1)
@@ -106,12 +106,46 @@ func (b *Board) entriesIn(r run, sc scope) (n int) {
 	return n
 }
 
-// mostIn returns about how many their merge may have.
-func (b *Board) mostIn(r run, sc scope) int {
-	if sc.isWide {
-		return min(b.entriesIn(r, sc), b.names.Len()*(1+len(b.def.Dimensions)))
+// sizeOfMerge estimates the most bytes that their merge may take.
+func (b *Board) sizeOfMerge(r run, sc scope) int {
+	size := entrySize * min(b.entriesIn(r, sc), b.names.Len())
+	if !sc.isWide {
+		return size
 	}
-	return min(b.entriesIn(r, sc), b.names.Len())
+	for _, k := range b.bucketsIn(r) {
+		for _, p := range k.partitions() {
+			if sc.has(Place{Dimension: p.dimension}) {
+				size += p.size()
+			}
+		}
+		if sc == everything && k.annex != nil {
+			size += k.annex.details.Size()
+		}
+	}
+	return size
+}
+
+// scopeToMerge returns a range's own scope or, once several groups of a dimension are being read, that of them all.
+func (b *Board) scopeToMerge(s *Selection) scope {
+	const several = 4
+	own := s.scope()
+	if !s.IsGroup() {
+		return own
+	}
+	r, wide, others := b.runOf(s), scope{dimension: own.dimension, isWide: true}, 0
+	for _, m := range b.rare.merges {
+		switch f := m.fold(); {
+		case f == nil || f.run != r || f.scope.dimension != own.dimension:
+		case f.scope == own || f.scope == wide && !f.isPending:
+			return f.scope
+		default:
+			others++
+		}
+	}
+	if others >= several && b.entriesIn(r, own) > fewToMerge {
+		return wide
+	}
+	return own
 }
 
 // install ends the wait for a set, and makes it now if nobody has.

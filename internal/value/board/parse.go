@@ -337,6 +337,9 @@ func (p *parser) trending(values []string) error {
 }
 
 func (p *parser) drop(values []string) error {
+	if values[0] == leagueDimension && p.League != nil && p.view(leagueDimension) == nil {
+		return errors.New("a league stays for as long as its board")
+	}
 	if i := slices.Index(p.Dimensions, values[0]); i >= 0 {
 		p.Dimensions, p.seen["/"+values[0]] = slices.Delete(p.Dimensions, i, i+1), true
 		return nil

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/rankd/rankd/internal/base/dict"
-	"github.com/rankd/rankd/internal/base/hashindex"
 	"github.com/rankd/rankd/internal/base/paged"
 	"github.com/rankd/rankd/internal/base/precise"
 	"github.com/rankd/rankd/internal/value/zset"
@@ -35,7 +34,7 @@ type group struct {
 func newPartition(dimension string) *partition {
 	return &partition{
 		dimension: dimension, groups: dict.MakeColumn[group](), owner: new(owner),
-		members: memberships{pairs: dict.MakeColumn[membership]()},
+		members: makeMemberships(),
 	}
 }
 
@@ -93,78 +92,11 @@ func (p *partition) release() {
 	p.names.Release()
 	p.groups.Release()
 	p.sums.Release()
-	p.members.index.Release()
-	p.members.pairs.Release()
+	p.members.release()
 }
 
 func (p *partition) size() int {
 	return paged.SizeOf(p) + p.names.Size() + p.groups.Size() + p.sums.Size() + paged.SliceSize(p.unranked) +
-		p.members.index.Size() + p.members.pairs.Size() +
+		p.members.size() +
 		p.names.Estimate(extraSamples, func(id zset.ID) int { return p.groups.At(id).set.Size() })
 }
-
-// memberships find a member's groups without a look at the others.
-type memberships struct {
-	index hashindex.Index         // by member, to the number of a pair
-	pairs paged.Array[membership] // without gaps
-}
-
-type membership struct{ member, group zset.ID }
-
-func (m *memberships) len() int            { return m.index.Len() }
-func (m *memberships) at(i int) membership { return *m.pairs.At(uint32(i)) }
-
-// HashAll makes memberships the [hashindex.Keys] of their index.
-func (m *memberships) HashAll(numbers []uint32, hashes []uint64) {
-	for i, n := range numbers {
-		hashes[i] = zset.HashID(m.pairs.At(n).member)
-	}
-}
-
-// find returns the number of a member's pair whose group is wanted.
-func (m *memberships) find(member zset.ID, isWanted func(group zset.ID) bool) (n uint32, found bool) {
-	return m.index.Find(zset.HashID(member), func(n uint32) bool {
-		pair := m.pairs.At(n)
-		return pair.member == member && isWanted(pair.group)
-	})
-}
-
-// first returns any one of a member's groups.
-func (m *memberships) first(member zset.ID) (group zset.ID, found bool) {
-	n, found := m.find(member, func(zset.ID) bool { return true })
-	if !found {
-		return 0, false
-	}
-	return m.pairs.At(n).group, true
-}
-
-func (m *memberships) has(member zset.ID) bool {
-	_, found := m.first(member)
-	return found
-}
-
-func (m *memberships) each(member zset.ID, visit func(group zset.ID)) {
-	m.find(member, func(group zset.ID) bool {
-		visit(group)
-		return false
-	})
-}
-
-func (m *memberships) add(member, group zset.ID) {
-	n := uint32(m.len())
-	*m.pairs.Extend(n) = membership{member, group}
-	m.index.Insert(zset.HashID(member), n, m)
-}
-
-// remove takes out a pair that is there.
-func (m *memberships) remove(member, group zset.ID) {
-	n, _ := m.find(member, func(other zset.ID) bool { return other == group })
-	m.index.Remove(zset.HashID(member), n, m)
-	last := uint32(m.len())
-	if n != last {
-		m.index.Replace(zset.HashID(m.pairs.At(last).member), last, n)
-	}
-	dict.Follow(&m.pairs, n, last)
-}
-
-func (m *memberships) clone() memberships { return memberships{m.index.Clone(), m.pairs.Clone()} }

@@ -33,7 +33,7 @@ func (b *Board) prepareView(s *Selection, cache *Cache) *Task {
 	switch {
 	case s.IsVoters():
 	case s.isRange:
-		return b.prepareRuns(cache, s.scope(), b.runOf(s))
+		return b.prepareRuns(cache, b.scopeToMerge(s), b.runOf(s))
 	case s.view.kind == rollingView:
 		return b.prepareWindow(b.window(s.view.shape), cache)
 	case s.view.kind == trendingView && b.overdue() > unnoticed:
@@ -53,9 +53,9 @@ func (b *Board) prepareRuns(cache *Cache, sc scope, runs ...run) *Task {
 		if len(b.bucketsIn(r)) < 2 || entries <= fewToMerge {
 			continue
 		}
-		_, c := b.mergeOf(r, sc, cache)
+		m, c := b.mergeOf(r, sc, cache)
 		if !c.isBuilt.Load() && entries > unnoticed {
-			builds, memory = append(builds, c.build), memory+buildingSize*b.mostIn(r, sc)
+			builds, memory = append(builds, c.build), memory+buildingFactor*m.size
 			continue
 		}
 		c.install()

@@ -187,7 +187,7 @@ func (r ranker) foldAll(buckets track, sc scope, freeze bool) (s sheet) {
 			}
 		}
 	}
-	for i := range buckets {
+	for i := 0; i < len(buckets) && sc == everything; i++ {
 		for h := range buckets[i].details {
 			if sc.has(h.Place) && s.detail(h.Place, h.ID) == nil {
 				total, _ := r.def.fold(buckets, h.Place, h.ID, shownSheet)

@@ -22,6 +22,7 @@ type Ranking struct {
 	board *Board
 	sheet *sheet
 	place Place
+	parts track // of a range, which have its details
 }
 
 // RankingOf ranks a plain sorted set, highest score first.
@@ -40,10 +41,15 @@ func (r *Ranking) Detail(member []byte) []byte {
 	if r.board == nil {
 		return nil
 	}
-	if id, found := r.board.names.Find(member); found {
+	switch id, found := r.board.names.Find(member); {
+	case !found:
+		return nil
+	case r.parts == nil:
 		return r.sheet.detail(r.place, id)
+	default:
+		h, _ := r.board.def.fold(r.parts, r.place, id, shownSheet)
+		return h.detail
 	}
-	return nil
 }
 
 // flip turns a rank of the set into a position, and back.

@@ -17,10 +17,10 @@ func (b *Board) Work(s *Selection) (members int) {
 	switch {
 	case s.IsVoters():
 	case s.isRange:
-		if _, c := b.findMerge(b.runOf(s), s.scope()); c != nil && !c.isPending {
+		if _, c := b.findMerge(b.runOf(s), b.scopeToMerge(s)); c != nil && !c.isPending {
 			return c.stale.len()
 		}
-		return b.entriesIn(b.runOf(s), s.scope())
+		return b.entriesIn(b.runOf(s), b.scopeToMerge(s))
 	case s.view.kind == trendingView:
 		return b.overdue()
 	case s.view.kind == rollingView:
@@ -61,7 +61,11 @@ func (b *Board) Read(s *Selection) Ranking {
 		b.moveFadedAside(math.MaxInt)
 		return b.rankingOf(s, &sheet{set: *b.shownTrending()}, Place{})
 	}
-	return b.rankingOf(s, b.sheetFor(s), s.place)
+	r := b.rankingOf(s, b.sheetFor(s), s.place)
+	if s.isRange {
+		r.parts = b.bucketsOf(s)
+	}
+	return r
 }
 
 // sheetFor is for any view but voters and trending.
@@ -77,7 +81,7 @@ func (b *Board) sheetFor(s *Selection) *sheet {
 	if !s.isRange { // which spares the scope's allocation
 		return b.merged(b.runOf(s), everything)
 	}
-	return b.merged(b.runOf(s), s.scope())
+	return b.merged(b.runOf(s), b.scopeToMerge(s))
 }
 
 func (b *Board) rankingOf(s *Selection, sheet *sheet, p Place) Ranking {
@@ -93,7 +97,7 @@ func (b *Board) rankingOf(s *Selection, sheet *sheet, p Place) Ranking {
 // one of sums. It merges no others.
 func (b *Board) ReadMembers(s *Selection, members [][]byte) *zset.Set {
 	r := b.runOf(s)
-	if _, c := b.findMerge(r, s.scope()); c != nil && !c.isPending && c.stale.isEmpty() {
+	if _, c := b.findMerge(r, b.scopeToMerge(s)); c != nil && !c.isPending && c.stale.isEmpty() {
 		return b.ranked().View(c.setAt(s.place), s.Room)
 	}
 	scores := new(zset.Set)

@@ -14,7 +14,7 @@ import (
 
 var (
 	seed = flag.Uint64("seed", 1, "the seed of the random tests")
-	runs = flag.Int("runs", 6, "how many times each random test runs for each definition")
+	runs = flag.Int("runs", 6, "how many times each random test runs for each definition; once with -short")
 )
 
 var someDefinitions = []string{
@@ -29,10 +29,17 @@ var someDefinitions = []string{
 	"CYCLE pair 2d FROM 2027-01-01 KEEP 1 PERIOD hour KEEP 9 ROLLING 2d MODE latest ORDER asc GROUP a GROUP b LATE 5h",
 }
 
+func runCount() int {
+	if testing.Short() {
+		return 1
+	}
+	return *runs
+}
+
 // eachRun runs a test some times for each definition, with a workload of its own.
 func eachRun(t *testing.T, test func(t *testing.T, definition string, w workload)) {
 	for i, definition := range someDefinitions {
-		for run := range *runs {
+		for run := range runCount() {
 			t.Run(fmt.Sprintf("seed=%d/%d/%d", *seed, i, run), func(t *testing.T) {
 				test(t, definition, newWorkload(run*len(someDefinitions)+i))
 			})
