@@ -115,13 +115,32 @@ func TestExpiry(t *testing.T) {
 	}
 }
 
+func TestQuartersAndCycles(t *testing.T) {
+	c := period.Calendar{DayStart: 4 * time.Hour, CycleDays: 14, CycleFrom: instant(t, "2027-01-04T00:00:00Z")}
+	for _, want := range []struct {
+		unit               period.Unit
+		at, name, twoLater string
+	}{
+		{period.Quarter, "2027-02-10T00:00:00Z", "2027-01-01", "2027-07-01"},
+		{period.Quarter, "2027-01-01T03:59:59Z", "2026-10-01", "2027-04-01"},
+		{period.Cycle, "2027-01-20T00:00:00Z", "2027-01-18", "2027-02-15"},
+		{period.Cycle, "2027-01-04T03:59:59Z", "2026-12-21", "2027-01-18"},
+	} {
+		p := c.At(want.unit, instant(t, want.at))
+		parsed, err := c.Parse(want.unit, want.name)
+		if c.Name(p) != want.name || c.Name(c.Add(p, 2)) != want.twoLater || parsed != p || err != nil {
+			t.Errorf("the %v of %s is %s, and two later %s: %v", want.unit, want.at, c.Name(p), c.Name(c.Add(p, 2)), err)
+		}
+	}
+}
+
 func TestUnits(t *testing.T) {
-	for stored, name := range []string{"minute", "hour", "day", "week", "month", "year"} {
+	for stored, name := range []string{"minute", "hour", "day", "week", "month", "year", "quarter", "cycle"} {
 		if u, ok := period.ParseUnit(name); !ok || int(u) != stored || u.String() != name {
 			t.Errorf("ParseUnit(%q) = %d (%v), %v, want %d", name, u, u, ok, stored)
 		}
 	}
-	for _, name := range []string{"", "Day", "days", period.Unit(6).String()} {
+	for _, name := range []string{"", "Day", "days", period.Unit(8).String()} {
 		if _, ok := period.ParseUnit(name); ok {
 			t.Errorf("ParseUnit accepts %q", name)
 		}
