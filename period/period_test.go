@@ -116,15 +116,15 @@ func TestExpiry(t *testing.T) {
 }
 
 func TestQuartersAndCycles(t *testing.T) {
-	c := period.Calendar{DayStart: 4 * time.Hour, CycleDays: 14, CycleFrom: instant(t, "2027-01-04T00:00:00Z")}
+	c := period.Calendar{DayStart: 4 * time.Hour, CycleDays: 14, CycleFrom: instant(t, "2027-01-04T00:00Z")}
 	for _, want := range []struct {
 		unit               period.Unit
 		at, name, twoLater string
 	}{
-		{period.Quarter, "2027-02-10T00:00:00Z", "2027-01-01", "2027-07-01"},
-		{period.Quarter, "2027-01-01T03:59:59Z", "2026-10-01", "2027-04-01"},
-		{period.Cycle, "2027-01-20T00:00:00Z", "2027-01-18", "2027-02-15"},
-		{period.Cycle, "2027-01-04T03:59:59Z", "2026-12-21", "2027-01-18"},
+		{period.Quarter, "2027-02-10T00:00Z", "2027-01-01", "2027-07-01"},
+		{period.Quarter, "2027-01-01T03:59Z", "2026-10-01", "2027-04-01"},
+		{period.Cycle, "2027-01-20T00:00Z", "2027-01-18", "2027-02-15"},
+		{period.Cycle, "2027-01-04T03:59Z", "2026-12-21", "2027-01-18"},
 	} {
 		p := c.At(want.unit, instant(t, want.at))
 		parsed, err := c.Parse(want.unit, want.name)

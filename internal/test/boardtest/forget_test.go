@@ -33,6 +33,9 @@ func TestNoFileHoldsAForgottenName(t *testing.T) {
 				s := startIn(t, t.TempDir())
 				s.SetTime(instant(wednesday))
 				c := tell(t, s, story, others)
+				if filesWithPerson(t, s.dir) == nil { // in a set, a snapshot of the node's own may come first
+					t.Fatal("the search cannot find the name even while it is stored")
+				}
 				checkSaveErases(t, c, s.dir)
 			})
 		}
@@ -72,21 +75,19 @@ func tell(t *testing.T, s server, story string, others int) *resptest.Client {
 	return c
 }
 
+func filesWithPerson(t *testing.T, dir string) (files []string) {
+	for file, data := range durability.ReadFiles(t, dir) {
+		if bytes.Contains(data, []byte(person)) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
 func checkSaveErases(t *testing.T, c *resptest.Client, dir string) {
 	t.Helper()
-	holders := func() (files []string) {
-		for file, data := range durability.ReadFiles(t, dir) {
-			if bytes.Contains(data, []byte(person)) {
-				files = append(files, file)
-			}
-		}
-		return files
-	}
-	if holders() == nil {
-		t.Fatal("the search cannot find the name even while it is stored")
-	}
 	c.Prepare("SAVE")
-	if files := holders(); files != nil {
+	if files := filesWithPerson(t, dir); files != nil {
 		t.Errorf("the name is still in %v", files)
 	}
 }

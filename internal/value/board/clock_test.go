@@ -101,6 +101,9 @@ func addAsACommand(t testing.TB) func() {
 }
 
 func TestAddAllocatesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("counts the buffers that a pool drops under -race, which runs this package with -short")
+	}
 	if n := testing.AllocsPerRun(5000, addAsACommand(t)); n != 0 {
 		t.Errorf("an event allocates %v times", n)
 	}
