@@ -196,7 +196,7 @@ func (m *migration) publish(ctx context.Context, tx redis.Pipeliner, staged ...s
 			return err
 		}
 	}
-	return nil
+	return m.dropStaleOffsets(ctx, staged)
 }
 
 // rename gives a staging key its deadline, if it has one, and its name. The reply is 0 if that is taken.

@@ -28,8 +28,11 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/rankd/rankd/internal/tool/transfer"
 )
 
 // Options say what to copy, and whom to tell.
@@ -49,6 +52,7 @@ type migration struct {
 	from, to *server
 	staging  string // begins this run's staging names
 	ledger   *spool[entry]
+	fed      map[string]*fedSet // by the name of its offsets
 	summary  Summary
 	meter    meter
 }
@@ -57,7 +61,7 @@ type migration struct {
 // clients must not retry. With an error, the summary covers the keys judged so far;
 // others may have been copied, each of them whole, but not verified.
 func Run(ctx context.Context, from, to *redis.Client, options Options) (Summary, error) {
-	m := &migration{Options: options, staging: newStaging()}
+	m := &migration{Options: options, staging: newStaging(), fed: map[string]*fedSet{}}
 	var err error
 	if m.from, err = identify(ctx, "source", from); err != nil {
 		return Summary{}, err
@@ -96,11 +100,18 @@ func (m *migration) run(ctx context.Context) error {
 		return err
 	}
 	m.meter.restart("Copying", listed)
-	if err := names.takeNew(func(batch []string) error { return m.copyBatch(ctx, batch) }); err != nil {
+	err = names.takeNew(func(batch []string) error {
+		// Offsets wait for the outcome of their sets.
+		return m.copyBatch(ctx, slices.DeleteFunc(batch, func(name string) bool { return m.fed[name] != nil }))
+	})
+	if err != nil {
 		return err
 	}
 	m.meter.restart("Verifying", int64(m.ledger.length))
 	if err := m.verify(ctx); err != nil {
+		return err
+	}
+	if err := m.copyOffsets(ctx); err != nil {
 		return err
 	}
 	if m.DryRun {
@@ -125,14 +136,25 @@ func (m *migration) run(ctx context.Context) error {
 func (m *migration) list(ctx context.Context, names *roster) (n int64, err error) {
 	m.meter.restart("Listing keys", 0)
 	scan := m.from.Scan(ctx, 0, m.Match, batchKeys).Iterator()
+	var batch []string
 	for name := range scan.Vals(ctx) {
 		if err := names.add(name); err != nil {
 			return n, err
 		}
 		n++
 		m.meter.add(1)
+		batch = append(batch, name)
+		if len(batch) == batchKeys {
+			if err := m.listOffsets(ctx, names, batch); err != nil {
+				return n, err
+			}
+			batch = batch[:0]
+		}
 	}
-	return n, m.from.blame(scan.Err())
+	if err := scan.Err(); err != nil {
+		return n, m.from.blame(err)
+	}
+	return n, m.listOffsets(ctx, names, batch)
 }
 
 // finish gives a key of the roster its outcome.
@@ -140,6 +162,9 @@ func (m *migration) finish(e *entry, outcome Outcome) {
 	result := Result{Key: e.Name, Outcome: outcome}
 	if outcome == Unsupported {
 		result.Detail = fmt.Sprintf("of type %q", e.Type)
+	}
+	if set := m.fed[transfer.OffsetsKey(e.Name)]; set != nil {
+		set.hasArrived = e.Written || outcome.arrived()
 	}
 	if e.HyperLogLog && outcome.arrived() && m.to.isRankd() {
 		m.summary.HyperLogLogs++

@@ -24,6 +24,7 @@ const (
 	Exists       // the destination has something else under the name
 	TargetBoard  // the destination has a board under the name
 	Hidden       // the name is that of a view of a board in the destination
+	OffsetsLeft  // a consumer's offsets, which could not follow their set
 
 	Changed      // in the source, during the run
 	BoardDiffers // from its copy, which arrived whole
@@ -44,10 +45,11 @@ var wording = [outcomes]struct{ label, meaning string }{
 	FieldExpiry:  {"skipped, fields expire", "rankd cannot expire the fields of a hash"},
 	SourceBoard:  {"skipped, a board", "both servers must be a rankd that has DUMP; otherwise save its views with rankd export"},
 	BoardRefused: {"skipped, board refused", "the destination gave the reason above"},
-	BoardDiffers: {"board differs", "it arrived whole, but its digests differ now; stop its writers on both servers, then run again with --replace"},
+	BoardDiffers: {"changed since the copy", "a board arrived whole, but its digests differ now; stop its writers on both servers, then run again with --replace"},
 	Exists:       {"skipped, exists", "the destination has another value or expiry; --replace replaces it"},
 	TargetBoard:  {"skipped, a board in the destination", "only a board replaces one; fill it with rankd import, or DEL it"},
 	Hidden:       {"skipped, hidden by a board", "in the destination, the name up to its @ is a board's; rename one of them"},
+	OffsetsLeft:  {"skipped, a set's offsets", "deal with the cause above and run again, before rankd consume feeds the copy"},
 	Changed:      {"changed in the source", "stop its writers, then run again with --replace"},
 	Deleted:      {"deleted in the source", "the destination still has the key; DEL it there"},
 	Appeared:     {"new in the source", "not copied; stop its writers, then run again"},
