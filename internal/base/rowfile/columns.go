@@ -1,6 +1,7 @@
 package rowfile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -174,7 +175,7 @@ func (c *choices) find(header [][]byte) (columns, error) {
 		case chosen.number > 0:
 			return cols, fmt.Errorf("%s %d: there are only %d columns", r.flag(), chosen.number, len(header))
 		case chosen.name != "":
-			return cols, fmt.Errorf("there is no %q for %s among %s", chosen.name, r.flag(), list(header))
+			return cols, missingColumn{fmt.Errorf("there is no %q for %s among %s", chosen.name, r.flag(), list(header))}
 		case r.required() && !chosen.none:
 			return cols, fmt.Errorf("there is no %v among %s: choose one with --%[1]v", r, list(header))
 		default:
@@ -182,6 +183,28 @@ func (c *choices) find(header [][]byte) (columns, error) {
 		}
 	}
 	return cols, nil
+}
+
+// A missingColumn is the fault of a row that lacks a column that a flag names.
+type missingColumn struct{ error }
+
+// IsMissingColumn reports whether a message is bad for lack of a column that a flag names.
+func IsMissingColumn(err error) bool {
+	_, ok := errors.AsType[missingColumn](err)
+	return ok
+}
+
+// checkPresent returns an error if a flag names a column that a row with no header cannot have.
+func (c *choices) checkPresent(row [][]byte) error {
+	for r := range roles {
+		switch chosen := c[r]; {
+		case chosen.name != "":
+			return missingColumn{fmt.Errorf("there is no %q for %s", chosen.name, r.flag())}
+		case chosen.number > len(row) && r.required():
+			return missingColumn{fmt.Errorf("there is no column %d for %s", chosen.number, r.flag())}
+		}
+	}
+	return nil
 }
 
 // place gives each role its column in a table with no header. The user must number them,

@@ -164,7 +164,11 @@ func (m *message) place(text []byte, separator byte) ([][]byte, error) {
 	}
 	var ok bool
 	if m.columns, ok = m.choices.place(cells); !ok {
-		return nil, fmt.Errorf("%s is neither a JSON object nor a row of a member and a %v: for a longer row, give its columns by number", quote(text), m.choices.partner())
+		err := fmt.Errorf("%s is neither a JSON object nor a row of a member and a %v: for a longer row, give its columns by number", quote(text), m.choices.partner())
+		if missing := m.choices.checkPresent(cells); missing != nil {
+			err = fmt.Errorf("%w, and %w", missing, err)
+		}
+		return nil, err
 	}
 	return cells, nil
 }

@@ -160,6 +160,9 @@ func parseOrigin(text string) (origin, error) {
 	if err != nil {
 		return 0, fmt.Errorf("--from takes earliest, latest or a time, and %w", err)
 	}
+	if at > time.Now().UnixMilli() {
+		return 0, fmt.Errorf("--from %s is in the future: to read only new messages, give --from latest", text)
+	}
 	return origin(at), nil
 }
 

@@ -20,6 +20,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"sync"
 	"time"
 
 	"github.com/rankd/rankd/internal/tool/transfer"
@@ -45,6 +46,10 @@ const (
 	longestPause  = 2 * time.Second
 )
 
+// stopGrace is how long the server has to answer once the run is told to stop. A batch is safe
+// to abandon, since the key's offsets say whether it counted.
+const stopGrace = 3 * time.Second
+
 type consumer struct {
 	Options
 	from   origin
@@ -52,9 +57,10 @@ type consumer struct {
 	broker *broker
 	feed   *transfer.Feed
 
-	tally    Tally
-	hasBegun bool    // whether the key has had a position in this run
-	goal     []int64 // for ExitAtEnd: where each partition first ended
+	tally     Tally
+	hasBegun  bool    // whether the key has had a position in this run
+	goal      []int64 // for ExitAtEnd: where each partition first ended
+	hasWarned bool    // that the set is missing
 	// hasCheckedKeys belongs to the goroutine that fetches.
 	hasCheckedKeys bool
 }
@@ -84,14 +90,16 @@ func Run(ctx context.Context, server transfer.Endpoint, key string, o Options) (
 func (c *consumer) run(ctx context.Context, server transfer.Endpoint, key string) error {
 	var client *transfer.Client
 	err := c.persist(ctx, func() (err error) {
-		client, err = transfer.Connect(ctx, server)
+		client, err = c.connect(ctx, server)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	defer client.Close()
+	defer c.closeAfterGrace(ctx, client)()
 	err = c.persist(ctx, func() (err error) {
+		defer c.reportWait()()
 		c.feed, err = transfer.OpenFeed(ctx, client, key, c.Topic, c.Feed)
 		return err
 	})
@@ -107,6 +115,66 @@ func (c *consumer) run(ctx context.Context, server transfer.Endpoint, key string
 		}
 	}
 	return err
+}
+
+// connect returns when ctx ends, which go-redis does not while it waits for a reply.
+func (c *consumer) connect(ctx context.Context, server transfer.Endpoint) (*transfer.Client, error) {
+	defer c.reportWait()()
+	var client *transfer.Client
+	done := make(chan error)
+	go func() {
+		var err error
+		client, err = transfer.Connect(ctx, server)
+		select {
+		case done <- err:
+		case <-ctx.Done():
+			if err == nil {
+				_ = client.Close() // it has written nothing
+			}
+		}
+	}()
+	select {
+	case err := <-done:
+		return client, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// closeAfterGrace ends the wait for a frozen server, stopGrace after ctx ends.
+func (c *consumer) closeAfterGrace(ctx context.Context, client *transfer.Client) (cancel func()) {
+	return inBackground(func(life context.Context) {
+		select {
+		case <-life.Done():
+			return
+		case <-ctx.Done():
+		}
+		if pause(life, stopGrace) == nil {
+			c.log.Print("stopping without the server's reply: the next run goes on from the key's offsets")
+			_ = client.Close() // which fails the command in flight
+		}
+	})
+}
+
+// reportWait says in each interval that the server has not answered, until done is called.
+func (c *consumer) reportWait() (done func()) {
+	began := time.Now()
+	return inBackground(func(life context.Context) {
+		for pause(life, max(c.Interval, time.Second)) == nil {
+			c.log.Printf("waiting for the server: no reply for %v", time.Since(began).Round(time.Second))
+		}
+	})
+}
+
+// inBackground starts some work, and returns what ends it and waits for it.
+func inBackground(work func(context.Context)) (stop func()) {
+	life, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { work(life) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
 }
 
 // standBy waits until nobody moves the key's offsets. Racing another consumer would be as exact, but
@@ -128,6 +196,7 @@ func (c *consumer) standBy(ctx context.Context) error {
 
 func (c *consumer) storedOffsets(ctx context.Context) (text string, err error) {
 	err = c.persist(ctx, func() error {
+		defer c.reportWait()()
 		text, err = c.feed.Offsets(ctx)
 		return err
 	})

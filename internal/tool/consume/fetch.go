@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"github.com/rankd/rankd/internal/base/rowfile"
 	"github.com/rankd/rankd/internal/tool/transfer"
 )
 
@@ -16,9 +17,13 @@ type batch struct {
 	transfer.FeedBatch
 	good []address // by number
 	bad  int
-	next position
+	// missing is the first error for lack of a column that a flag names.
+	missing error
+	next    position
 	// err ends the session, once the batch has been applied.
 	err error
+	// refusal ends the run in place of applying the batch.
+	refusal error
 }
 
 // An address is where a message is.
@@ -37,6 +42,7 @@ type fetcher struct {
 	client  *kgo.Client
 	open    *batch
 	batches chan<- *batch
+	isFirst bool // whether the key has yet to be given a message
 }
 
 // run ends with ctx, or after a batch that has an error.
@@ -47,6 +53,10 @@ func (f *fetcher) run(ctx context.Context) {
 			return
 		}
 		err := f.takeAll(ctx, fetches)
+		if b := f.open; f.isFirst && len(b.good) == 0 && b.missing != nil {
+			b.refusal = fmt.Errorf("every message of the first batch is bad, so the offsets have not moved: %w\ncheck the flag, and run the command again", b.missing)
+			err = b.refusal
+		}
 		f.open.err = err
 		f.flush(ctx)
 		if err != nil {
@@ -58,6 +68,7 @@ func (f *fetcher) run(ctx context.Context) {
 func (f *fetcher) flush(ctx context.Context) {
 	b := f.open
 	f.open = &batch{next: b.next.clone()}
+	f.isFirst = f.isFirst && len(b.good)+b.bad == 0
 	f.feed.Finish(&b.FeedBatch)
 	if len(b.good) > 0 && !f.hasCheckedKeys {
 		f.hasCheckedKeys = true
@@ -105,6 +116,9 @@ func (f *fetcher) take(ctx context.Context, p *kgo.FetchPartition) error {
 		if err := f.feed.Add(&b.FeedBatch, len(b.good), r.Value, r.Timestamp.UnixMilli()); err != nil {
 			f.log.Printf("%v: %v", where, err) // before it is passed, lest a kill come between
 			b.bad++
+			if b.missing == nil && rowfile.IsMissingColumn(err) {
+				b.missing = err
+			}
 			continue
 		}
 		b.good = append(b.good, where)

@@ -46,7 +46,7 @@ func TestLateMessagesAreCountedOrCorrected(t *testing.T) {
 	s.produceAt(now.Add(-3*day), 0, fmt.Sprintf(`{"member":"cat","score":4,"time":%d}`, now.UnixMilli()))
 
 	s.drains("plain", Tally{Applied: 2, Late: 1})
-	s.mentions(s.log.String(), "partition 0, offset 0: its period is final")
+	s.mentions(s.log.String(), "partition 0, offset 0: its period is sealed, final or past KEEP")
 	s.holds("plain@day-3", "")
 	s.holds("plain@all", "cat 4 bob 2 ann 1")
 	s.drains("plain:days", Tally{Applied: 1, Final: 2})
@@ -117,6 +117,8 @@ func TestBadOptionsChangeNothing(t *testing.T) {
 		{"b", "--in", func(o *Options) { o.Feed.Columns.In = []string{"guild=g"} }},
 		{"b", "--header", func(o *Options) { o.Feed.Columns.Header = true }},
 		{"b", "--from", func(o *Options) { o.From = "yesterday" }},
+		{"b", "in the future", func(o *Options) { o.From = time.Now().Add(day).Format(time.RFC3339) }},
+		{"z", "--id is for a board", func(o *Options) { o.Feed.Incr, o.Feed.Columns.ID = true, "id" }},
 		{"b", `no topic "pionts"`, func(o *Options) { o.Topic = "pionts" }},
 		{"b", "RANKD_KAFKA_PASSWORD", func(o *Options) { o.Kafka.SASL = "plain" }},
 	} {

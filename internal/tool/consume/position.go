@@ -66,6 +66,14 @@ func positionAt(topicID string, offsets []int64) position {
 
 func (p position) clone() position { return position{p.topicID, slices.Clone(p.cursors)} }
 
+// hasPassedMessages tells a position that reading has moved from one that --from gave, which has no
+// epochs. An old broker may give none at all, so there any offset counts.
+func (p position) hasPassedMessages() bool {
+	return slices.ContainsFunc(p.cursors, func(c cursor) bool {
+		return c.epoch != noEpoch || c.offset > 0 && p.topicID == noTopicID
+	})
+}
+
 // lag returns how many offsets lie between the position and some ends.
 func (p position) lag(ends []int64) (n int64) {
 	for i, end := range ends[:min(len(ends), len(p.cursors))] {

@@ -18,6 +18,7 @@ type session struct {
 	topic  *topicState // at the start
 	at     position
 	stored string // what the key is expected to hold: at, or nothing before a first run
+	wasFed bool   // whether the key's offsets had passed messages at the start
 }
 
 // runSession returns nil at the end, for ExitAtEnd.
@@ -32,7 +33,7 @@ func (c *consumer) runSession(ctx context.Context) error {
 	}
 	defer client.Close()
 	batches := make(chan *batch)
-	f := &fetcher{consumer: c, client: client, open: &batch{next: s.at.clone()}, batches: batches}
+	f := &fetcher{consumer: c, client: client, open: &batch{next: s.at.clone()}, batches: batches, isFirst: !s.wasFed && s.tally == Tally{}}
 	var fetching sync.WaitGroup
 	defer fetching.Wait()
 	life, stop := context.WithCancel(ctx)
@@ -96,6 +97,7 @@ func (s *session) resume(t *topicState) (position, error) {
 	if err != nil {
 		return p, err
 	}
+	s.wasFed = p.hasPassedMessages()
 	p, losses := p.fit(t)
 	if losses != nil {
 		s.goal = nil // which the topic may no longer reach
@@ -106,6 +108,13 @@ func (s *session) resume(t *topicState) (position, error) {
 
 // apply sends a batch until the server has answered it.
 func (s *session) apply(ctx context.Context, b *batch) error {
+	if b.refusal != nil {
+		return b.refusal
+	}
+	// A batch would make the set anew, and so hide that it had gone.
+	if err := s.checkSet(ctx); err != nil {
+		return err
+	}
 	next := b.next.String()
 	if next == s.stored {
 		s.at = b.next
@@ -115,6 +124,7 @@ func (s *session) apply(ctx context.Context, b *batch) error {
 	attempts := 0
 	err := s.persist(ctx, func() (err error) {
 		attempts++
+		defer s.reportWait()()
 		remarks, err = s.feed.Apply(context.WithoutCancel(ctx), &b.FeedBatch, s.stored, next)
 		return err
 	})
@@ -133,7 +143,29 @@ func (s *session) apply(ctx context.Context, b *batch) error {
 	}
 	s.at, s.stored = b.next, next
 	s.tally.add(b, remarks, s.log)
+	if len(b.good) > len(remarks) {
+		s.hasWarned = false // the set exists again
+	}
 	return nil
+}
+
+// checkSet warns, once for each loss, of a plain set that has gone without its offsets.
+func (s *session) checkSet(ctx context.Context) error {
+	if !s.wasFed && s.tally.Applied == 0 {
+		return nil
+	}
+	return s.persist(ctx, func() error {
+		defer s.reportWait()()
+		warning, err := s.feed.CheckSet(ctx)
+		if err != nil {
+			return err
+		}
+		if warning != "" && !s.hasWarned {
+			s.log.Printf("warning: %s", warning)
+		}
+		s.hasWarned = warning != ""
+		return nil
+	})
 }
 
 // A look is the topic's state, or why that cannot be had.
@@ -163,6 +195,9 @@ func (c *consumer) watch(ctx context.Context, looks chan<- look) {
 // review reports, and notices the changes that no fetch and no batch would.
 func (s *session) review(ctx context.Context, l look) error {
 	present, err := s.storedOffsets(ctx)
+	if err == nil && present == s.stored {
+		err = s.checkSet(ctx)
+	}
 	switch fault, isOfKafka := errors.AsType[*brokerError](l.err); {
 	case err != nil:
 		return err

@@ -69,6 +69,8 @@ func (f *Feed) checkTarget(ctx context.Context) error {
 		return fmt.Errorf("a topic feeds a whole board, not one period: name %q", t.boardName)
 	case t.kind == events && hasRule:
 		return fmt.Errorf("%q is a board, and --gt, --lt, --xx and --incr are for plain sorted sets: a board's MODE says how its events count", t.key)
+	case t.kind == members && o.Columns.ID != "" && o.Columns.ID != "none":
+		return fmt.Errorf("--id is for a board's events, and there is no board %q: a plain sorted set remembers no IDs", t.key)
 	case o.Correct && t.kind != events:
 		return fmt.Errorf("--correct is for a board, and %q is not one", t.key)
 	case o.Correct && o.Columns.Voter != "":
@@ -86,7 +88,20 @@ func (f *Feed) checkTarget(ctx context.Context) error {
 }
 
 // offsetsKey names the hash that holds a plain sorted set's offsets.
-func (f *Feed) offsetsKey() string { return f.target.key + ":offsets" }
+func (f *Feed) offsetsKey() string { return OffsetsKey(f.target.key) }
+
+// CheckSet returns a warning if the key is meant for a plain sorted set and does not exist, or else "".
+func (f *Feed) CheckSet(ctx context.Context) (warning string, _ error) {
+	if f.target.kind != members {
+		return "", nil
+	}
+	found, err := f.client.Exists(ctx, f.target.key).Result()
+	if err != nil || found > 0 {
+		return "", err
+	}
+	return fmt.Sprintf("the set %q is missing, though its offsets show that messages were consumed, and those will not be read again: "+
+		"to start again, stop the consumer, DEL both %[1]q and %q, and run it again", f.target.key, f.offsetsKey()), nil
+}
 
 // Offsets returns those that the key has for the topic, or "".
 func (f *Feed) Offsets(ctx context.Context) (string, error) {
