@@ -84,7 +84,7 @@ type Board struct {
 	rollAt                   int64 // when a period next begins or becomes final
 	freeAt                   int64 // a trusted time before which nothing more can be freed
 
-	journal *codec.Encoder // nil unless there are operations to flush
+	journal *codec.Encoder // which a small board has only while there are operations to flush
 }
 
 // totals are what a board remembers of its past, besides the rankings.

@@ -39,21 +39,24 @@ const (
 	opOffsets
 )
 
-// journals spare each of a million boards a buffer of its own.
-var journals = sync.Pool{New: func() any { return new(codec.Encoder) }}
+// journals spare each of a million small boards a buffer of its own.
+var journals = sync.Pool{New: func() any { return &codec.Encoder{Buffer: make([]byte, 0, 256)} }}
 
 // FlushJournal passes on the operations since it was last called, if there are any, and
 // reports whether there were. They are valid until use returns.
 func (b *Board) FlushJournal(use func(journal []byte)) bool {
-	const largestKept = 64 << 10
+	const largestKept = 4 << 10
 	e := b.journal
-	if e == nil {
+	if e == nil || len(e.Buffer) == 0 {
 		return false
 	}
-	b.journal = nil
 	use(e.Buffer)
-	if cap(e.Buffer) <= largestKept {
-		e.Buffer = e.Buffer[:0]
+	e.Buffer = e.Buffer[:0]
+	switch {
+	case cap(e.Buffer) > largestKept:
+		b.journal = nil
+	case b.names.Len() <= zset.Few:
+		b.journal = nil
 		journals.Put(e)
 	}
 	return true

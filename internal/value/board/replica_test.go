@@ -78,7 +78,7 @@ func (p *pair) read() {
 	before, changes := facts(p.leader), p.wall >= p.leader.ChangesAt()
 	p.leader.Advance(p.wall)
 	answers(p.leader)
-	if journalled := p.leader.journal != nil; journalled != changes {
+	if journalled := p.leader.journal != nil && len(p.leader.journal.Buffer) > 0; journalled != changes {
 		p.t.Fatalf("a change was due: %t, but one was journalled: %t", changes, journalled)
 	}
 	if !changes {
