@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/packed"
 	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/state"
@@ -66,29 +67,43 @@ func (l *lookups) prefetch(tx *state.Tx, hints *[Window]keyspace.Hint) {
 	l.len = 0
 }
 
-// prefetchMembers prefetches the member that each command names, in the values that are not compact.
+// prefetchMembers prefetches the member that each command names.
 func (l *lookups) prefetchMembers(values [Window]keyspace.Value) {
 	sets, probes := make([]*zset.Set, 0, Window), make([]zset.Probe, 0, Window)
 	dicts, names := make([]*dict.Dict, 0, Window), make([][]byte, 0, Window)
+	var lists packed.Searches
 	for i, command := range l.commands[:l.len] {
 		var p zset.Probe
-		probe := l.specs[command].Probe
-		if probe == nil {
+		spec := l.specs[command]
+		if spec.Probe == nil {
 			continue
 		}
+		var list packed.List
+		var d *dict.Dict
 		switch value := values[i].(type) {
 		case *state.SortedSet:
+			list = value.List()
 			if !value.IsCompact() {
-				probe.fill(&p, l.batch[command])
+				spec.Probe.fill(&p, l.batch[command])
 				sets, probes = append(sets, &value.Set), append(probes, p)
 			}
-		case interface{ Dict() *dict.Dict }:
-			if d := value.Dict(); d != nil {
-				probe.fill(&p, l.batch[command])
-				dicts, names = append(dicts, d), append(names, p.Member)
-			}
+		case *state.Set:
+			list, d = value.List(), value.Dict()
+		case *state.Hash:
+			d = value.Dict()
+		}
+		switch {
+		case d != nil:
+			spec.Probe.fill(&p, l.batch[command])
+			dicts, names = append(dicts, d), append(names, p.Member)
+		case list.Len() > 0 && spec.Flags&Writes != 0:
+			lists.AddWrite(list)
+		case list.Len() > 0:
+			spec.Probe.fill(&p, l.batch[command])
+			lists.Add(list, p.Member)
 		}
 	}
+	lists.Prefetch()
 	if len(sets) >= fewToPrefetch {
 		zset.PrefetchEach(sets, probes)
 	}

@@ -141,11 +141,11 @@ func zrangestore(c *Call, args [][]byte) error {
 		return store(c, args[1], noSortedSet)
 	}
 	defer freezeSources(c, s.len(), source, args[1:2])()
-	b := zset.NewBuilder(s.len())
+	b := zset.NewBuilder()
 	for member, score := range source[0].Ascend(s.from, s.to) {
 		b.Add(member, score)
 	}
-	return storeSorted(c, args[1], b.Build())
+	return storeSorted(c, args[1], new(b.Build()))
 }
 
 func zcount(by measure) Handler {

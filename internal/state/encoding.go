@@ -10,6 +10,7 @@ import (
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/value/blob"
 	"github.com/rankd/rankd/internal/value/board"
+	"github.com/rankd/rankd/internal/value/set"
 	"github.com/rankd/rankd/internal/value/zset"
 )
 
@@ -37,15 +38,14 @@ func (z *SortedSet) Encode(e *codec.Encoder) {
 }
 
 func decodeSortedSet(d *codec.Decoder, n int) keyspace.Value {
-	b := zset.NewBuilder(d.Plausible(n))
-	for range n {
-		member, score := d.Bytes(), d.Float()
-		if d.Err != nil {
-			break
-		}
-		b.Add(member, score)
+	b := zset.NewBuilder()
+	for n > 0 && d.Err == nil {
+		members, scores := b.Room()
+		read := d.Pairs(members[:min(n, len(members))], scores)
+		b.Added(read)
+		n -= read
 	}
-	return &SortedSet{*b.Build()}
+	return &SortedSet{b.Build()}
 }
 
 // Encode is as in [keyspace.Value].
@@ -65,8 +65,12 @@ func encodeStrings(e *codec.Encoder, kind uint64, count int, all iter.Seq[[]byte
 func decodeSet(d *codec.Decoder, n int) keyspace.Value {
 	s := new(Set)
 	s.Grow(d.Plausible(n))
-	for room := make([][]byte, 0, cpucache.Batch); n > 0 && d.Err == nil; n -= cpucache.Batch {
-		s.Add(appendEntries(room, d, min(n, cpucache.Batch), 1)...)
+	room := make([][]byte, 0, cpucache.Batch)
+	if n > cap(room) {
+		room = make([][]byte, 0, set.MaxCompact)
+	}
+	for ; n > 0 && d.Err == nil; n -= cap(room) {
+		s.Add(appendEntries(room, d, min(n, cap(room)), 1)...)
 	}
 	return s
 }

@@ -80,7 +80,13 @@ func (s *Set) Clone() keyspace.Value { return &Set{*s.Set.Clone()} }
 func (s *Set) Size() int { return paged.SizeOf(s) + s.Set.Size() }
 
 // Encoding is as in [Object].
-func (s *Set) Encoding() string                 { return encodingOf(s.IsCompact(), "hashtable") }
+func (s *Set) Encoding() string {
+	if s.IsIntegers() {
+		return "intset"
+	}
+	return encodingOf(s.IsCompact(), "hashtable")
+}
+
 func (s *Set) prefetchMembers(members [][]byte) { s.Prefetch(members) }
 
 // Digest is as in [keyspace.Value].

@@ -150,6 +150,32 @@ func (d *Decoder) Float() float64 {
 	return 0
 }
 
+// Pairs reads a string and a double for each of some, and returns how many were whole. It is
+// several times as fast as Bytes and Float.
+func (d *Decoder) Pairs(texts [][]byte, floats []float64) (n int) {
+	floats = floats[:len(texts)]
+	data, at := d.data, 0
+	for ; n < len(texts); n++ {
+		if at < len(data) && data[at] < 0x80 { // a short one, as most are
+			if end := at + 1 + int(data[at]); end+8 <= len(data) {
+				texts[n], floats[n] = data[at+1:end:end], math.Float64frombits(binary.LittleEndian.Uint64(data[end:]))
+				if !math.IsNaN(floats[n]) {
+					at = end + 8
+					continue
+				}
+			}
+		}
+		d.data = data[at:]
+		texts[n], floats[n] = d.Bytes(), d.Float()
+		if d.Err != nil {
+			return n
+		}
+		data, at = d.data, 0
+	}
+	d.data = data[at:]
+	return n
+}
+
 // Bytes reads what [Encoder.Bytes] wrote. The result points into the chunk.
 func (d *Decoder) Bytes() []byte {
 	if data := d.data; len(data) > 0 && data[0] < 0x80 && int(data[0]) < len(data) { // a short one, as most are

@@ -38,12 +38,19 @@ func Want[T any](l *Lines, p *T) {
 // WantAll adds every line of *p, and makes room for them. Even a pair of words may straddle
 // two, as Go puts a header before an array that holds pointers.
 func WantAll[T any](l *Lines, p *T) {
-	size := unsafe.Sizeof(*p)
-	l.MakeRoom(uint(size/lineSize) + 2)
-	for offset := uintptr(0); offset < size-1; offset += lineSize {
-		Want(l, (*byte)(unsafe.Add(unsafe.Pointer(p), offset)))
+	WantRun(l, unsafe.Slice((*byte)(unsafe.Pointer(p)), unsafe.Sizeof(*p))) // only read
+}
+
+// WantRun adds every line of some bytes, up to half of MaxLines, and makes room for them.
+func WantRun(l *Lines, run []byte) {
+	run = run[:min(len(run), MaxLines/2*lineSize)]
+	l.MakeRoom(uint(len(run)/lineSize) + 2)
+	for offset := 0; offset < len(run)-1; offset += lineSize {
+		Want(l, &run[offset])
 	}
-	Want(l, (*byte)(unsafe.Add(unsafe.Pointer(p), size-1)))
+	if len(run) > 0 {
+		Want(l, &run[len(run)-1])
+	}
 }
 
 // MakeRoom loads the list if it could not take n more lines.

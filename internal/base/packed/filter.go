@@ -1,7 +1,5 @@
 package packed
 
-import "hash/maphash"
-
 // FilterFrom is the number of names to be added from which a [Filter] pays.
 const FilterFrom = 8
 
@@ -9,15 +7,10 @@ const FilterFrom = 8
 // goes in takes quadratic time, and this spares nearly all of those searches.
 type Filter [64]uint64
 
-var filterSeed = maphash.MakeSeed()
+// Add reports whether a name is certainly new. If not, it still may be.
+func (f *Filter) Add(name []byte) (isNew bool) { return f.addHash(hashOf(name)) }
 
-// Add reports whether a name is certainly new. If not, it still may be. A nil Filter is
-// never certain.
-func (f *Filter) Add(name []byte) (isNew bool) {
-	if f == nil {
-		return false
-	}
-	hash := maphash.Bytes(filterSeed, name)
+func (f *Filter) addHash(hash uint64) (isNew bool) {
 	word, bit := &f[hash/64%uint64(len(f))], uint64(1)<<(hash%64)
 	isNew = *word&bit == 0
 	*word |= bit

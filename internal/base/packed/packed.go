@@ -1,15 +1,26 @@
-// Package packed is the compact form of small collections: a short list of
-// short entries in a single allocation, searched from the front.
+// Package packed is the compact form of small collections: a short list of different
+// names, each with a number, in a single allocation.
 //
-// An entry is known by its offset. Each is a length byte and that many bytes,
-// and the list's first byte counts the entries.
+//	header | prefix | tags | sizes | entries
+//
+// An entry is a number and a name. Its size is a byte, and so is its tag, which comes
+// from a hash of the name. A search scans the tags and adds up the sizes, many at a time,
+// and so reads one entry. A chain of entries that each give their own size would be a byte
+// shorter for each, but a search would wait for every link in turn; see BenchmarkFind.
+//
+// An entry holds only the bytes in which the list's numbers differ. The high bytes that they
+// share are the prefix, and low bytes that are all zero are left out. A whole score below a
+// million takes 4 bytes at most, and equal scores take none.
+//
+// No read of a list writes to it.
 package packed
 
 import (
 	"bytes"
+	"encoding/binary"
+	"hash/maphash"
 	"slices"
-
-	"github.com/rankd/rankd/internal/base/cpucache"
+	"unsafe"
 )
 
 // Past these limits a collection changes to its large form. They are Redis's,
@@ -23,115 +34,182 @@ const (
 // below MaxEntries, so that no collection keeps changing form.
 const Repack = MaxEntries / 4
 
-// First is the offset of the first entry.
-const First = 1
+// A List is a sequence of entries. The zero List is empty.
+//
+// It is one word, where a slice would be three: there may be millions of lists.
+type List struct {
+	// Head is the first byte of the allocation, or nil. It is zero for as long as
+	// every number has been, so a holder can tell such a list from forms of its own.
+	Head *byte
+}
 
-// A List is a sequence of entries. The nil List is empty.
-type List []byte
+type header struct {
+	layout   layout
+	len      uint8
+	capacity [2]byte // of the allocation
+}
+
+const headerSize = int(unsafe.Sizeof(header{}))
+
+// A body is a list's whole allocation, spare room included.
+type body []byte
+
+// emptyBody stands in for that of the zero List. It is long enough to load a prefix from.
+var emptyBody [headerSize + wordSize]byte
+
+func (l List) header() *header { return (*header)(unsafe.Pointer(l.Head)) } // as newBody wrote it
+
+func (l List) body() body {
+	if l.Head == nil {
+		return emptyBody[:]
+	}
+	return unsafe.Slice(l.Head, binary.LittleEndian.Uint16(l.header().capacity[:]))
+}
+
+// newBody takes no more than the allocator rounds up to.
+func newBody(size int) body {
+	b := slices.Grow(body(nil), max(size, len(emptyBody)))
+	b = b[:cap(b)]
+	binary.LittleEndian.PutUint16(b.header().capacity[:], uint16(len(b)))
+	return b
+}
+
+func (b body) list() List      { return List{&b[0]} }
+func (b body) header() *header { return b.list().header() }
+
+// starts returns the offsets of the three columns.
+func (h *header) starts() (tags, sizes, entries int) {
+	tags = headerSize + h.layout.prefix()
+	return tags, tags + int(h.len), tags + 2*int(h.len)
+}
+
+// offsetOf returns where entry i begins, or for the one after the last where the list ends.
+func (b body) offsetOf(i int) int {
+	_, sizes, entries := b.header().starts()
+	return entries + sum(b[sizes:sizes+i])
+}
+
+const wordSize = 8
+
+// sum adds up to MaxEntries sizes, a word at a time in four lanes of 16 bits.
+func sum(sizes []byte) (total int) {
+	const evenBytes, allLanes = 0x00ff00ff_00ff00ff, 0x00010001_00010001
+	var lanes uint64
+	for ; len(sizes) >= wordSize; sizes = sizes[wordSize:] {
+		word := binary.LittleEndian.Uint64(sizes)
+		lanes += word&evenBytes + word>>8&evenBytes
+	}
+	if cap(sizes) >= wordSize { // one more word spares a loop whose end is hard to predict
+		word := binary.LittleEndian.Uint64(sizes[:wordSize]) & (1<<(8*len(sizes)&63) - 1)
+		return int((lanes + word&evenBytes + word>>8&evenBytes) * allLanes >> 48)
+	}
+	for _, size := range sizes {
+		total += int(size)
+	}
+	return total + int(lanes*allLanes>>48)
+}
 
 // Len returns the number of entries.
 func (l List) Len() int {
-	if len(l) == 0 {
+	if l.Head == nil {
 		return 0
 	}
-	return int(l[0])
+	return int(l.header().len)
+}
+
+// Size returns the bytes that the list holds.
+func (l List) Size() int {
+	if l.Head == nil {
+		return 0
+	}
+	return len(l.body())
 }
 
 // HasRoom reports whether the limits allow one more entry with this name.
 func (l List) HasRoom(name []byte) bool { return l.Len() < MaxEntries && len(name) <= MaxName }
 
-// End returns the offset just past the last entry.
-func (l List) End() int { return max(len(l), First) }
+var seed = maphash.MakeSeed()
 
-// Entry returns the entry at an offset, and the offset of the next one.
-func (l List) Entry(offset int) (entry []byte, next int) {
-	next = offset + 1 + int(l[offset])
-	return l[offset+1 : next], next
-}
+func hashOf(name []byte) uint64 { return maphash.Bytes(seed, name) }
+func tagOf(hash uint64) byte    { return byte(hash >> 56) }
 
-// Skip returns the offset n entries after the given one.
-func (l List) Skip(offset, n int) int {
-	for range n {
-		offset += 1 + int(l[offset])
-	}
-	return offset
-}
-
-// Find looks for an entry that is name followed by extra more bytes, and returns
-// its index and offset.
-func (l List) Find(name []byte, extra int) (index, offset int, found bool) {
-	PrefetchScan(l)
-	for offset = First; offset < len(l); index++ {
-		entry, next := l.Entry(offset)
-		// Names tend to differ at the end, and one byte is quicker than a call.
-		if last := len(name) - 1; len(entry) == len(name)+extra &&
-			(last < 0 || entry[last] == name[last]) && bytes.Equal(entry[:len(name)], name) {
-			return index, offset, true
+// Find returns the index and number of the entry with this name.
+func (l List) Find(name []byte) (index int, number uint64, found bool) {
+	b := l.body()
+	tags, sizes, _ := b.header().starts()
+	tag, width := tagOf(hashOf(name)), b.header().layout.width()
+	for ; ; index++ {
+		skipped := bytes.IndexByte(b[tags+index:sizes], tag)
+		if skipped < 0 {
+			return 0, 0, false
 		}
-		offset = next
-	}
-	return 0, 0, false
-}
-
-// PrefetchScan comes before a search of a list. Each entry's length leads to the next, so the
-// search would otherwise meet its cache misses one by one.
-func PrefetchScan(list []byte) {
-	const short, most = 256, 4096 // bytes
-	if len(list) > short {
-		cpucache.LoadAll(list[:min(len(list), most)])
+		index += skipped
+		if offset := b.offsetOf(index); bytes.Equal(b[offset+width:offset+int(b[sizes+index])], name) {
+			return index, b.numbers().before(b, offset+width), true
+		}
 	}
 }
 
-// Insert puts an entry, name followed by extra, at an offset.
-func (l *List) Insert(offset int, name, extra []byte) {
-	size := 1 + len(name) + len(extra)
-	end := l.End()
-	l.reserve(size)
-	list := (*l)[:end+size]
-	copy(list[offset+size:], list[offset:end])
-	list[offset] = byte(size - 1)
-	copy(list[offset+1:], name)
-	copy(list[offset+1+len(name):], extra)
-	list[0]++
-	*l = list
+// At returns entry i. A name is valid until the list changes.
+func (l List) At(i int) (name []byte, number uint64) {
+	c := l.From(i)
+	return c.Next()
 }
 
-// reserve takes no more than the allocator rounds up to: there may be millions of lists.
-func (l *List) reserve(size int) {
-	if total := l.End() + size; total > cap(*l) {
-		*l = append(slices.Grow(List(nil), total), *l...)
-	}
+// A Cursor reads entries in order.
+type Cursor struct {
+	body    body
+	numbers numbers
+	// These are offsets in the body, of the next entry and of its size.
+	entry, size int
 }
 
-// Grow makes room at once for some entries, each a name and extra more bytes. Call Fit
-// once they are in, in case some were not needed.
-func (l *List) Grow(names [][]byte, extra int) {
-	size := 0
-	for _, name := range names[:min(len(names), MaxEntries)] {
-		size += 1 + min(len(name), MaxName) + extra
-	}
-	if size > 0 {
-		l.reserve(size)
-	}
+// From returns a cursor at entry i.
+func (l List) From(i int) Cursor {
+	b := l.body()
+	_, sizes, _ := b.header().starts()
+	return Cursor{b, b.numbers(), b.offsetOf(i), sizes + i}
 }
 
-// Fit gives back spare room, if there is more than the allocator's rounding explains.
-func (l *List) Fit() {
-	if cap(*l) > len(*l)+max(len(*l)/8, 16) {
-		*l = slices.Clone(*l)
-	}
+// Next returns an entry, which must exist, and moves past it.
+func (c *Cursor) Next() (name []byte, number uint64) {
+	start := c.entry + c.numbers.width
+	c.entry += int(c.body[c.size])
+	c.size++
+	return c.body[start:c.entry], c.numbers.before(c.body, start)
 }
 
-// Delete takes out n entries, starting at an offset.
-func (l *List) Delete(offset, n int) {
-	list := slices.Delete(*l, offset, l.Skip(offset, n))
-	list[0] -= byte(n)
-	if len(list) < cap(list)/4 {
-		list = slices.Clone(list)
+// Search returns how many entries are below something, in a list that has those first.
+func (l List) Search(isBelow func(name []byte, number uint64) bool) (below int) {
+	b := l.body()
+	_, sizes, offset := b.header().starts()
+	numbers := b.numbers()
+	for end := l.Len(); below < end; {
+		middle := (below + end) / 2
+		entry := offset + sum(b[sizes+below:sizes+middle])
+		start, next := entry+numbers.width, entry+int(b[sizes+middle])
+		if isBelow(b[start:next], numbers.before(b, start)) {
+			below, offset = middle+1, next
+		} else {
+			end = middle
+		}
 	}
-	*l = list
+	return below
 }
 
-// WithRoom returns an empty list that takes entries of size bytes in all without
-// growing.
-func WithRoom(entries, size int) List { return make(List, First, First+entries+size) }
+func (l List) used() []byte { return l.body()[:l.body().offsetOf(l.Len())] }
+
+// Clone returns an independent copy.
+func (l List) Clone() List {
+	if l.Head == nil {
+		return l
+	}
+	used := l.used()
+	return moved(used, len(used)).list()
+}
+
+// IsCopyOf reports whether two lists have the same entries, laid out alike.
+func (l List) IsCopyOf(other List) bool {
+	return l.Len() == other.Len() && l.body().header().layout == other.body().header().layout &&
+		bytes.Equal(l.used()[headerSize:], other.used()[headerSize:])
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/rankd/rankd/internal/base/cpucache"
 	"github.com/rankd/rankd/internal/base/packed"
 )
 
@@ -45,9 +46,18 @@ func (l list) offsetOf(i int) int {
 	return offset
 }
 
+// prefetch comes before a search. Each entry's length leads to the next, so the
+// search would otherwise meet its cache misses one by one.
+func (l list) prefetch() {
+	const short, most = 256, 4096 // bytes
+	if len(l) > short {
+		cpucache.LoadAll(l[:min(len(l), most)])
+	}
+}
+
 // find returns the value of a field, and the offset of its entry.
 func (l list) find(field []byte) (value []byte, offset int, found bool) {
-	packed.PrefetchScan(l)
+	l.prefetch()
 	last := len(field) - 1
 	for offset = firstEntry; offset < len(l); {
 		name, value, next := l.entry(offset)

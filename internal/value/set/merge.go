@@ -5,7 +5,6 @@ import (
 
 	"github.com/rankd/rankd/internal/base/cpucache"
 	"github.com/rankd/rankd/internal/base/dict"
-	"github.com/rankd/rankd/internal/base/packed"
 )
 
 // A Merge is the result of merging sets. It points into them, so they must not change.
@@ -23,9 +22,13 @@ func (m Merge) Len() int { return m.Whole.Len() + len(m.Rest) }
 func (m Merge) Set() *Set {
 	s := new(Set)
 	// A clone costs nothing, but its index would be rebuilt often if it grew by much.
-	if len(m.Rest) <= m.Whole.Len()/4 || m.Whole.IsCompact() && m.Len() <= packed.MaxEntries {
+	switch {
+	case len(m.Rest) <= m.Whole.Len()/4:
 		*s = *m.Whole.Clone()
-	} else {
+	case m.Whole.Len() > 0 && m.Len() <= MaxCompact:
+		s.Add(append(slices.AppendSeq(make([][]byte, 0, m.Len()), m.Whole.From(0)), m.Rest...)...)
+		return s
+	default:
 		s.Grow(m.Len())
 		s.addAll(m.Whole)
 	}

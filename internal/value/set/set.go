@@ -1,38 +1,39 @@
 // Package set is the plain set: members with no scores and no order.
 //
-// A small set is a packed list, and a large one a dictionary. The rules for
+// A small set is sorted integers or a packed list, and a large one a dictionary. The rules for
 // concurrency, clones and the lifetime of members are those of package zset.
 package set
 
 import (
-	"bytes"
 	"iter"
+	"slices"
+	"strconv"
 
 	"github.com/rankd/rankd/internal/base/cpucache"
 	"github.com/rankd/rankd/internal/base/dict"
 	"github.com/rankd/rankd/internal/base/packed"
 )
 
-// A Set is a set of byte strings. The zero Set is empty.
-type Set struct {
-	small packed.List // the members, while large is nil
-	large *dict.Dict
-}
-
 // Len returns the number of members.
 func (s *Set) Len() int {
-	if s.large != nil {
-		return s.large.Len()
+	switch s.form() {
+	case listForm:
+		return s.list().Len()
+	case largeForm:
+		return s.large().Len()
 	}
-	return s.small.Len()
+	return s.integers().count
 }
 
 // Has reports whether member is in the set.
 func (s *Set) Has(member []byte) (found bool) {
-	if s.large != nil {
-		_, found = s.large.Find(member)
-	} else {
-		_, _, found = s.small.Find(member, 0)
+	switch s.form() {
+	case listForm:
+		_, _, found = s.list().Find(member)
+	case largeForm:
+		_, found = s.large().Find(member)
+	default:
+		_, found = s.integers().find(member)
 	}
 	return found
 }
@@ -41,7 +42,7 @@ func (s *Set) Has(member []byte) (found bool) {
 // a large set it is several times faster than Has in a loop.
 func (s *Set) HasEach(members [][]byte) iter.Seq2[int, bool] {
 	return func(yield func(int, bool) bool) {
-		if s.large == nil {
+		if s.IsCompact() {
 			for i, member := range members {
 				if !yield(i, s.Has(member)) {
 					return
@@ -52,7 +53,7 @@ func (s *Set) HasEach(members [][]byte) iter.Seq2[int, bool] {
 		var found dict.Batch
 		for start := 0; start < len(members); start += cpucache.Batch {
 			batch, _ := cpucache.Split(members[start:])
-			for i, id := range s.large.FindAll(&found, batch) {
+			for i, id := range s.large().FindAll(&found, batch) {
 				if !yield(start+i, id != dict.None) {
 					return
 				}
@@ -64,113 +65,154 @@ func (s *Set) HasEach(members [][]byte) iter.Seq2[int, bool] {
 // Add puts members in the set, and returns how many were new.
 func (s *Set) Add(members ...[]byte) (added int) {
 	before := s.Len()
-	if s.large == nil {
-		members = s.addSmall(members)
+	if s.head == nil || s.IsIntegers() {
+		members = s.addIntegers(members)
+	}
+	if len(members) > 0 && s.IsIntegers() && !s.pack() {
+		s.unpack()
+	}
+	if len(members) > 0 && s.IsCompact() {
+		members = s.addToList(members)
 	}
 	switch len(members) {
 	case 0:
 	case 1:
-		s.large.Add(members[0])
+		s.large().Add(members[0])
 	default:
 		var guessed dict.Batch
+		names := s.large()
 		for batch, rest := cpucache.Split(members); len(batch) > 0; batch, rest = cpucache.Split(rest) {
-			s.large.Prefetch(&guessed, batch)
+			names.Prefetch(&guessed, batch)
 			for i, member := range batch {
-				s.large.AddGuessed(&guessed, i, member)
+				names.AddGuessed(&guessed, i, member)
 			}
 		}
 	}
 	return s.Len() - before
 }
 
-// addSmall adds members until one needs the large form, and returns those that are left.
-func (s *Set) addSmall(members [][]byte) (rest [][]byte) {
-	var seen *packed.Filter
-	if len(members) >= packed.FilterFrom {
-		seen = new(packed.Filter)
-		for member := range s.From(0) {
-			seen.Add(member)
+// noNumbers are those of a list's entries.
+var noNumbers [packed.MaxEntries]uint64
+
+// addToList adds members until one needs the large form, and returns those that are left.
+func (s *Set) addToList(members [][]byte) (rest [][]byte) {
+	if s.head == nil {
+		if list, fits := packed.Make(members, noNumbers[:]); fits {
+			s.head = list.Head
+			return nil
+		}
+		if len(members) > packed.MaxEntries {
+			s.startLarge(members)
+			return nil
 		}
 	}
-	hasGrown := false
 	for i, member := range members {
+		list := s.list()
 		switch {
-		case !seen.Add(member) && s.Has(member):
-			continue
-		case !s.small.HasRoom(member):
+		case s.Has(member):
+		case list.HasRoom(member):
+			list.Insert(list.Len(), member, 0)
+			s.head = list.Head
+		default:
 			s.unpack()
 			return members[i:]
-		case !hasGrown && i+1 < len(members):
-			s.small.Grow(members[i:], 0)
-			hasGrown = true
 		}
-		s.small.Insert(s.small.End(), member, nil)
-	}
-	if hasGrown {
-		s.small.Fit()
 	}
 	return nil
 }
 
+// startLarge fills an empty set with members that are too many for a list, unless they repeat.
+func (s *Set) startLarge(members [][]byte) {
+	s.unpack()
+	s.large().Reserve(min(len(members), MaxCompact))
+	s.Add(members...)
+	s.pack()
+}
+
+// MaxCompact is the most members that a set of a small form can have. An empty set takes that
+// many fastest in one call of Add.
+const MaxCompact = maxIntegers
+
 // Grow prepares an empty set for n members.
 func (s *Set) Grow(n int) {
-	if n > packed.MaxEntries {
+	if n > MaxCompact {
 		s.unpack()
-		s.large.Reserve(n)
+		s.large().Reserve(n)
 	}
 }
 
 // Remove takes a member out, and reports whether it was there.
 func (s *Set) Remove(member []byte) bool {
-	if s.large == nil {
-		_, offset, found := s.small.Find(member, 0)
+	switch s.form() {
+	case listForm:
+		list := s.list()
+		i, _, found := list.Find(member)
 		if found {
-			s.small.Delete(offset, 1)
+			list.Delete(i, 1)
+			s.head = list.Head
+		}
+		return found
+	case largeForm:
+		id, found := s.large().Find(member)
+		if found {
+			s.large().Remove(id)
+			s.repack()
 		}
 		return found
 	}
-	id, found := s.large.Find(member)
-	if found {
-		s.large.Remove(id)
-		s.repack()
+	v := s.integers()
+	i, found := v.find(member)
+	if found && v.count == 1 {
+		s.head = nil
+	} else if found {
+		s.head = v.resized(i, -1).head
 	}
 	return found
 }
 
 // At returns member i, for 0 ≤ i < Len. Any change renumbers the members.
 func (s *Set) At(i int) []byte {
-	if s.large != nil {
-		return s.large.Name(s.large.At(i))
+	switch s.form() {
+	case listForm:
+		member, _ := s.list().At(i)
+		return member
+	case largeForm:
+		return s.large().Name(s.large().At(i))
 	}
-	member, _ := s.small.Entry(s.small.Skip(packed.First, i))
-	return member
+	return strconv.AppendInt(nil, s.integers().at(i), 10)
 }
 
 // From yields the members from number i on.
 func (s *Set) From(i int) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		if s.large != nil {
-			for id := range s.large.From(i) {
-				if !yield(s.large.Name(id)) {
-					return
-				}
-			}
-			return
-		}
-		for offset := s.small.Skip(packed.First, i); offset < s.small.End(); {
-			var member []byte
-			member, offset = s.small.Entry(offset)
+	return func(yield func([]byte) bool) { s.each(i, yield) }
+}
+
+func (s *Set) each(i int, yield func([]byte) bool) {
+	switch s.form() {
+	case listForm:
+		c := s.list().From(i)
+		for range s.list().Len() - i {
+			member, _ := c.Next()
 			if !yield(member) {
 				return
 			}
 		}
+	case largeForm:
+		names := s.large()
+		for id := range names.From(i) {
+			if !yield(names.Name(id)) {
+				return
+			}
+		}
+	default:
+		s.integers().each(i, yield)
 	}
 }
 
 // Scan visits about count members from a cursor; see [zset.Set.Scan].
 func (s *Set) Scan(cursor uint32, count int, visit func(member []byte)) uint32 {
-	if s.large != nil {
-		return s.large.Scan(cursor, count, func(id dict.ID) { visit(s.large.Name(id)) })
+	if names := s.Dict(); names != nil {
+		return names.Scan(cursor, count, func(id dict.ID) { visit(names.Name(id)) })
 	}
 	for member := range s.From(0) {
 		visit(member)
@@ -180,60 +222,68 @@ func (s *Set) Scan(cursor uint32, count int, visit func(member []byte)) uint32 {
 
 // Prefetch loads into the processor's cache what looking up members will touch.
 func (s *Set) Prefetch(members [][]byte) {
-	if s.large == nil {
+	if s.IsCompact() {
 		return
 	}
 	var guessed dict.Batch
 	for batch, rest := cpucache.Split(members); len(batch) > 0; batch, rest = cpucache.Split(rest) {
-		s.large.Prefetch(&guessed, batch)
+		s.large().Prefetch(&guessed, batch)
 	}
 }
 
-// Dict returns the members of a large set, or nil, so that the holder of many can prefetch them together.
-func (s *Set) Dict() *dict.Dict { return s.large }
-
 // Clone returns an independent copy. That of a large set shares its pages.
 func (s *Set) Clone() *Set {
-	if s.large == nil {
-		return &Set{small: bytes.Clone(s.small)}
+	c := new(Set)
+	switch s.form() {
+	case listForm:
+		c.head = s.list().Clone().Head
+	case largeForm:
+		c.setLarge(s.large().Clone())
+	default:
+		c.head = s.integers().clone().head
 	}
-	large := s.large.Clone()
-	return &Set{large: &large}
+	return c
 }
 
 // Release empties the set, so that its clones stop copying pages.
 func (s *Set) Release() {
-	if s.large != nil {
-		s.large.Release()
+	if names := s.Dict(); names != nil {
+		names.Release()
 	}
 	*s = Set{}
 }
 
 // unpack changes to the large form.
 func (s *Set) unpack() {
-	large := dict.Make()
-	for member := range s.From(0) {
-		large.Add(member)
+	small := *s
+	s.setLarge(dict.Make())
+	for member := range small.From(0) {
+		s.large().AddAbsent(member)
 	}
-	*s = Set{large: &large}
 }
 
-// repack changes a set that has shrunk to the small form, if its members allow.
+// pack changes to a list, if the members allow.
+func (s *Set) pack() (fits bool) {
+	if s.Len() > packed.MaxEntries {
+		return false
+	}
+	list, fits := packed.Make(slices.AppendSeq(make([][]byte, 0, s.Len()), s.From(0)), noNumbers[:])
+	if fits {
+		s.Release()
+		s.head = list.Head
+	}
+	return fits
+}
+
+// repack changes a large set that has shrunk to a list, if its members allow.
 func (s *Set) repack() {
 	if s.Len() > packed.Repack {
 		return
 	}
-	var small packed.List
 	for member := range s.From(0) {
-		if !small.HasRoom(member) {
+		if len(member) > packed.MaxName {
 			return
 		}
-		small.Insert(small.End(), member, nil)
 	}
-	s.Release()
-	s.small = small
+	s.pack()
 }
-
-// Packed returns the one allocation of the compact form, or nil, so that the holder
-// of many can prefetch them together. Its bytes mean nothing to the caller.
-func (s *Set) Packed() []byte { return s.small }

@@ -1,6 +1,7 @@
 package zset
 
 import (
+	"bytes"
 	"runtime"
 	"slices"
 
@@ -16,9 +17,11 @@ type accumulator struct {
 	mayRepeat bool
 	aggregate Aggregate // combines the scores of a member that comes again
 
-	// Few members go straight into a set. Many go into names and scores, and are
-	// ordered at the end.
-	few    *Set
+	// Members gather on a page while they are few, and otherwise in names and scores.
+	// They are ordered at the end.
+	few    *page
+	fewLen int
+	seen   packed.Filter // of those on the page
 	names  *dict.Dict
 	scores paged.Array[float64]
 
@@ -32,7 +35,7 @@ const yieldAfter = 1 << 14
 // newAccumulator prepares for up to n members, each of which comes once.
 func newAccumulator(n int) *accumulator {
 	if n <= packed.MaxEntries {
-		return &accumulator{few: new(Set)}
+		return &accumulator{few: newPage()}
 	}
 	return &accumulator{names: newDict(), scores: dict.MakeColumn[float64]()}
 }
@@ -45,13 +48,51 @@ func (a *accumulator) allowRepeats(n int, aggregate Aggregate) {
 	}
 }
 
-func (a *accumulator) addFew(member []byte, score float64) {
-	a.few.Update(member, func(old float64, found bool) (float64, bool) {
-		if found {
-			return a.aggregate.combine(old, score), true
+// addFew puts members on the page, and returns those that it has no room for.
+func (a *accumulator) addFew(members [][]byte, scores []float64) ([][]byte, []float64) {
+	p := a.few
+	for i, member := range members {
+		at := -1
+		if a.mayRepeat && !a.seen.Add(member) {
+			at = slices.IndexFunc(p.members[:a.fewLen], func(other []byte) bool { return bytes.Equal(other, member) })
 		}
-		return score, true
+		switch {
+		case at >= 0:
+			p.scores[at] = a.aggregate.combine(p.scores[at], scores[i])
+		case a.fewLen == len(p.members):
+			return members[i:], scores[i:]
+		default:
+			p.members[a.fewLen], p.scores[a.fewLen] = member, scores[i]
+			a.fewLen++
+		}
+	}
+	return nil, nil
+}
+
+// outgrowPage moves the few members to where many go.
+func (a *accumulator) outgrowPage() {
+	p := a.few
+	a.few, a.names, a.scores = nil, newDict(), dict.MakeColumn[float64]()
+	a.addAll(p.members[:a.fewLen], p.scores[:])
+	p.release()
+}
+
+// fewInOrder returns the members on the page as a set.
+func (a *accumulator) fewInOrder() *Set {
+	p, b := a.few, NewBuilder()
+	defer p.release()
+	var room [packed.MaxEntries]uint8
+	order := room[:a.fewLen]
+	for i := range order {
+		order[i] = uint8(i)
+	}
+	slices.SortFunc(order, func(i, j uint8) int {
+		return 1 - 2*one(precedes(p.members[i], p.scores[i], p.members[j], p.scores[j])) // no two are equal
 	})
+	for _, i := range order {
+		b.Add(p.members[i], p.scores[i])
+	}
+	return new(b.Build())
 }
 
 func (a *accumulator) addAll(members [][]byte, scores []float64) {
@@ -62,9 +103,10 @@ func (a *accumulator) addAll(members [][]byte, scores []float64) {
 	}
 	switch {
 	case a.few != nil:
-		a.few.small.Grow(members, scoreSize)
-		for i, member := range members {
-			a.addFew(member, scores[i])
+		members, scores = a.addFew(members, scores)
+		if len(members) > 0 {
+			a.outgrowPage()
+			a.addAll(members, scores)
 		}
 	case a.mayRepeat:
 		a.combineAll(members, scores)
@@ -107,8 +149,7 @@ func (a *accumulator) prefetch(lines *cpucache.Lines, ids []dict.ID) {
 
 func (a *accumulator) result() *Set {
 	if a.few != nil {
-		a.few.small.Fit()
-		return a.few
+		return a.fewInOrder()
 	}
 	if a.mayRepeat {
 		a.names.Trim()

@@ -1,10 +1,6 @@
 package zset
 
 import (
-	"bytes"
-	"slices"
-
-	"github.com/rankd/rankd/internal/base/cpucache"
 	"github.com/rankd/rankd/internal/base/dict"
 	"github.com/rankd/rankd/internal/base/packed"
 )
@@ -13,74 +9,46 @@ import (
 // times as fast as [Set.Add]. If one is out of order, or comes again, the result
 // and the cost are those of Set.Add.
 type Builder struct {
-	set *Set // takes members one by one, unless it is nil
-
-	// Until then they fill the leaves of a tree that has no branches yet, and no index.
-	tree *tree
-	leaf *leaf // the last one
-
-	// Or, if they are few, a list. They wait for it to make room for a batch at a time.
-	list    small
-	seen    packed.Filter
+	// Members wait on a page. If they all fit that, they become a small set.
+	page    *page
 	pending int
-	members [cpucache.Batch][]byte
-	scores  [cpucache.Batch]float64
 
+	// Otherwise they fill the leaves of a tree that has no branches yet, and no index.
+	tree      *tree
+	leaf      *leaf // the last one
 	lastName  []byte
 	lastScore float64
-	hasLast   bool
+
+	set *Set // takes them one by one instead, unless it is nil
 }
 
-// NewBuilder returns a builder for about n members.
-func NewBuilder(n int) *Builder {
-	b := new(Builder) // on the caller's stack, if this is inlined
-	if n > packed.MaxEntries {
-		b.startTree()
-	}
-	return b
-}
-
-func (b *Builder) startTree() { b.tree = newTree(newDict()) }
+// NewBuilder returns a builder of an empty set.
+func NewBuilder() *Builder { return &Builder{page: newPage()} }
 
 func newDict() *dict.Dict {
 	names := dict.Make()
 	return &names
 }
 
-// Add adds a member, whose bytes must stay as they are until Build. It panics if
-// score is NaN.
+// Add adds a member, whose bytes must stay as they are until Build. If score is NaN, this or a
+// later call panics.
 func (b *Builder) Add(member []byte, score float64) {
-	mustBeNumber(score)
-	isNext := score > b.lastScore || !b.hasLast || score == b.lastScore && bytes.Compare(member, b.lastName) > 0
-	b.lastName, b.lastScore, b.hasLast = member, score, true
-	switch {
-	case b.set != nil:
-		b.set.Add(member, score)
-	case isNext && b.tree != nil:
-		b.push(member, score)
-	case isNext && b.fitsList(member):
-		if b.pending == len(b.members) {
-			b.flush()
-		}
-		b.members[b.pending], b.scores[b.pending] = member, score
-		b.pending++
-	default:
-		b.finish()
-		b.set.Add(member, score)
-	}
+	members, scores := b.Room()
+	members[0], scores[0] = member, score
+	b.pending++
 }
 
-// fitsList reports whether a member is new to the list, and within its limits.
-func (b *Builder) fitsList(member []byte) bool {
-	if b.list.Len()+b.pending == packed.MaxEntries || len(member) > packed.MaxName {
-		return false
+// Room returns space for one member or more, with their scores. To fill some and call Added is
+// to Add them, without a call for each.
+func (b *Builder) Room() (members [][]byte, scores []float64) {
+	if b.pending == packed.MaxEntries {
+		b.flush()
 	}
-	if b.seen.Add(member) {
-		return true
-	}
-	_, _, found := b.list.Find(member, scoreSize)
-	return !found && !slices.ContainsFunc(b.members[:b.pending], func(other []byte) bool { return bytes.Equal(other, member) })
+	return b.page.members[b.pending:], b.page.scores[b.pending:]
 }
+
+// Added takes the first n members of the latest Room.
+func (b *Builder) Added(n int) { b.pending += n }
 
 func (b *Builder) addRange(s *Set, from, to int) {
 	for member, score := range s.Ascend(from, to) {
@@ -88,52 +56,93 @@ func (b *Builder) addRange(s *Set, from, to int) {
 	}
 }
 
+// isInOrder reports whether the pending members rise, from the last in the tree on. NaN never does.
+func (b *Builder) isInOrder() bool {
+	members, scores := b.page.members[:b.pending], b.page.scores[:b.pending]
+	for i := 1; i < len(members); i++ {
+		if !precedes(members[i-1], scores[i-1], members[i], scores[i]) {
+			return false
+		}
+	}
+	if len(members) == 0 {
+		return true
+	}
+	mustBeNumber(scores[0])
+	return b.leaf == nil || precedes(b.lastName, b.lastScore, members[0], scores[0])
+}
+
+// flush empties the page.
 func (b *Builder) flush() {
-	b.list.Grow(b.members[:b.pending], scoreSize)
-	for i, member := range b.members[:b.pending] {
-		b.list.insertAt(b.list.End(), member, b.scores[i])
+	members, scores := b.page.members[:b.pending], b.page.scores[:b.pending]
+	if b.tree == nil {
+		b.tree = newTree(newDict())
+	}
+	if b.set == nil && !b.isInOrder() {
+		b.set = new(b.completeTree())
+	}
+	if b.set == nil {
+		b.push(members, scores)
+	} else {
+		for i, member := range members {
+			b.set.Add(member, scores[i])
+		}
 	}
 	b.pending = 0
 }
 
-// push puts a member in the next slot.
-func (b *Builder) push(member []byte, score float64) {
+// push puts members in the next slots.
+func (b *Builder) push(members [][]byte, scores []float64) {
 	t := b.tree
-	id, slot := t.names.Append(member), t.len%builtNode
-	if slot == 0 {
-		b.leaf = t.leaves.At(t.newLeaf()) // never shared
+	for i, member := range members {
+		id, slot := t.names.Append(member), t.len%builtNode
+		if slot == 0 {
+			b.leaf = t.leaves.At(t.newLeaf()) // never shared
+		}
+		b.leaf.ids[slot], b.leaf.scores[slot] = id, scores[i]
+		*t.dense.Extend(id) = placeIn(t.leafCount-1, slot)
+		t.len++
 	}
-	b.leaf.ids[slot], b.leaf.scores[slot] = id, score
-	*t.dense.Extend(id) = placeIn(t.leafCount-1, slot)
-	t.len++
+	if last := len(members) - 1; last >= 0 {
+		b.lastName, b.lastScore = members[last], scores[last]
+	}
 }
 
-// finish turns the list or the leaves so far into a set.
-func (b *Builder) finish() {
-	if b.tree == nil {
-		b.flush()
-		b.set = &Set{small: b.list}
-		return
-	}
+// completeTree turns the leaves so far into a set.
+func (b *Builder) completeTree() Set {
 	repeats := b.tree.names.Index()
 	b.tree.buildBranches()
-	b.set = &Set{large: b.tree.asLarge()}
-	if len(repeats) > 0 {
-		withRepeats := b.set
-		b.set = new(Set)
-		for member, score := range withRepeats.All() {
-			b.set.Add(member, score)
-		}
+	s := Set{large: b.tree.asLarge()}
+	if len(repeats) == 0 {
+		return s
 	}
+	var once Set
+	for member, score := range s.All() {
+		once.Add(member, score)
+	}
+	return once
+}
+
+// finish returns the set, which is large unless its members were out of order or came again.
+func (b *Builder) finish() Set {
+	b.flush()
+	b.page.release()
+	if b.set != nil {
+		return *b.set
+	}
+	return b.completeTree()
 }
 
 // Build returns the set. The builder must not be used again.
-func (b *Builder) Build() *Set {
-	if b.set == nil {
-		b.finish()
+func (b *Builder) Build() Set {
+	if b.tree == nil && b.isInOrder() {
+		if list, fits := makeSmall(b.page.members[:b.pending], b.page.scores[:]); fits {
+			b.page.release()
+			return Set{small: list}
+		}
 	}
-	if b.set.large != nil {
-		b.set.pack()
+	s := b.finish()
+	if s.large != nil {
+		s.pack()
 	}
-	return b.set
+	return s
 }

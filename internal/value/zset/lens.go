@@ -1,7 +1,5 @@
 package zset
 
-import "github.com/rankd/rankd/internal/base/packed"
-
 // Through returns a view of the set in which every score reads as lens(score), in
 // O(1) for a large set. lens must never decrease, so the order stays as it is,
 // even where different scores come to read alike.
@@ -19,11 +17,14 @@ func (s *Set) Through(lens func(float64) float64) *Set {
 		view.lens = lens
 		return &Set{large: view.asLarge()}
 	}
-	view := &Set{small: small{packed.WithRoom(0, len(s.small.List))}}
-	for member, score := range s.All() {
-		view.small.insertAt(view.small.End(), member, lens(score))
+	p := newPage()
+	defer p.release()
+	members, scores := s.small.read(0, s.Len(), false, p)
+	for i, score := range scores {
+		scores[i] = lens(score)
 	}
-	return view
+	view, _ := makeSmall(members, scores)
+	return &Set{small: view}
 }
 
 // shownAt returns an entry's score as readers see it.

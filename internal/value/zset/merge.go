@@ -213,8 +213,8 @@ func (s *Set) Unordered(yield func(members [][]byte, scores []float64) bool) {
 		return
 	}
 	// In the order of IDs, names and places are read straight through.
-	p := pagePool.Get().(*page)
-	defer pagePool.Put(p)
+	p := newPage()
+	defer p.release()
 	var places [len(p.scores)]place
 	var lines cpucache.Lines
 	n, left := 0, t.len

@@ -78,7 +78,7 @@ func TestBuiltSetTakesWrites(t *testing.T) {
 		for step := range w.members {
 			scores[string(w.member(r))] = w.score(r, step)
 		}
-		b := NewBuilder(r.IntN(8 * w.members)) // the size is only a hint
+		b := NewBuilder()
 		m := modelOf(scores).clone()
 		input := slices.Clone(m.sorted)
 		if n%2 == 1 { // in order up to a point, and one member twice
@@ -89,7 +89,7 @@ func TestBuiltSetTakesWrites(t *testing.T) {
 		for _, k := range input {
 			b.Add(k.name, k.score)
 		}
-		s := b.Build()
+		s := new(b.Build())
 		checkAll(t, s, m)
 		for name, want := range scores {
 			if got, _ := s.Score([]byte(name)); math.Signbit(got) != math.Signbit(want) {
@@ -110,13 +110,13 @@ func TestBuilderKeepsTheLastScoreOfAMemberThatComesAgainInOrder(t *testing.T) {
 	r := seed.Rand(t)
 	for _, n := range []int{2, 31, 33, 128, 129, 5000, 30_000} {
 		for _, among := range []int{1, n / 2, 20 * n} {
-			b, scores := NewBuilder(n), map[string]float64{}
+			b, scores := NewBuilder(), map[string]float64{}
 			for i := range n {
 				member := fmt.Sprint("m", r.IntN(among))
 				b.Add([]byte(member), float64(i))
 				scores[member] = float64(i)
 			}
-			checkAll(t, b.Build(), modelOf(scores))
+			checkAll(t, new(b.Build()), modelOf(scores))
 		}
 	}
 }

@@ -122,6 +122,9 @@ type workload struct {
 var workloads = []workload{
 	{"small", 40, func(r *rand.Rand, _ int) float64 { return float64(r.IntN(10)) }},
 	{"around the small limit", 250, func(r *rand.Rand, _ int) float64 { return float64(r.IntN(50) - 25) }},
+	{"small, with scores of every width", 100, func(r *rand.Rand, step int) float64 {
+		return []float64{1, 1.5, 1767225600000, -3, 0.1, 0}[r.IntN(1+step/100%6)] * float64(r.IntN(1<<(step/30%20)))
+	}},
 	{"distinct scores", 12000, func(r *rand.Rand, _ int) float64 { return r.NormFloat64() }},
 	{"heavy ties", 12000, func(r *rand.Rand, _ int) float64 { return math.Floor(r.ExpFloat64()) }},
 	{"all equal", 6000, func(*rand.Rand, int) float64 { return 7 }},
@@ -250,7 +253,7 @@ func TestTallTreeGrowsAndShrinks(t *testing.T) {
 
 func TestFrozenViewIsReadWhileItsOriginalChanges(t *testing.T) {
 	r := seed.Rand(t)
-	w := workloads[3]
+	w := workloads[4]
 	s, m := new(Set), newModel()
 	for step := range 10_000 {
 		k := key{score: w.score(r, step), name: w.member(r)}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rankd/rankd/internal/base/cpucache"
 	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/packed"
 )
 
 // An Intent is what is about to be done to a member.
@@ -146,7 +147,10 @@ func (t *tree) prefetchRemoval(ids []dict.ID) {
 	lines.Load()
 }
 
-// Packed returns the memory of a compact set, or nil for a large one, so that a
+// Packed returns the start of a compact set's memory, or nil for a large one, so that a
 // caller with many sets can load them into the processor's cache together. The
 // bytes must not be interpreted or modified.
-func (s *Set) Packed() []byte { return s.small.List }
+func (s *Set) Packed() []byte { return s.small.Start() }
+
+// List returns the members of a compact set, or else an empty list, for [packed.PrefetchEach].
+func (s *Set) List() packed.List { return s.small.List }

@@ -19,8 +19,7 @@ import (
 // CountBelow returns how many members have a lower score, in O(log n).
 func (s *Set) CountBelow(score float64) int {
 	if s.large == nil {
-		rank, _ := s.small.seek(nil, score)
-		return rank
+		return s.small.seek(nil, score)
 	}
 	if t := s.large.tree; t != nil && t.lens == nil {
 		return t.seek(key{score: score})
@@ -70,8 +69,7 @@ func (s *Set) CountThroughMember(member []byte) int {
 // tie, which need not be in the set. See [Set.TieAt].
 func (s *Set) CountBelowEntry(score float64, tie uint64, member []byte) int {
 	if s.large == nil {
-		rank, _ := s.small.seek(member, score)
-		return rank
+		return s.small.seek(member, score)
 	}
 	if a := s.large.array; a != nil {
 		return a.seek(a.order, key{score, tie, member})
@@ -99,8 +97,7 @@ func (s *Set) TieAt(rank int) uint64 {
 func (s *Set) At(rank int) (member []byte, score float64) {
 	s.checkRange(rank, rank+1)
 	if s.large == nil {
-		member, score, _ = s.small.at(s.small.Skip(packed.First, rank))
-		return member, score
+		return s.small.at(rank)
 	}
 	if s.large.tree == nil {
 		return s.large.array.at(rank)
@@ -141,20 +138,24 @@ type page struct {
 // Whatever is passed to a callback must be on the heap.
 var pagePool = sync.Pool{New: func() any { return new(page) }}
 
+func newPage() *page     { return pagePool.Get().(*page) }
+func (p *page) release() { pagePool.Put(p) }
+
 // Pages is Ascend or Descend for several members at a time, which spares a call
 // for each. The two slices are valid until yield returns.
 func (s *Set) Pages(from, to int, descending bool, yield func(members [][]byte, scores []float64) bool) {
 	s.checkRange(from, to)
-	p := pagePool.Get().(*page)
+	p := newPage()
 	switch {
+	case from == to:
 	case s.large == nil:
-		s.small.pages(from, to, descending, p, yield)
+		yield(s.small.read(from, to, descending, p))
 	case s.large.tree == nil:
 		s.large.array.pages(from, to, descending, p, yield)
 	default:
 		s.large.pages(from, to, descending, p, yield)
 	}
-	pagePool.Put(p)
+	p.release()
 }
 
 func (s *Set) checkRange(from, to int) {

@@ -1,7 +1,6 @@
 package zset
 
 import (
-	"bytes"
 	"math"
 	"slices"
 
@@ -52,7 +51,7 @@ func (s *Set) Len() int {
 // Score returns the score of a member, in O(1).
 func (s *Set) Score(member []byte) (score float64, found bool) {
 	if s.large == nil {
-		_, _, score, found = s.small.find(member)
+		_, score, found = s.small.find(member)
 		return score, found
 	}
 	if s.large.tree == nil {
@@ -92,8 +91,7 @@ func (s *Set) Scores(members [][]byte, scores []float64) {
 // Rank returns the rank and score of a member, in O(log n).
 func (s *Set) Rank(member []byte) (rank int, score float64, found bool) {
 	if s.large == nil {
-		rank, _, score, found = s.small.find(member)
-		return rank, score, found
+		return s.small.find(member)
 	}
 	if s.large.tree == nil {
 		return s.large.array.find(member)
@@ -122,7 +120,7 @@ func (s *Set) Update(member []byte, decide func(old float64, found bool) (score 
 		s.large.update(member, decide)
 		return
 	}
-	_, offset, old, found := s.small.find(member)
+	rank, old, found := s.small.find(member)
 	score, store := decide(old, found)
 	if !store || found && score == old {
 		return
@@ -130,7 +128,7 @@ func (s *Set) Update(member []byte, decide func(old float64, found bool) (score 
 	mustBeNumber(score)
 	switch {
 	case found:
-		s.small.move(offset, member, score)
+		s.small.move(rank, member, score)
 	case s.small.HasRoom(member):
 		s.small.insert(member, score)
 	default:
@@ -148,10 +146,9 @@ func mustBeNumber(score float64) {
 // Remove takes out a member, in O(log n), and reports whether it was there.
 func (s *Set) Remove(member []byte) (found bool) {
 	if s.large == nil {
-		var offset int
-		_, offset, _, found = s.small.find(member)
+		rank, _, found := s.small.find(member)
 		if found {
-			s.small.Delete(offset, 1)
+			s.small.Delete(rank, 1)
 		}
 		return found
 	}
@@ -172,14 +169,14 @@ func (s *Set) RemoveRange(from, to int) {
 	switch {
 	case from == to:
 	case s.large == nil:
-		s.small.Delete(s.small.Skip(packed.First, from), to-from)
+		s.small.Delete(from, to-from)
 	case to-from > s.Len()/2 && !s.large.sharesNames:
-		rest := NewBuilder(s.Len() - (to - from))
+		rest := NewBuilder()
 		rest.addRange(s, 0, from)
 		rest.addRange(s, to, s.Len())
 		kept := rest.Build()
 		s.Release()
-		*s = *kept
+		*s = kept
 	default:
 		s.large.removeRange(from, to)
 		s.repack()
@@ -190,7 +187,7 @@ func (s *Set) RemoveRange(from, to int) {
 // whichever of the two first writes to a page copies it.
 func (s *Set) Clone() *Set {
 	if s.large == nil {
-		return &Set{small: small{bytes.Clone(s.small.List)}}
+		return &Set{small: small{s.small.Clone()}}
 	}
 	if s.large.tree == nil {
 		return &Set{large: s.large.array.clone().asLarge()}
@@ -204,7 +201,7 @@ func (s *Set) IsAsCloned(clone *Set) bool {
 	if t, other := s.tree(), clone.tree(); t != nil && other != nil {
 		return t.isAsCloned(other)
 	}
-	return s.large == clone.large && bytes.Equal(s.small.List, clone.small.List)
+	return s.large == clone.large && s.small.IsCopyOf(clone.small.List)
 }
 
 // Release empties a set that is no longer needed. It is optional, but once a
@@ -222,11 +219,9 @@ func (s *Set) Release() {
 
 // unpack changes a small set to the large form.
 func (s *Set) unpack() {
-	var b Builder
-	b.startTree()
+	b := Builder{page: newPage(), tree: newTree(newDict())}
 	b.addRange(s, 0, s.Len())
-	b.finish()
-	*s = *b.set
+	*s = b.finish()
 }
 
 // repack changes a large set that has shrunk to the small form.
@@ -241,17 +236,14 @@ func (s *Set) pack() {
 	if s.large.sharesNames || s.Len() > packed.MaxEntries {
 		return
 	}
-	size := 0
-	for member := range s.All() {
-		if len(member) > packed.MaxName {
-			return
-		}
-		size += len(member) + scoreSize
-	}
-	list := small{packed.WithRoom(s.Len(), size)}
+	p, n := newPage(), 0
+	defer p.release()
 	for member, score := range s.All() {
-		list.insertAt(list.End(), member, score)
+		p.members[n], p.scores[n] = member, score
+		n++
 	}
-	s.Release()
-	s.small = list
+	if list, fits := makeSmall(p.members[:n], p.scores[:]); fits {
+		s.Release()
+		s.small = list
+	}
 }

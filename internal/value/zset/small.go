@@ -2,82 +2,75 @@ package zset
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 
 	"github.com/rankd/rankd/internal/base/packed"
 )
 
-// small is the compact form: each entry is a member, then its score, in order.
+// small is the compact form: the members in order, each with the bits of its score.
 type small struct{ packed.List }
 
-const scoreSize = 8
-
-func (s small) at(offset int) (member []byte, score float64, next int) {
-	entry, next := s.Entry(offset)
-	split := len(entry) - scoreSize
-	return entry[:split], math.Float64frombits(binary.LittleEndian.Uint64(entry[split:])), next
-}
-
-func (s small) find(member []byte) (rank, offset int, score float64, found bool) {
-	rank, offset, found = s.Find(member, scoreSize)
-	if found {
-		_, score, _ = s.at(offset)
+// makeSmall takes members that are in order. It fails where [packed.Make] does.
+func makeSmall(members [][]byte, scores []float64) (_ small, ok bool) {
+	var numbers [packed.MaxEntries]uint64
+	for i, score := range scores[:len(members)] {
+		numbers[i] = math.Float64bits(score)
 	}
-	return rank, offset, score, found
+	list, ok := packed.Make(members, numbers[:])
+	return small{list}, ok
 }
 
-// seek returns the rank and offset of the first entry not below the given one.
-func (s small) seek(member []byte, score float64) (rank, offset int) {
-	for offset = packed.First; offset < s.End(); rank++ {
-		other, otherScore, next := s.at(offset)
-		if otherScore > score || otherScore == score && bytes.Compare(other, member) >= 0 {
-			break
-		}
-		offset = next
-	}
-	return rank, offset
+func (s small) at(rank int) (member []byte, score float64) {
+	member, number := s.At(rank)
+	return member, math.Float64frombits(number)
 }
 
+func (s small) find(member []byte) (rank int, score float64, found bool) {
+	rank, number, found := s.Find(member)
+	return rank, math.Float64frombits(number), found
+}
+
+// seek returns how many entries are below the given one.
+func (s small) seek(member []byte, score float64) int {
+	return s.Search(func(other []byte, number uint64) bool {
+		return precedes(other, math.Float64frombits(number), member, score)
+	})
+}
+
+// precedes reports whether one member with its score sorts before another.
+func precedes(member []byte, score float64, other []byte, otherScore float64) bool {
+	return score < otherScore || score == otherScore && string(member) < string(other)
+}
+
+// countBelowMember stops at the first member that is not below, as Redis does where scores differ.
 func (s small) countBelowMember(member []byte) (rank int) {
-	for offset := packed.First; offset < s.End(); rank++ {
-		other, _, next := s.at(offset)
-		if bytes.Compare(other, member) >= 0 {
+	for c := s.From(0); rank < s.Len(); rank++ {
+		if other, _ := c.Next(); bytes.Compare(other, member) >= 0 {
 			break
 		}
-		offset = next
 	}
 	return rank
 }
 
 func (s *small) insert(member []byte, score float64) {
-	_, offset := s.seek(member, score)
-	s.insertAt(offset, member, score)
+	s.Insert(s.seek(member, score), member, math.Float64bits(score))
 }
 
-func (s *small) insertAt(offset int, member []byte, score float64) {
-	var encoded [scoreSize]byte
-	binary.LittleEndian.PutUint64(encoded[:], math.Float64bits(score))
-	s.Insert(offset, member, encoded[:])
+// move gives the member with a rank a new score.
+func (s *small) move(rank int, member []byte, score float64) {
+	to := s.seek(member, score)
+	s.Move(rank, to-one(to > rank), math.Float64bits(score))
 }
 
-// move gives the member at an offset a new score.
-func (s *small) move(offset int, member []byte, score float64) {
-	// The caller may have got member from this very list.
-	member = append(make([]byte, 0, packed.MaxName), member...)
-	s.Delete(offset, 1)
-	s.insert(member, score)
-}
-
-func (s small) pages(from, to int, descending bool, p *page, yield func([][]byte, []float64) bool) {
-	n := to - from
-	for i, offset := 0, s.Skip(packed.First, from); i < n; i++ {
+// read puts the ranks [from, to) on a page, and returns that part of it.
+func (s small) read(from, to int, descending bool, p *page) ([][]byte, []float64) {
+	c, n := s.From(from), to-from
+	for i := range n {
+		member, number := c.Next()
 		at := mirror(i, n, descending)
-		p.members[at], p.scores[at], offset = s.at(offset)
+		p.members[at], p.scores[at] = member, math.Float64frombits(number)
 	}
-	if n > 0 {
-		yield(p.members[:n], p.scores[:n])
-	}
+	return p.members[:n], p.scores[:n]
 }
 
 // mirror returns index i of n, counted from the other end if reverse is set.
