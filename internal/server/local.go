@@ -8,6 +8,7 @@ import (
 	"github.com/rankd/rankd/internal/base/memory"
 	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/command"
+	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/server/auth"
 	"github.com/rankd/rankd/internal/state"
 	"github.com/rankd/rankd/internal/value/board"
@@ -85,6 +86,21 @@ func (l *Local) Meta(key []byte, members ...[]byte) ([][]byte, error) {
 		})
 	}
 	return metas, l.client.Settle()
+}
+
+// ScanRankings is a step of SCAN that visits only boards and sorted sets, and tells them apart.
+// Every key is locked meanwhile, and a name is valid only during its visit.
+func (l *Local) ScanRankings(cursor uint64, visit func(key []byte, isBoard bool)) (next uint64, scanned int) {
+	tx := l.client.Tx
+	tx.LockAll()
+	defer tx.Unlock()
+	next = tx.Database().Scan(cursor, command.LongWork, func(key []byte, value keyspace.Value) {
+		scanned++
+		if _, isBoard := value.(keyspace.Timed); isBoard || value.Type() == "zset" {
+			visit(key, isBoard)
+		}
+	})
+	return next, scanned
 }
 
 // Hold charges the budget of long reads, until Close, for what the caller makes of a reply.

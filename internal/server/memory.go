@@ -11,6 +11,13 @@ func (c *Client) isOverMaxMemory() bool {
 	return limit > 0 && c.server.memory.IsOver(uint64(limit), c.Tx.Unlock)
 }
 
+// IsOverMaxMemory reports whether a write that needs memory would be refused now. Near the
+// limit it may wait for a garbage collection, so the caller must have no key locked.
+func (s *Server) IsOverMaxMemory() bool {
+	limit := s.Tunables.MaxMemory.Load()
+	return limit > 0 && s.memory.IsOver(uint64(limit), func() {})
+}
+
 // readBudget is the working memory that long reads share.
 func (s *Server) readBudget() int {
 	const withNoLimit = 256 << 20

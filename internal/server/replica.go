@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"time"
 
 	"github.com/rankd/rankd/internal/command"
 	"github.com/rankd/rankd/internal/commit"
@@ -74,6 +75,26 @@ func (s *Server) Replica() *replica.Replica { return s.replica }
 
 // IsLeader reports whether the server takes writes, as a single one always does.
 func (s *Server) IsLeader() bool { return s.replica == nil || s.replica.View().Term != nil }
+
+// A LeaderChange is a node's learning of a new leader. From is empty for the first since it started.
+type LeaderChange struct {
+	At       time.Time
+	From, To string
+}
+
+// LastLeaderChange returns nil until a leader has been known.
+func (s *Server) LastLeaderChange() *LeaderChange { return s.lastChange.Load() }
+
+// noteLeader returns the leader that was last known, if any. It is called with the node's lock held.
+func (s *Server) noteLeader(leader string) (old string) {
+	if last := s.lastChange.Load(); last != nil {
+		old = last.To
+	}
+	if leader != old {
+		s.lastChange.Store(&LeaderChange{s.Now(), old, leader})
+	}
+	return old
+}
 
 // followView is called with the node's lock held.
 func (s *Server) followView(old, next *replica.View) {

@@ -139,10 +139,9 @@ func (s *Server) announceLeader(leader string) {
 	}
 	s.Logger.Info("the leader is known", "leader", leader)
 	s.leaderless.Store(nil)
-	old := cmp.Or(s.lastLeader, leader)
+	old := cmp.Or(s.noteLeader(leader), leader)
 	oldHost, oldPort := splitAddr(old)
 	host, port := splitAddr(leader)
-	s.lastLeader = leader
 	s.deliver(false, []byte(switchChannel), fmt.Appendf(nil, "%s %s %d %s %d", masterName, oldHost, oldPort, host, port))
 	if old != leader {
 		s.deliver(false, []byte(followerChannel), fmt.Appendf(nil, "slave %s %s %d @ %s %s %d", old, oldHost, oldPort, masterName, host, port))

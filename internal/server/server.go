@@ -83,7 +83,7 @@ type Server struct {
 	sweeps      atomic.Int64 // that had work to do, and so may have made garbage
 	isBackingUp atomic.Bool
 
-	lastLeader string                    // that has been announced; under the node's lock
+	lastChange atomic.Pointer[LeaderChange]
 	leaderless atomic.Pointer[time.Time] // since when no leader has been known
 	clients    clientList
 	broker     pubsub.Broker
