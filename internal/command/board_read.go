@@ -12,16 +12,16 @@ import (
 const screenOptions = " [SHARED] [WITHMETA] [WITHDETAIL]"
 
 var boardReadCommands = []Spec{
-	{Name: "rank.top", Arity: -3, Flags: Reads, Keys: oneKey, Run: rankTop,
+	{Name: "rank.top", Arity: -3, Flags: Reads | Shares, Keys: oneKey, Run: rankTop,
 		Syntax:  "key count [OFFSET n|AFTER cursor]" + screenOptions,
 		Summary: "Lists a page of a ranking, from the top."},
-	{Name: "rank.around", Arity: -4, Flags: Reads, Keys: oneKey, Run: rankAround, Probe: probeRank,
+	{Name: "rank.around", Arity: -4, Flags: Reads | Shares, Keys: oneKey, Run: rankAround, Probe: probeRank,
 		Syntax:  "key member count" + screenOptions,
 		Summary: "Lists a member among its neighbours."},
-	{Name: "rank.among", Arity: -4, Flags: Reads, Keys: oneKey, Run: rankAmong,
+	{Name: "rank.among", Arity: -4, Flags: Reads | Shares, Keys: oneKey, Run: rankAmong,
 		Syntax:  "key n member..." + screenOptions,
 		Summary: "Ranks the given members, such as a player's friends."},
-	{Name: "rank.get", Arity: -3, Flags: Reads, Keys: oneKey, Run: rankGet, Probe: probeRank,
+	{Name: "rank.get", Arity: -3, Flags: Reads | Shares, Keys: oneKey, Run: rankGet, Probe: probeRank,
 		Syntax:  "key member [HIDDEN]" + screenOptions,
 		Summary: "Gives a member's rank, score and percentile."},
 }
@@ -167,7 +167,9 @@ func rankTop(c *Call, args [][]byte) error {
 	}
 	from = min(from, s.Len())
 	to := min(from+count, s.Len())
-	c.ExpectWork(to - from)
+	if err := c.expectRead(to - from); err != nil {
+		return err
+	}
 	s.writeRun(from, to, 1)
 	c.Reply.BulkString("next")
 	if to == s.Len() {
@@ -190,7 +192,9 @@ func rankAround(c *Call, args [][]byte) error {
 	position, _, found := s.Position(args[2])
 	count = min(count, s.Len()) * One(found)
 	from := min(max(position-(count-1)/2, 0), s.Len()-count)
-	c.ExpectWork(count)
+	if err := c.expectRead(count); err != nil {
+		return err
+	}
 	s.writeRun(from, from+count, 0)
 	return s.end()
 }
@@ -207,7 +211,9 @@ func rankAmong(c *Call, args [][]byte) error {
 	if err := s.open(c, args[1], args[3+n:], screenOptionNames, make([][]byte, 3)); err != nil {
 		return err
 	}
-	c.ExpectWork(n)
+	if err := c.expectRead(n); err != nil {
+		return err
+	}
 
 	type entry struct {
 		position int
@@ -243,6 +249,9 @@ func rankGet(c *Call, args [][]byte) error {
 		return err
 	}
 	if hidden := options[3]; hidden != nil && s.view.board != nil {
+		if c.Tx.IsShared() {
+			return ErrShared
+		}
 		var release func()
 		s.Ranking, release = s.view.board.AsIfShown(&s.view.Selection, s.Ranking, args[2])
 		defer release()

@@ -63,13 +63,24 @@ type view struct {
 
 func viewAt(c *Call, key []byte) (v view, err error) {
 	v.name = keyspace.LockName(key)
-	v.board = c.Tx.Board(v.name)
+	isReady := true
+	if c.Tx.IsShared() {
+		v.board, isReady = c.Tx.BoardAtRest(v.name)
+	} else {
+		v.board = c.Tx.Board(v.name)
+	}
 	switch {
+	case !isReady:
+		return v, ErrShared
 	case v.board == nil:
+		return v, nil
 	case len(v.name) == len(key):
 		v.Selection = v.board.First()
 	default:
 		v.Selection, err = v.board.Select(key[len(v.name)+1:])
+	}
+	if err == nil && c.Tx.IsShared() && !v.board.IsReady(&v.Selection) {
+		return v, ErrShared
 	}
 	return v, boardError(err)
 }
@@ -125,7 +136,7 @@ func readView(c *Call, b *state.Board, s *board.Selection) (board.Ranking, error
 
 // prepareView has any long work that a view needs done while other clients go on.
 func prepareView(c *Call, b *state.Board, s *board.Selection) error {
-	if c.Merges == nil {
+	if c.Merges == nil || c.Tx.IsShared() {
 		return nil
 	}
 	task := b.Prepare(s, c.Merges)

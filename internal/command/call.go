@@ -74,19 +74,23 @@ type Taker interface {
 // Window is how many commands are prefetched together, and run before locks are let go.
 const Window = cpucache.Batch
 
-// Lock begins a command or a transaction: it locks keys, or everything. It fails if a script
+// Lock begins a command or a transaction: it locks keys, or everything for AllKeys, and
+// shares the lock for Shares. It fails if a script
 // that has run for too long is in the way.
-func (c *Call) Lock(keys [][]byte, hint keyspace.Hint, everything bool) error {
+func (c *Call) Lock(keys [][]byte, hint keyspace.Hint, flags Flags) error {
 	c.Keys, c.Work = keys, 0
 	c.Tx.EndCommand()
 	c.Tx.GivesUp = true
-	if everything {
+	switch {
+	case flags&Shares != 0:
+		c.Tx.Share(keys, hint)
+	case flags&AllKeys != 0:
 		c.Tx.LockAll()
-	} else {
+	default:
 		c.Tx.LockHinted(keys, hint)
 	}
 	c.Tx.GivesUp = false
-	if !c.Tx.HoldsAny() && (everything || len(keys) > 0) {
+	if !c.Tx.HoldsAny() && (flags&AllKeys != 0 || len(keys) > 0) {
 		return ErrBusy
 	}
 	return nil
@@ -122,6 +126,19 @@ func (c *Call) ExpectWork(members int) {
 	if c.Work >= LongWork {
 		c.Tx.Narrow(c.Keys)
 	}
+}
+
+// ErrShared is how a handler that Shares, having written no reply, asks to be run again with the
+// key to itself. It is never sent, and must not be wrapped.
+const ErrShared Error = "ERR internal error: the command needs a lock of its own"
+
+// expectRead is ExpectWork for a handler that Shares. Such commands cannot narrow their locks.
+func (c *Call) expectRead(members int) error {
+	if c.Tx.IsShared() && c.Work+members >= LongWork {
+		return ErrShared
+	}
+	c.ExpectWork(members)
+	return nil
 }
 
 // RecordSize returns how much log a command needs, unless its handler reserves more.

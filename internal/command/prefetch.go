@@ -66,7 +66,11 @@ func prefetchGroups(c *Call, batch []protocol.Command, specs []*Spec, all comman
 // prefetchKey prefetches some commands of one key, and reports whether its value is large enough for that.
 func prefetchKey(c *Call, batch []protocol.Command, specs []*Spec, which commandSet) bool {
 	first := batch[which.first()]
-	if err := c.Lock(first[1:2], keyspace.Hint{}, false); err != nil {
+	flags := Shares
+	for rest := which; rest != 0; rest = rest.rest() {
+		flags &= specs[rest.first()].Flags
+	}
+	if err := c.Lock(first[1:2], keyspace.Hint{}, flags); err != nil {
 		return false
 	}
 	key := first[1]
@@ -75,7 +79,11 @@ func prefetchKey(c *Call, batch []protocol.Command, specs []*Spec, which command
 	case nil:
 		value = viewToPrefetch(c, key)
 	case *state.Board:
-		value = c.Tx.Board(key)
+		if c.Tx.IsShared() {
+			value = viewToPrefetch(c, key)
+		} else {
+			value = c.Tx.Board(key)
+		}
 	}
 	if value == nil || value.Len() < LongWork {
 		return false

@@ -183,6 +183,21 @@ func writeSpan(w *protocol.Writer, z *state.SortedSet, s span, shape shape) {
 	writeListing(w, z, int64(s.len()), spanListing{s, shape})
 }
 
+// writeShortSpan is writeSpan under a shared lock, where there can be no clone for a second page.
+func writeShortSpan(w *protocol.Writer, z *state.SortedSet, s span, shape shape) error {
+	if s.len() >= LongWork {
+		return ErrShared
+	}
+	start := w.Mark()
+	shape.begin(w, s.len())
+	written := spanListing{s, shape}.writePage(w, z, 0)
+	if written < int64(s.len()) {
+		w.Truncate(start)
+		return ErrShared
+	}
+	return nil
+}
+
 type memberListing struct{}
 
 func (memberListing) writePage(w *protocol.Writer, value keyspace.Value, next int64) int64 {

@@ -65,6 +65,7 @@ const (
 	Publishes                         // reaches other clients, so is not for read-only ones
 	Scripts                           // runs a script, which may lock more keys than it names
 	NoScript                          // is refused inside a script, as the Unqueued and NoMulti ones are too
+	Shares                            // reads one key, and may do so beside others; see [ErrShared]
 	WhileBusy                         // is allowed while a script has run for too long
 )
 

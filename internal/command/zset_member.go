@@ -21,19 +21,19 @@ var zsetMemberCommands = []Spec{
 	{Name: "zrem", Arity: -3, Flags: Writes, Keys: oneKey, Run: zrem, Probe: probeRank,
 		Syntax:  "key member...",
 		Summary: "Removes members."},
-	{Name: "zcard", Arity: 2, Flags: Reads, Keys: oneKey, Run: zcard,
+	{Name: "zcard", Arity: 2, Flags: Reads | Shares, Keys: oneKey, Run: zcard,
 		Syntax:  "key",
 		Summary: "Counts the members."},
-	{Name: "zscore", Arity: 3, Flags: Reads, Keys: oneKey, Run: zscore, Probe: probeLookup,
+	{Name: "zscore", Arity: 3, Flags: Reads | Shares, Keys: oneKey, Run: zscore, Probe: probeLookup,
 		Syntax:  "key member",
 		Summary: "Gives a member's score."},
-	{Name: "zmscore", Arity: -3, Flags: Reads, Keys: oneKey, Run: zmscore, Probe: probeLookup,
+	{Name: "zmscore", Arity: -3, Flags: Reads | Shares, Keys: oneKey, Run: zmscore, Probe: probeLookup,
 		Syntax:  "key member...",
 		Summary: "Gives the scores of several members."},
-	{Name: "zrank", Arity: -3, Flags: Reads, Keys: oneKey, Run: zrank("zrank", false), Probe: probeRank,
+	{Name: "zrank", Arity: -3, Flags: Reads | Shares, Keys: oneKey, Run: zrank("zrank", false), Probe: probeRank,
 		Syntax:  "key member [WITHSCORE]",
 		Summary: "Gives a member's rank, from 0 for the lowest score."},
-	{Name: "zrevrank", Arity: -3, Flags: Reads, Keys: oneKey, Run: zrank("zrevrank", true), Probe: probeRank,
+	{Name: "zrevrank", Arity: -3, Flags: Reads | Shares, Keys: oneKey, Run: zrank("zrevrank", true), Probe: probeRank,
 		Syntax:  "key member [WITHSCORE]",
 		Summary: "Gives a member's rank, from 0 for the highest score."},
 	{Name: "zrandmember", Arity: -2, Flags: Reads, Keys: oneKey, Run: zrandmember,
@@ -266,7 +266,9 @@ func zmscore(c *Call, args [][]byte) error {
 		return err
 	}
 	members := args[2:]
-	c.ExpectWork(len(members))
+	if err := c.expectRead(len(members)); err != nil {
+		return err
+	}
 	c.Reply.Array(len(members))
 	for batch := range slices.Chunk(members, len(c.scoreRoom)) {
 		z.Scores(batch, c.scoreRoom[:])

@@ -8,31 +8,31 @@ import (
 )
 
 var zsetRangeCommands = []Spec{
-	{Name: "zrange", Arity: -4, Flags: Reads, Keys: oneKey, Run: zrange(rangeQuery{open: true}),
+	{Name: "zrange", Arity: -4, Flags: Reads | Shares, Keys: oneKey, Run: zrange(rangeQuery{open: true}),
 		Syntax:  "key start stop [BYSCORE|BYLEX] [REV] [LIMIT offset count] [WITHSCORES]",
 		Summary: "Lists a range of ranks, scores or members."},
 	{Name: "zrangestore", Arity: -5, Flags: Writes | Grows | Stores, Keys: twoKeys, Run: zrangestore,
 		Syntax:  "destination source start stop [BYSCORE|BYLEX] [REV] [LIMIT offset count]",
 		Summary: "Stores a range as a sorted set of its own."},
-	{Name: "zrevrange", Arity: -4, Flags: Reads, Keys: oneKey, Run: zrange(rangeQuery{descending: true}),
+	{Name: "zrevrange", Arity: -4, Flags: Reads | Shares, Keys: oneKey, Run: zrange(rangeQuery{descending: true}),
 		Syntax:  "key start stop [WITHSCORES]",
 		Summary: "Lists a range of ranks, highest score first."},
-	{Name: "zrangebyscore", Arity: -4, Flags: Reads, Keys: oneKey, Run: zrange(rangeQuery{by: byScore}),
+	{Name: "zrangebyscore", Arity: -4, Flags: Reads | Shares, Keys: oneKey, Run: zrange(rangeQuery{by: byScore}),
 		Syntax:  "key min max [WITHSCORES] [LIMIT offset count]",
 		Summary: "Lists a range of scores, lowest first."},
-	{Name: "zrevrangebyscore", Arity: -4, Flags: Reads, Keys: oneKey, Run: zrange(rangeQuery{by: byScore, descending: true}),
+	{Name: "zrevrangebyscore", Arity: -4, Flags: Reads | Shares, Keys: oneKey, Run: zrange(rangeQuery{by: byScore, descending: true}),
 		Syntax:  "key max min [WITHSCORES] [LIMIT offset count]",
 		Summary: "Lists a range of scores, highest first."},
-	{Name: "zrangebylex", Arity: -4, Flags: Reads, Keys: oneKey, Run: zrange(rangeQuery{by: byMember}),
+	{Name: "zrangebylex", Arity: -4, Flags: Reads | Shares, Keys: oneKey, Run: zrange(rangeQuery{by: byMember}),
 		Syntax:  "key min max [LIMIT offset count]",
 		Summary: "Lists a range of members that have equal scores."},
-	{Name: "zrevrangebylex", Arity: -4, Flags: Reads, Keys: oneKey, Run: zrange(rangeQuery{by: byMember, descending: true}),
+	{Name: "zrevrangebylex", Arity: -4, Flags: Reads | Shares, Keys: oneKey, Run: zrange(rangeQuery{by: byMember, descending: true}),
 		Syntax:  "key max min [LIMIT offset count]",
 		Summary: "Lists a range of members that have equal scores, backwards."},
-	{Name: "zcount", Arity: 4, Flags: Reads, Keys: oneKey, Run: zcount(byScore),
+	{Name: "zcount", Arity: 4, Flags: Reads | Shares, Keys: oneKey, Run: zcount(byScore),
 		Syntax:  "key min max",
 		Summary: "Counts a range of scores."},
-	{Name: "zlexcount", Arity: 4, Flags: Reads, Keys: oneKey, Run: zcount(byMember),
+	{Name: "zlexcount", Arity: 4, Flags: Reads | Shares, Keys: oneKey, Run: zcount(byMember),
 		Syntax:  "key min max",
 		Summary: "Counts a range of members that have equal scores."},
 	{Name: "zremrangebyrank", Arity: 4, Flags: Writes, Keys: oneKey, Run: zremrange(byRank),
@@ -121,6 +121,9 @@ func zrange(preset rangeQuery) Handler {
 		z, err := readSorted(c, args[1])
 		if err != nil {
 			return err
+		}
+		if c.Tx.IsShared() {
+			return writeShortSpan(c.Reply, z, q.spanIn(z), scored(c.Reply, q.withScores))
 		}
 		writeSpan(c.Reply, z, q.spanIn(z), scored(c.Reply, q.withScores))
 		return nil

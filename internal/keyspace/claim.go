@@ -51,6 +51,7 @@ func dismiss(met []*claim) []*claim {
 //
 // A second call keeps the first one's keys. After LockAll it does nothing.
 func (l *Locks) Narrow(keys [][]byte) {
+	l.mustOwn()
 	if l.exclusive {
 		return
 	}
@@ -109,7 +110,7 @@ func (l *Locks) Extend(locked [][]byte, key []byte) {
 		return
 	}
 	l.Narrow(locked)
-	l.acquire(1<<stripeOf(key), [][]byte{key}, l.claim)
+	l.acquire(1<<stripeOf(key), [][]byte{key}, l.claim, toWrite)
 	l.addToClaim(key)
 }
 
@@ -117,7 +118,7 @@ func (l *Locks) Extend(locked [][]byte, key []byte) {
 func (l *Locks) ExtendToAll(locked [][]byte) {
 	if !l.exclusive {
 		l.Narrow(locked)
-		l.acquire(allStripes, nil, l.claim)
+		l.acquire(allStripes, nil, l.claim, toWrite)
 		l.exclusive = true
 	}
 }

@@ -15,6 +15,7 @@ type Locks struct {
 	journal Journal
 
 	held      stripeSet
+	isShared  bool // see [Locks.Share]
 	exclusive bool // after LockAll
 	claim     *claim
 	hasWaited bool
@@ -55,23 +56,44 @@ func (l *Locks) LockHinted(keys [][]byte, hint Hint) {
 		l.Unlock()
 	case len(keys) > 1:
 		l.exclusive = false
-		l.acquire(stripesOf(keys), keys, nil)
-	case l.exclusive || !l.recent.isAt(keys[0]):
-		if !hint.isSet {
-			hint = Hint{stripe: uint8(stripeOf(keys[0])), id: dict.None}
-		}
-		l.exclusive = false
-		l.acquire(1<<hint.stripe, keys, nil)
-		if l.held != 0 {
-			l.recent = slot{key: keys[0], db: unsought, stripe: &l.store.stripes[hint.stripe], id: hint.id}
-		}
+		l.acquire(stripesOf(keys), keys, nil, toWrite)
+	case l.exclusive || l.isShared || !l.recent.isAt(keys[0]):
+		l.lockOne(keys, hint, toWrite)
+	}
+}
+
+// Share is LockHinted for a read of one key, which other cores may then read too. While IsShared,
+// the transaction must change nothing, not even a cache in the value. Nor may it clone or narrow.
+// A stripe that is held already stays as it is held.
+func (l *Locks) Share(keys [][]byte, hint Hint) {
+	if l.exclusive || !l.recent.isAt(keys[0]) {
+		l.lockOne(keys, hint, toShare)
+	}
+}
+
+// IsShared reports whether others may be reading the locked key.
+func (l *Locks) IsShared() bool { return l.isShared }
+
+// A mode is how stripes are held.
+type mode bool
+
+const toWrite, toShare mode = false, true
+
+func (l *Locks) lockOne(keys [][]byte, hint Hint, m mode) {
+	if !hint.isSet {
+		hint = Hint{stripe: uint8(stripeOf(keys[0])), id: dict.None}
+	}
+	l.exclusive = false
+	l.acquire(1<<hint.stripe, keys, nil, m)
+	if l.held != 0 {
+		l.recent = slot{key: keys[0], db: unsought, stripe: &l.store.stripes[hint.stripe], id: hint.id}
 	}
 }
 
 // LockAll makes every key available. It waits for all long commands to end.
 func (l *Locks) LockAll() {
 	if !l.exclusive {
-		l.acquire(allStripes, nil, nil)
+		l.acquire(allStripes, nil, nil, toWrite)
 		l.exclusive = l.held != 0
 	}
 }
@@ -81,13 +103,13 @@ func (l *Locks) HoldsAny() bool { return l.held != 0 }
 
 // acquire returns holding stripes, with no claim on keys (on any, if keys is nil) but own. That is
 // the transaction's if it is to be kept, or nil.
-func (l *Locks) acquire(stripes stripeSet, keys [][]byte, own *claim) {
+func (l *Locks) acquire(stripes stripeSet, keys [][]byte, own *claim, m mode) {
 	var met []*claim
 	for attempt := 1; ; attempt++ {
 		switch {
-		case stripes&^l.held == 0:
+		case stripes&^l.held == 0 && (m == toShare || !l.isShared):
 		case own == nil:
-			l.moveTo(stripes)
+			l.moveTo(stripes, m)
 		default:
 			l.hold(stripes)
 		}
@@ -125,10 +147,10 @@ func (l *Locks) HasWaited() bool {
 }
 
 // moveTo swaps the locks for others, and keeps the instant unless it is too early for them.
-func (l *Locks) moveTo(stripes stripeSet) {
+func (l *Locks) moveTo(stripes stripeSet, m mode) {
 	knowsTime := l.knowsTime && l.claim == nil
 	l.Unlock()
-	l.knowsTime = l.hold(stripes) <= l.now && knowsTime
+	l.knowsTime = l.holdAs(stripes, m) <= l.now && knowsTime
 }
 
 func (l *Locks) claimOn(stripes stripeSet, keys [][]byte, own *claim) *claim {
@@ -159,23 +181,56 @@ func (st *stripe) claimOf(key []byte) *claim { return st.claims.Get(string(LockN
 // anyTime stands for an instant that is not known, and so may be later than any that is.
 const anyTime = math.MaxInt64
 
-// hold lets go of the stripes that are held, and locks others. It returns the latest
+func (l *Locks) hold(stripes stripeSet) { l.holdAs(stripes, toWrite) }
+
+// holdAs lets go of the stripes that are held, and locks others. It returns the latest
 // instant at which those were used.
-func (l *Locks) hold(stripes stripeSet) (usedAt int64) {
+func (l *Locks) holdAs(stripes stripeSet, m mode) (usedAt int64) {
 	leftAt := l.now
 	if !l.knowsTime || l.claim != nil { // others have come and gone since a long command's instant
 		leftAt = anyTime
 	}
 	for st := range l.store.each(l.held) {
-		st.usedAt = leftAt
-		st.mu.Unlock()
+		if l.isShared {
+			st.leaveShared(leftAt)
+		} else {
+			st.leave(leftAt)
+		}
 	}
 	for st := range l.store.each(stripes) {
-		st.mu.Lock()
-		l.observed, usedAt = max(l.observed, st.written), max(usedAt, st.usedAt)
+		if m == toShare {
+			st.mu.RLock()
+		} else {
+			st.mu.Lock()
+		}
+		l.observed, usedAt = max(l.observed, st.written), max(usedAt, st.usedAt.Load())
 	}
-	l.held, l.recent = stripes, slot{}
+	l.held, l.isShared, l.recent = stripes, m == toShare, slot{}
 	return usedAt
+}
+
+func (st *stripe) leave(at int64) {
+	if st.usedAt.Load() != at { // as it seldom is, and a store costs as much as a lock
+		st.usedAt.Store(at)
+	}
+	st.mu.Unlock()
+}
+
+// leaveShared lets no reader take back the instant of another. One that has not
+// needed the time leaves no trace.
+func (st *stripe) leaveShared(at int64) {
+	for isNoted := at == anyTime; !isNoted; {
+		latest := st.usedAt.Load()
+		isNoted = latest != anyTime && latest >= at || st.usedAt.CompareAndSwap(latest, at)
+	}
+	st.mu.RUnlock()
+}
+
+// mustOwn stops a bug before it becomes a data race.
+func (l *Locks) mustOwn() {
+	if l.isShared {
+		panic("keyspace: a change under a shared lock")
+	}
 }
 
 // enter returns the stripe of a locked key, making sure that it is held.

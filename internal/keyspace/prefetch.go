@@ -41,7 +41,7 @@ func (tx *Tx) Prefetch(keys [][]byte, hints []Hint, opener Opener) {
 	var held stripeSet // not tx.held: a look that has no effect leaves usedAt as it is
 	defer func() {
 		for st := range tx.store.each(held) {
-			st.mu.Unlock()
+			st.mu.RUnlock()
 		}
 	}()
 	var tables [cpucache.Batch]*table
@@ -51,7 +51,7 @@ func (tx *Tx) Prefetch(keys [][]byte, hints []Hint, opener Opener) {
 		i := stripeOf(key)
 		hints[n] = Hint{true, uint8(i), dict.None}
 		st := &tx.store.stripes[i]
-		if held&(1<<i) == 0 && !st.mu.TryLock() {
+		if held&(1<<i) == 0 && !st.mu.TryRLock() {
 			continue
 		}
 		// A value under a claim may be changing.

@@ -14,6 +14,8 @@
 // stripe before waiting for it, so there is no cycle to deadlock on. One transaction at a
 // time, a script's, may keep its own claims while it waits for another's.
 //
+// A quick read of one key may share its stripe with others of its kind; see [Locks.Share].
+//
 // A mutex per key would need no second step, but would cost every command a
 // second lock, and every key its bytes.
 //
@@ -81,8 +83,8 @@ type Store struct {
 type stripe struct {
 	_ cpu.CacheLinePad
 	// Every command uses these, so they lie together.
-	mu      sync.Mutex
-	usedAt  int64                    // the instant of its latest holder, or anyTime
+	mu      sync.RWMutex
+	usedAt  atomic.Int64             // the instant of its latest holder, or anyTime
 	written int64                    // the log's position after the latest change to any key here
 	frozen  *frozenStripe            // the first of the checkpoints that have yet to save this stripe
 	claims  tidy.Map[string, *claim] // by lock name

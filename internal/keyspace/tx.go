@@ -68,6 +68,7 @@ func (tx *Tx) seek(s *slot) {
 
 // findToWrite is find, but removes the key if it is overdue.
 func (tx *Tx) findToWrite(key []byte) *slot {
+	tx.mustOwn()
 	s := tx.find(key)
 	if s.hidden != dict.None {
 		tx.expire(s)

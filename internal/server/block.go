@@ -76,7 +76,7 @@ func (c *Client) Block(keys [][]byte, timeout time.Duration, taker command.Taker
 			return !w.wasServed && !c.hasLeft, nil
 		}
 		// Only a move is left to serve itself, and it has one key to take from.
-		if err := c.Lock(c.Keys, keyspace.Hint{}, false); err != nil {
+		if err := c.Lock(c.Keys, keyspace.Hint{}, 0); err != nil {
 			return false, err
 		}
 		if err := c.Reserve(state.RecordSize(c.Keys...)); err != nil {

@@ -96,7 +96,7 @@ func (c *Client) dispatch(s *command.Spec, args [][]byte, hint keyspace.Hint) {
 
 // execute locks and runs a command. An error means that it has not run.
 func (c *Client) execute(s *command.Spec, args [][]byte, hint keyspace.Hint) error {
-	if err := c.prepare(s, args, hint); err != nil {
+	if err := c.prepare(s, s.Flags, args, hint); err != nil {
 		return err
 	}
 	c.run(s, args)
@@ -108,22 +108,27 @@ func (c *Client) execute(s *command.Spec, args [][]byte, hint keyspace.Hint) err
 }
 
 // prepare locks a command's keys, and reserves its room in the log.
-func (c *Client) prepare(s *command.Spec, args [][]byte, hint keyspace.Hint) error {
+func (c *Client) prepare(s *command.Spec, flags command.Flags, args [][]byte, hint keyspace.Hint) error {
 	c.IsOutOfMemory = s.Flags&command.MayGrow != 0 && c.isOverMaxMemory()
-	if err := c.lock(s.Flags, c.KeysOf(s, args), hint, s.Flags&command.AllKeys != 0); err != nil {
+	if err := c.lock(flags, c.KeysOf(s, args), hint); err != nil {
 		return err
 	}
 	return c.Reserve(s.RecordSize(args))
 }
 
+// prepareAgain is for a command that has run without an answer. It gets its keys to itself.
+func (c *Client) prepareAgain(s *command.Spec, args [][]byte) error {
+	return c.prepare(s, s.Flags&^command.Shares, args, keyspace.Hint{})
+}
+
 // lock is [command.Call.Lock] for commands that have these flags between them.
-func (c *Client) lock(flags command.Flags, keys [][]byte, hint keyspace.Hint, everything bool) error {
+func (c *Client) lock(flags command.Flags, keys [][]byte, hint keyspace.Hint) error {
 	if flags&command.Scripts != 0 {
 		if err := c.takeTurn(); err != nil {
 			return err
 		}
 	}
-	return c.Lock(keys, hint, everything)
+	return c.Lock(keys, hint, flags)
 }
 
 // run writes the reply of a command whose keys are locked, and counts it.

@@ -24,7 +24,7 @@ var dumpCommands = []command.Spec{
 func dumpAll(c *Client, _ [][]byte) error {
 	s := c.server
 	c.closeCursor()
-	if err := c.Lock(nil, keyspace.Hint{}, true); err != nil {
+	if err := c.Lock(nil, keyspace.Hint{}, command.AllKeys); err != nil {
 		return err
 	}
 	defer c.Tx.Unlock()

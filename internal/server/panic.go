@@ -30,22 +30,33 @@ func (c *Client) runIsolated(s *command.Spec, args [][]byte, start *protocol.Mar
 		}
 	}()
 	for {
-		if s.Flags&command.Reads != 0 && (c.tracker != nil || c.server.trackers.IsBroadcasting()) {
-			track(c, s, args)
-		}
-		err = c.Run(s, args)
+		err = c.runTracked(s, args)
 		if err == nil && c.Reply.Unpaid() >= command.ShortRead && s.Flags&(command.Reads|command.Scripts) != 0 && c.Tx.Writes == writes {
 			err = c.PayForReply(s, *start)
 		}
-		if err == nil || !errors.Is(err, command.ErrPostponed) || c.InTransaction {
+		switch {
+		case err == nil || c.InTransaction:
 			return err
+		case errors.Is(err, command.ErrShared):
+			err = c.prepareAgain(s, args)
+		case errors.Is(err, command.ErrPostponed):
+			err = c.resume(s, args)
+			*start = c.Reply.Mark() // a wait sends the replies so far
 		}
-		err = c.resume(s, args)
-		*start = c.Reply.Mark() // a wait sends the replies so far
 		if err != nil {
 			return err
 		}
 	}
+}
+
+func (c *Client) runTracked(s *command.Spec, args [][]byte) error {
+	if s.Flags&command.Reads != 0 && (c.tracker != nil || c.server.trackers.IsBroadcasting()) {
+		if c.Tx.IsShared() {
+			return command.ErrShared
+		}
+		track(c, s, args)
+	}
+	return c.Run(s, args)
 }
 
 func (s *Server) logPanic(in string, cause any) {

@@ -59,7 +59,7 @@ func saveNow(c *Client, _ [][]byte) error {
 		return err
 	}
 	// A snapshot would wait for a stuck script for good, where a command gives up with BUSY.
-	if err := c.Lock(nil, keyspace.Hint{}, true); err != nil {
+	if err := c.Lock(nil, keyspace.Hint{}, command.AllKeys); err != nil {
 		return err
 	}
 	c.Tx.Unlock()

@@ -5,7 +5,6 @@ import (
 
 	"github.com/rankd/rankd/internal/base/memory"
 	"github.com/rankd/rankd/internal/command"
-	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/server/process"
 )
 
@@ -29,7 +28,7 @@ func (c *Client) resume(s *command.Spec, args [][]byte) error {
 	if err := admit(c, s); err != nil {
 		return err
 	}
-	return c.prepare(s, args, keyspace.Hint{})
+	return c.prepareAgain(s, args)
 }
 
 const errStopping command.Error = "ERR the server is stopping"

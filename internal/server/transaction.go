@@ -85,7 +85,10 @@ func exec(c *Client, _ [][]byte) error {
 		}
 	}
 	c.IsOutOfMemory = all&(command.Grows|command.MayGrow) != 0 && c.isOverMaxMemory()
-	if err := c.lock(all, keys, keyspace.Hint{}, all&(command.AllKeys|command.Counts) != 0); err != nil {
+	if all&command.Counts != 0 {
+		all |= command.AllKeys
+	}
+	if err := c.lock(all&^command.Shares, keys, keyspace.Hint{}); err != nil {
 		c.watched.clear(c.Tx)
 		return execAborted(err)
 	}

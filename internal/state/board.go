@@ -51,6 +51,13 @@ func (tx *Tx) Board(key []byte) *Board {
 	return b
 }
 
+// BoardAtRest is Board under a shared lock, for [board.Board.IsReady] views alone. If the board has
+// time to catch up with, it returns false.
+func (tx *Tx) BoardAtRest(key []byte) (_ *Board, ok bool) {
+	b, isBoard := tx.Get(key).(*Board)
+	return b, !isBoard || b.IsAtRest(&tx.state.time.Load().Time, tx.BoardTime())
+}
+
 // catchUp returns a key's board as of the recorded time. That changes no state: it is what
 // the records already imply.
 func (tx *Tx) catchUp(key []byte) *Board {

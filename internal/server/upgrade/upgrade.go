@@ -86,7 +86,7 @@ func (u *Upgrader) run(args [][]byte) error {
 	if err != nil || s.Flags&command.Writes == 0 {
 		return fmt.Errorf("%.32q is not a write that this rankd knows", args[0])
 	}
-	if err := c.Lock(c.KeysOf(s, args), keyspace.Hint{}, s.Flags&command.AllKeys != 0); err != nil {
+	if err := c.Lock(c.KeysOf(s, args), keyspace.Hint{}, s.Flags&command.AllKeys); err != nil {
 		return err
 	}
 	defer c.End(c.Reply.Mark())

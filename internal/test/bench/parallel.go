@@ -9,27 +9,56 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	inprocess "github.com/rankd/rankd/internal/server"
 )
 
-// parallelSpeedup measures two cores against one. It runs in this process and
+// A parallelWork is commands on large keys.
+type parallelWork struct {
+	sharesKey bool   // or else each goroutine has its own
+	board     string // the views of the key, if it is a board
+	command   func(key string, random func() int) []string
+}
+
+var (
+	writesToTwoKeys = parallelWork{command: func(key string, random func() int) []string {
+		return []string{"ZINCRBY", key, strconv.Itoa(random()), member(random())}
+	}}
+	readsOfOneKey = parallelWork{sharesKey: true, command: func(key string, random func() int) []string {
+		return []string{"ZREVRANK", key, member(random())}
+	}}
+	readsOfOneView = parallelWork{sharesKey: true, board: "PERIOD all", command: func(key string, random func() int) []string {
+		return []string{"RANK.AROUND", key + "@all", member(random()), "3"}
+	}}
+)
+
+func (w parallelWork) load(key string, ids []int, random func() int) [][][]byte {
+	if w.board == "" {
+		return split(len(ids), additions(key, ids, random))
+	}
+	create := split(1, func(int) []string { return strings.Fields("RANK.CREATE " + key + " " + w.board) })
+	return append(create, split(len(ids), func(i int) []string {
+		return []string{"RANK.ADD", key, member(ids[i]), strconv.Itoa(random())}
+	})...)
+}
+
+// speedup measures two cores against one. It runs in this process and
 // without sockets, because on two cores a client would take the second.
-func parallelSpeedup(_ context.Context, r *rig) (_ sample, err error) {
+func (w parallelWork) speedup(_ context.Context, r *rig) (_ sample, err error) {
 	defer func() { err = errors.Join(err, pinSelf(r.cores.client)) }()
-	one, err := inProcessRate(r, r.cores.server)
+	one, err := w.rate(r, r.cores.server)
 	if err != nil {
 		return sample{}, err
 	}
-	two, err := inProcessRate(r, r.cores.server, r.cores.client)
+	two, err := w.rate(r, r.cores.server, r.cores.client)
 	return sample{value: two / one}, err
 }
 
-// inProcessRate returns the ZINCRBYs per second of a fresh server, with a
-// goroutine and a large key for each processor.
-func inProcessRate(r *rig, cpus ...int) (float64, error) {
+// rate returns the commands per second of a fresh server, with a goroutine for each processor.
+func (w parallelWork) rate(r *rig, cpus ...int) (float64, error) {
 	if err := pinSelf(cpus...); err != nil {
 		return 0, err
 	}
@@ -43,17 +72,18 @@ func inProcessRate(r *rig, cpus ...int) (float64, error) {
 	rng := seeded(dataSeed)
 	random := func() int { return rng.IntN(r.members) }
 	workers := make([]func() error, len(cpus))
+	var key string
 	for i := range workers {
 		c := e.NewLocal()
 		defer c.Close()
-		key := largeKey + strconv.Itoa(i)
-		if err := execute(c.Do, split(r.members, additions(key, rng.Perm(r.members), random))); err != nil {
-			return 0, fmt.Errorf("load %s: %w", key, err)
+		if i == 0 || !w.sharesKey {
+			key = largeKey + strconv.Itoa(i)
+			if err := execute(c.Do, w.load(key, rng.Perm(r.members), random)); err != nil {
+				return 0, fmt.Errorf("load %s: %w", key, err)
+			}
 		}
-		increments := split(n, func(int) []string {
-			return []string{"ZINCRBY", key, strconv.Itoa(random()), member(random())}
-		})
-		workers[i] = func() error { return execute(c.Do, increments) }
+		commands := split(n, func(int) []string { return w.command(key, random) })
+		workers[i] = func() error { return execute(c.Do, commands) }
 	}
 	runtime.GC() // collect what preparing left, now rather than on the clock
 

@@ -39,21 +39,21 @@ func versus(own, peers measure) measure {
 // allRows are measured in this order. Those that only read come ahead of one
 // that writes to the same dataset where they can, to share a loaded server.
 var allRows = []row{
-	throughputRow("1", "ZINCRBY by a random amount", incrementRandom, 3).charted("ZINCRBY"),
-	throughputRow("2", "ZINCRBY by 1, tied scores, skewed members", incrementSkewed, 2),
-	throughputRow("2", "ZADD of new members", addNew, 2),
-	throughputRow("2", "ZADD XX GT", raiseExisting, 2),
-	throughputRow("3", "ZREVRANK", readRank, 3).charted("ZREVRANK"),
-	throughputRow("4", "ZSCORE", readScore, 2).charted("ZSCORE"),
-	throughputRow("5", "ZREVRANGE of 100 WITHSCORES at the top", readTop, 2),
-	throughputRow("5", "ZREVRANGE of 100 WITHSCORES at random depths", readDeep, 2).charted("A page of 100, at any depth"),
-	throughputRow("6", "ZREVRANK", readRank.unpipelined(), 1),
-	throughputRow("6", "ZREVRANGE of 100 WITHSCORES at the top", readTop.unpipelined(), 1),
-	throughputRow("6", "ZREVRANGE of 100 WITHSCORES at random depths", readDeep.unpipelined(), 1),
-	throughputRow("6", "ZINCRBY by a random amount", incrementRandom.unpipelined(), 1).charted("ZINCRBY, no pipeline"),
+	throughputRow("1", "ZINCRBY by a random amount", incrementRandom, 6).charted("ZINCRBY"),
+	throughputRow("2", "ZINCRBY by 1, tied scores, skewed members", incrementSkewed, 3.5),
+	throughputRow("2", "ZADD of new members", addNew, 3.5),
+	throughputRow("2", "ZADD XX GT", raiseExisting, 3.5),
+	throughputRow("3", "ZREVRANK", readRank, 7).charted("ZREVRANK"),
+	throughputRow("4", "ZSCORE", readScore, 2.5).charted("ZSCORE"),
+	throughputRow("5", "ZREVRANGE of 100 WITHSCORES at the top", readTop, 2.5),
+	throughputRow("5", "ZREVRANGE of 100 WITHSCORES at random depths", readDeep, 2.5).charted("A page of 100, at any depth"),
+	throughputRow("6", "ZREVRANK", readRank.unpipelined(), 1.35),
+	throughputRow("6", "ZREVRANGE of 100 WITHSCORES at the top", readTop.unpipelined(), 1.2),
+	throughputRow("6", "ZREVRANGE of 100 WITHSCORES at random depths", readDeep.unpipelined(), 1.2),
+	throughputRow("6", "ZINCRBY by a random amount", incrementRandom.unpipelined(), 1.6).charted("ZINCRBY, no pipeline"),
 	{
 		id: "7", headline: "ZUNIONSTORE of a week", title: "ZUNIONSTORE of 7 × 200k members out of 1M",
-		unit: inSeconds, target: atLeast(8, speedup), measure: unionTime,
+		unit: inSeconds, target: atLeast(10, speedup), measure: unionTime,
 	},
 	{
 		id: "8", title: "Another client's longest wait during that union",
@@ -61,23 +61,23 @@ var allRows = []row{
 	},
 	{
 		id: "9", title: "Resident memory per member, after loading",
-		unit: inBytes, target: atMost(0.65, shareOfLeast), measure: memoryLoaded,
+		unit: inBytes, target: atMost(0.6, shareOfLeast), measure: memoryLoaded,
 	},
 	{
 		id: "9", title: "Resident memory per member, after 5M updates",
-		unit: inBytes, target: atMost(0.65, shareOfLeast), measure: memoryUpdated,
+		unit: inBytes, target: atMost(0.6, shareOfLeast), measure: memoryUpdated,
 	},
 	{
 		id: "10", title: "Resident memory per key, 200k sorted sets of 5",
-		unit: inBytes, target: atMost(1.25, shareOfLeast), measure: memoryPerPost(timedLikes),
+		unit: inBytes, target: atMost(1, shareOfLeast), measure: memoryPerPost(timedLikes),
 	},
 	{
 		id: "10", title: "Resident memory per key, 200k plain sets of 5",
-		unit: inBytes, target: atMost(1.25, shareOfLeast), measure: memoryPerPost(plainLikes),
+		unit: inBytes, target: atMost(1, shareOfLeast), measure: memoryPerPost(plainLikes),
 	},
 	{
 		id: "11", headline: "ZINCRBY, every write synced", title: "Row 1 with every write synced",
-		unit: perSecond, target: atLeast(3, rate), measure: syncedIncrements,
+		unit: perSecond, target: atLeast(4.5, rate), measure: syncedIncrements,
 	},
 	{
 		id: "11", title: "The same, against peers with no persistence",
@@ -85,11 +85,11 @@ var allRows = []row{
 	},
 	{
 		id: "12", title: "Row 1 with every write synced, no pipeline",
-		unit: perSecond, target: atLeast(1, rate), measure: syncedIncrementsUnpipelined,
+		unit: perSecond, target: atLeast(1.4, rate), measure: syncedIncrementsUnpipelined,
 	},
 	{
 		id: "13", title: "Start to first answer, from a snapshot of 2.4M members",
-		unit: inSeconds, target: atLeast(4, speedup), measure: startTime,
+		unit: inSeconds, target: atLeast(5, speedup), measure: startTime,
 	},
 	{
 		id: "14", title: "A writer's longest wait while 10M members are snapshotted, syncing every second",
@@ -101,7 +101,7 @@ var allRows = []row{
 	},
 	{
 		id: "15", headline: "One event into five rankings", title: "One event into all, day, week, month and 7d, pipeline 32",
-		unit: perSecond, target: atLeast(3, throughput), measure: versus(eventsByBoard, eventsByKeys),
+		unit: perSecond, target: atLeast(6, throughput), measure: versus(eventsByBoard, eventsByKeys),
 	},
 	{
 		id: "16", title: "A client's longest wait as a 7d board of 1M members passes midnight",
@@ -109,11 +109,19 @@ var allRows = []row{
 	},
 	{
 		id: "17", title: "Resident memory per member of row 15's five rankings",
-		unit: inBytes, target: atMost(0.65, shareOfLeast), measure: versus(memoryPerActive(fiveViews), memoryPerActive(fiveKeys)),
+		unit: inBytes, target: atMost(0.5, shareOfLeast), measure: versus(memoryPerActive(fiveViews), memoryPerActive(fiveKeys)),
 	},
 	{
 		id: "19", title: "Row 1 in process, two cores on two keys against one core",
-		unit: asFactor, target: atLeast(1.7, ownFigure), measure: parallelSpeedup, rankdOnly: true,
+		unit: asFactor, target: atLeast(1.7, ownFigure), measure: writesToTwoKeys.speedup, rankdOnly: true,
+	},
+	{
+		id: "26", title: "Row 3 in process, two cores on one key against one core",
+		unit: asFactor, target: atLeast(1.7, ownFigure), measure: readsOfOneKey.speedup, rankdOnly: true,
+	},
+	{
+		id: "26", title: "The same for RANK.AROUND of 3 on a board",
+		unit: asFactor, target: atLeast(1.7, ownFigure), measure: readsOfOneView.speedup, rankdOnly: true,
 	},
 	{
 		id: "27", title: "Row 1 on a set of three, every write synced by two",
@@ -153,7 +161,7 @@ var allRows = []row{
 	},
 	{
 		id: "connections", title: "Resident memory per connection, of 10,000 that have each run a command",
-		unit: inBytes, target: forScale(shareOfLeast), measure: memoryPerConnection,
+		unit: inBytes, target: atMost(1, shareOfLeast), measure: memoryPerConnection,
 	},
 	{
 		id: "dashboards", title: "CPU per command of row 1 with twenty dashboards open, against none",

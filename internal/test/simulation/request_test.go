@@ -98,7 +98,7 @@ func newCall(s *state.State, clock func() int64) *command.Call {
 func runCommand(c *command.Call, line string) error {
 	args := bytes.Fields([]byte(line))
 	if string(args[0]) == "PUBLISH" { // which belongs to the server, not the table
-		if err := cmp.Or(c.Lock(args[1:2], keyspace.Hint{}, false), c.Reserve(state.RecordSize(args...))); err != nil {
+		if err := cmp.Or(c.Lock(args[1:2], keyspace.Hint{}, 0), c.Reserve(state.RecordSize(args...))); err != nil {
 			return err
 		}
 		c.Tx.NotePublish(false, args[1], args[2])
@@ -108,7 +108,7 @@ func runCommand(c *command.Call, line string) error {
 	if err != nil {
 		panic(err)
 	}
-	if err := cmp.Or(c.Lock(c.KeysOf(spec, args), keyspace.Hint{}, false), c.Reserve(spec.RecordSize(args))); err != nil {
+	if err := cmp.Or(c.Lock(c.KeysOf(spec, args), keyspace.Hint{}, 0), c.Reserve(spec.RecordSize(args))); err != nil {
 		return err
 	}
 	return c.Run(spec, args)

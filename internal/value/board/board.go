@@ -43,7 +43,7 @@
 // the operations in operations.go. Those note themselves in a journal, with every
 // time resolved, for [Board.Replay].
 //
-// A Board is not safe for concurrent use, even by readers. Clones are independent.
+// A Board is not safe for concurrent use, even by readers, except as [Board.IsReady] says. Clones are independent.
 package board
 
 import (

@@ -36,6 +36,10 @@ func (b *Board) catchUp(t *Time) {
 	b.moveClock(t.Now)
 }
 
+// IsAtRest reports whether CatchUp and Advance would change no ranking but the trending one,
+// which has a score for each instant. It only reads.
+func (b *Board) IsAtRest(t *Time, now int64) bool { return t == b.time && now < b.rollAt }
+
 // ChangesAt returns the first instant at which time alone changes an answer or the
 // board's structure, or math.MaxInt64.
 func (b *Board) ChangesAt() int64 {

@@ -29,6 +29,18 @@ func (b *Board) Work(s *Selection) (members int) {
 	return 0
 }
 
+// IsReady reports whether a view needs no work at all, so that any number of goroutines may
+// Select and Read it at once.
+func (b *Board) IsReady(s *Selection) bool {
+	switch {
+	case s.IsVoters() || s.isRange || s.isSums || s.view.kind == trendingView:
+		return false
+	case s.view.kind == rollingView && !b.window(s.view.shape).now.stale.isEmpty():
+		return false
+	}
+	return b.ranked().IsBound(b.sheetFor(s).setAt(s.place))
+}
+
 // IsEmpty is like asking Read, but merges nothing.
 func (b *Board) IsEmpty(s *Selection) bool {
 	switch {

@@ -200,10 +200,16 @@ func (o Order) Prefetch(s *Shared, probes []Probe) {
 // treeOf returns a set's tree, ready to compare names, or nil.
 func (o Order) treeOf(s *Shared) *tree {
 	t := s.tree()
-	if t != nil && t.names != &o.Names.many.Dict {
+	if !o.IsBound(s) {
 		t.names = &o.Names.many.Dict
 	}
 	return t
+}
+
+// IsBound reports whether using a set in this order writes nothing to it. That holds from its first use on.
+func (o Order) IsBound(s *Shared) bool {
+	t := s.tree()
+	return t == nil || t.names == &o.Names.many.Dict
 }
 
 // Room is the memory of one view at a time, for a caller who would rather not allocate it.
