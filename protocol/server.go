@@ -49,14 +49,14 @@ type Handler interface {
 //	UntrustedTime  10 seconds  for a TLS handshake
 type Limits = protocol.Limits
 
-// A Server runs the connections of one listener, each on a goroutine.
+// A Server runs the connections of one listener.
 type Server protocol.Server
 
 // Serve accepts connections from l in the background until the Server is closed. It
 // outlasts failures to accept, such as running out of descriptors.
 //
-// open is called on each new connection's goroutine. To turn a client away, it can write
-// an error and Quit.
+// open is called for each new connection, on a goroutine of its own. To turn a client away,
+// it can write an error and Quit.
 func Serve(l net.Listener, limits Limits, open func(*Conn) Handler) *Server {
 	return ServeTLS(l, nil, limits, open)
 }

@@ -33,14 +33,15 @@ type Handler interface {
 	Close()
 }
 
-// A Conn is a client's connection. Its methods are for the connection's own
-// goroutine, which opens the Handler and calls it, unless they say otherwise.
+// A Conn is a client's connection. Its methods are for whichever goroutine
+// is opening or calling its Handler, unless they say otherwise.
 type Conn struct {
 	// Listening says that a RESP2 client expects messages; see [Conn.Push].
 	Listening bool
 
 	socket  *spool
 	stream  net.Conn // the socket, or TLS over it
+	parked  *parking // nil if only a goroutine can wait for input
 	limits  Limits
 	handler Handler
 
@@ -62,8 +63,9 @@ type Conn struct {
 	sendStream func([]byte) bool // the same for streams
 
 	isDismissed atomic.Bool
-	quitting    bool // run nothing more
-	dropped     bool // send nothing more either
+	end         func() // hangs up; see [Conn.serve]
+	quitting    bool   // run nothing more
+	dropped     bool   // send nothing more either
 }
 
 func newConn(conn net.Conn, config *tls.Config, limits Limits, totalPending *atomic.Int64) *Conn {
@@ -75,7 +77,9 @@ func newConn(conn net.Conn, config *tls.Config, limits Limits, totalPending *ato
 	}
 	c.stream = c.socket
 	if config != nil {
-		c.stream = tls.Server(c.socket, config)
+		c.stream = tls.Server(c.socket, config) // which may hold input that the socket knows nothing of
+	} else if socket, canPark := conn.(parker); canPark {
+		c.parked = &parking{parker: socket, received: &c.socket.received, resume: c.run}
 	}
 	c.sendReply = func(p []byte) bool {
 		limit := c.framer.limits.PendingOutput
@@ -158,11 +162,9 @@ func (c *Conn) Await(done <-chan struct{}) bool {
 }
 
 // read reads once, and returns false if a deadline interrupted it.
-func (c *Conn) read() bool {
-	err := c.input.fill(c.stream)
-	if size := int64(cap(c.input.buf)); size != c.inputSize.Load() {
-		c.inputSize.Store(size)
-	}
+func (c *Conn) read(from io.Reader) bool {
+	err := c.input.fill(from)
+	c.noteInputSize()
 	c.unframed = true
 	switch {
 	case err == nil:
@@ -177,6 +179,12 @@ func (c *Conn) read() bool {
 		c.drop()
 	}
 	return true
+}
+
+func (c *Conn) noteInputSize() {
+	if size := int64(cap(c.input.buf)); size != c.inputSize.Load() {
+		c.inputSize.Store(size)
+	}
 }
 
 // readAhead collects input until it has received from done, and then returns
@@ -196,7 +204,7 @@ func (c *Conn) readAhead(done <-chan struct{}) (received bool) {
 		}
 	})
 	for interrupted := false; !interrupted && !c.eof && !c.dropped; {
-		interrupted = !c.read()
+		interrupted = !c.read(c.stream)
 	}
 	close(stop)
 	watcher.Wait()

@@ -25,5 +25,6 @@
 //
 // A reading and a writing goroutine for every connection would make waiting
 // simpler, at the price of two handoffs per batch. Here each exists only for as
-// long as a connection needs it.
+// long as a connection needs it. On Linux an idle connection without TLS is parked, and has
+// neither a goroutine nor a buffer; see package poller.
 package protocol

@@ -65,6 +65,8 @@ type framer struct {
 
 	checked int // bytes of the partial command that need no second look
 	missing int // its arguments after those bytes, if it is a multibulk
+	// announced is its size up to the end of the argument that is arriving, or 0.
+	announced int
 }
 
 func (f *framer) isFull(b *batch) bool {
@@ -84,6 +86,7 @@ func (f *framer) tooLarge(what string) error {
 // bytes that were left. The commands point into in, which frame may overwrite.
 // After an error, b holds the commands that came before it.
 func (f *framer) frame(b *batch, in []byte) (used int, err error) {
+	f.announced = 0
 	for used < len(in) && !f.isFull(b) {
 		first := len(b.args)
 		var n int
@@ -164,7 +167,7 @@ func (f *framer) bulks(b *batch, in []byte, at, count int) (int, error) {
 			return 0, f.tooLarge("bulk")
 		}
 		if size > int64(len(rest)-start-2) {
-			f.checked, f.missing = at, count
+			f.checked, f.missing, f.announced = at, count, at+start+int(size)
 			return 0, errIncomplete
 		}
 		end := start + int(size)

@@ -41,7 +41,7 @@ func frameChunks(data string, limits Limits, sizes ...int) (result framing) {
 	var b batch
 	for i := 0; source.Len() > 0 || f.isFull(&b); i++ {
 		b.reset()
-		in.recycle()
+		in.recycle(f.announced)
 		_ = in.fill(io.LimitReader(source, int64(sizes[i%len(sizes)])))
 		used, err := f.frame(&b, in.unread())
 		in.consume(used)
@@ -154,10 +154,10 @@ func TestAllocationFollowsTheBytesReceived(t *testing.T) {
 func TestInputGivesBackALargeBuffer(t *testing.T) {
 	in := input{limit: 1 << 30}
 	for source := bytes.NewReader(make([]byte, 1<<20)); in.fill(source) == nil; {
-		in.recycle()
+		in.recycle(0)
 	}
 	in.consume(1<<20 - 3)
-	in.recycle()
+	in.recycle(0)
 	if cap(in.buf) != maxReadSize || len(in.unread()) != 3 {
 		t.Errorf("%d bytes unread in a buffer of %d", len(in.unread()), cap(in.buf))
 	}

@@ -3,11 +3,10 @@ package protocol
 import (
 	"errors"
 	"io"
-	"sync"
 )
 
-// A read buffer starts small, since most connections are idle, and doubles
-// whenever a read fills it. Only unread input takes it past maxReadSize.
+// A read buffer starts small, and doubles whenever a read fills it. Only unread input
+// takes it past maxReadSize.
 const (
 	minReadSize = 1 << 10
 	maxReadSize = 64 << 10
@@ -17,39 +16,54 @@ var errUnreadInput = errors.New("too much unread input")
 
 // An input holds the bytes that a connection has received.
 type input struct {
-	buf   []byte
-	start int // of the bytes that no command has been framed from
-	limit int // on the number of those bytes
+	buf    []byte
+	home   *buffer // of buf
+	start  int     // of the bytes that no command has been framed from
+	limit  int     // on the number of those bytes
+	likely int     // the size that it will need after release
 }
 
 func (in *input) unread() []byte { return in.buf[in.start:] }
 
 func (in *input) consume(n int) { in.start += n }
 
-// recycle reclaims the consumed bytes, to which no command may still point, and
-// fits the buffer to the traffic.
-func (in *input) recycle() {
+// recycle reclaims the consumed bytes, to which no command may still point, and fits the
+// buffer to the traffic. announced is the least size of the command that has begun.
+func (in *input) recycle(announced int) {
 	size, unread := cap(in.buf), len(in.unread())
 	switch {
-	case size > maxReadSize && unread <= size/8:
-		freeBuffer(in.move(max(2*unread, maxReadSize)))
+	case size > maxReadSize && max(unread, announced) <= size/8:
+		in.moveTo(newBuffer(max(2*unread, maxReadSize))).free()
 	case size < maxReadSize && len(in.buf) == size:
-		in.move(min(2*size, maxReadSize))
+		in.moveTo(newBuffer(2 * size)).free()
 	case in.start > 0:
 		in.buf, in.start = append(in.buf[:0], in.unread()...), 0
 	}
 }
 
+// release is recycle for an input with nothing unread, which then holds no memory.
+func (in *input) release() {
+	if in.home == nil {
+		return
+	}
+	in.likely = max(len(in.buf)+1, min(cap(in.buf), maxReadSize)/2)
+	in.home.free()
+	in.buf, in.home, in.start = nil, nil, 0
+}
+
 // fill reads once. It leaves the consumed bytes as they are.
 func (in *input) fill(r io.Reader) error {
 	unread := len(in.unread())
-	if unread >= in.limit {
+	switch {
+	case unread >= in.limit:
 		return errUnreadInput
-	}
-	if len(in.buf) == cap(in.buf) {
-		old := in.move(max(min(2*unread, in.limit), min(cap(in.buf), maxReadSize)))
-		if len(old) == unread { // so no command points into it
-			freeBuffer(old)
+	case in.home == nil:
+		in.moveTo(likelyBuffer(in.likely))
+	case len(in.buf) == cap(in.buf):
+		isUnused := in.start == 0 // so no command points into it
+		old := in.moveTo(newBuffer(max(min(2*unread, in.limit), min(cap(in.buf), maxReadSize))))
+		if isUnused {
+			old.free()
 		}
 	}
 	room := in.buf[len(in.buf):cap(in.buf)]
@@ -58,38 +72,9 @@ func (in *input) fill(r io.Reader) error {
 	return err
 }
 
-// move puts the unread bytes in another buffer.
-func (in *input) move(size int) (old []byte) {
-	old = in.buf
-	in.buf, in.start = append(newBuffer(max(size, minReadSize)), in.unread()...), 0
+// moveTo puts the unread bytes in another buffer.
+func (in *input) moveTo(b *buffer) (old *buffer) {
+	old = in.home
+	in.buf, in.home, in.start = append((*b)[:0], in.unread()...), b, 0
 	return old
-}
-
-// spareBuffers has a pool for maxReadSize, and for each doubling of it up to 1 MiB. Every
-// long command goes through those, and would otherwise leave three times its size as garbage.
-var spareBuffers [5]sync.Pool
-
-// poolOf returns nil for a size that has no pool.
-func poolOf(size int) *sync.Pool {
-	for i := range spareBuffers {
-		if size == maxReadSize<<i {
-			return &spareBuffers[i]
-		}
-	}
-	return nil
-}
-
-func newBuffer(size int) []byte {
-	if pool := poolOf(size); pool != nil {
-		if buf, ok := pool.Get().(*[]byte); ok {
-			return (*buf)[:0]
-		}
-	}
-	return make([]byte, 0, size)
-}
-
-func freeBuffer(buf []byte) {
-	if pool := poolOf(cap(buf)); pool != nil {
-		pool.Put(new(buf))
-	}
 }

@@ -12,8 +12,8 @@ import (
 // lingerTime is how long a client has to hang up after its last reply.
 const lingerTime = 5 * time.Second
 
-// serve runs the connection from start to end.
-func (c *Conn) serve(open func(*Conn) Handler, slots lingerSlots) {
+// serve starts the connection, and calls done when that has ended, which may be after it returns.
+func (c *Conn) serve(open func(*Conn) Handler, slots lingerSlots, done func()) {
 	c.turn.Lock()
 	c.handler = open(c)
 	hasSlot := c.quitting && slots.acquire()
@@ -24,28 +24,48 @@ func (c *Conn) serve(open func(*Conn) Handler, slots lingerSlots) {
 	c.shakeHands()
 	c.flush()
 	c.turn.Unlock()
+	c.end = func() {
+		defer done()
+		isWelcome := !isTurnedAway && !c.framer.untrusted
+		hasSlot := hasSlot || !isWelcome && slots.acquire()
+		if hasSlot {
+			defer slots.release()
+		}
+		c.hangUp(isWelcome || hasSlot)
+		c.SetTrusted(true) // which stops the timer
+	}
+	c.run()
+}
+
+// run goes on until the connection ends or is parked.
+func (c *Conn) run() {
 	for !c.quitting && (c.unframed || !c.eof) {
 		switch {
 		case c.isDismissed.Load():
 			c.takeLeave()
 		case c.unframed:
 			c.runBatch()
+		case c.parked == nil:
+			c.input.recycle(c.framer.announced)
+			c.readNext(c.stream)
 		default:
-			c.input.recycle()
-			if !c.read() && !c.isDismissed.Load() {
-				c.drop()
+			isParked := c.park()
+			if isParked {
+				return
 			}
+			c.readNext(c.parked)
 		}
 	}
 	c.mailbox.close()
 	c.handler.Close()
-	isWelcome := !isTurnedAway && !c.framer.untrusted
-	hasSlot = hasSlot || !isWelcome && slots.acquire()
-	if hasSlot {
-		defer slots.release()
+	c.end()
+}
+
+func (c *Conn) readNext(from io.Reader) {
+	isRead := c.read(from)
+	if !isRead && !c.isDismissed.Load() {
+		c.drop()
 	}
-	c.hangUp(isWelcome || hasSlot)
-	c.SetTrusted(true) // which stops the timer
 }
 
 func (c *Conn) takeLeave() {

@@ -52,7 +52,7 @@ func TestOnlyTrustedClientsLingerWhenNoSlotIsFree(t *testing.T) {
 			}
 			socket, slots := &lingerConn{Conn: near}, make(lingerSlots, test.room)
 			conn := newConn(socket, test.config, Limits{}.withDefaults(), new(atomic.Int64))
-			conn.serve(func(c *Conn) Handler { test.greet(c); return quitter{c} }, slots)
+			conn.serve(func(c *Conn) Handler { test.greet(c); return quitter{c} }, slots, func() {})
 			if lingers := socket.until.After(time.Now()); lingers != test.lingers {
 				t.Errorf("lingers: got %v, want %v", lingers, test.lingers)
 			}

@@ -8,6 +8,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/rankd/rankd/internal/base/poller"
+	"github.com/rankd/rankd/internal/base/tidy"
 )
 
 // After a failed accept the server pauses, for longer each time.
@@ -16,16 +19,19 @@ const (
 	maxAcceptPause = time.Second
 )
 
-// A Server runs the connections of one listener, each on a goroutine.
+// A Server runs the connections of one listener.
 type Server struct {
-	goroutines sync.WaitGroup
-	stop       func() error
+	running sync.WaitGroup
+	stop    func() error
+
+	mu    sync.Mutex
+	conns tidy.Map[*Conn, struct{}]
 }
 
 // Serve accepts connections from l in the background until the Server is
 // closed. It outlasts failures to accept, such as running out of descriptors.
 //
-// open is called on each new connection's goroutine. To turn a client away, it
+// open is called for each new connection, on a goroutine of its own. To turn a client away, it
 // can write an error and Quit.
 func Serve(l net.Listener, limits Limits, open func(*Conn) Handler) *Server {
 	return ServeTLS(l, nil, limits, open)
@@ -35,21 +41,32 @@ func Serve(l net.Listener, limits Limits, open func(*Conn) Handler) *Server {
 // be a TLS listener itself. open is called before the handshake.
 func ServeTLS(l net.Listener, config *tls.Config, limits Limits, open func(*Conn) Handler) *Server {
 	ctx, cancel := context.WithCancel(context.Background())
-	s := &Server{stop: sync.OnceValue(func() error {
-		cancel()
-		return l.Close()
-	})}
 	limits = limits.withDefaults()
 	slots := make(lingerSlots, maxLingering)
 	totalPending := new(atomic.Int64)
-	s.goroutines.Go(func() {
+	sockets, pollerErr := poller.New() // without which each connection keeps a goroutine
+	s := new(Server)
+	var acceptor sync.WaitGroup
+	acceptor.Go(func() {
 		for conn := accept(ctx, l); conn != nil; conn = accept(ctx, l) {
+			if pollerErr == nil {
+				conn = sockets.Adopt(conn)
+			}
 			c := newConn(conn, config, limits, totalPending)
-			s.goroutines.Go(func() {
-				defer s.closeWhenDone(ctx, c)()
-				c.serve(open, slots)
-			})
+			s.add(c)
+			s.running.Go(func() { c.serve(open, slots, func() { s.remove(c) }) })
 		}
+	})
+	s.stop = sync.OnceValue(func() error {
+		cancel()
+		err := l.Close()
+		acceptor.Wait()
+		s.killAll()
+		s.running.Wait()
+		if pollerErr == nil {
+			sockets.Close()
+		}
+		return err
 	})
 	return s
 }
@@ -57,23 +74,27 @@ func ServeTLS(l net.Listener, config *tls.Config, limits Limits, open func(*Conn
 // Close closes the listener and every connection, abandoning unsent replies,
 // and waits until every Handler has been closed. It can be called more than
 // once, but not from a Handler.
-func (s *Server) Close() error {
-	err := s.stop()
-	s.goroutines.Wait()
-	return err
+func (s *Server) Close() error { return s.stop() }
+
+func (s *Server) add(c *Conn) {
+	s.running.Add(1)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.conns.Add(c, struct{}{})
 }
 
-// closeWhenDone closes c's socket when ctx ends, unless release is called first.
-func (s *Server) closeWhenDone(ctx context.Context, c *Conn) (release func()) {
-	s.goroutines.Add(1)
-	cancel := context.AfterFunc(ctx, func() {
-		defer s.goroutines.Done()
-		c.socket.Close()
-	})
-	return func() {
-		if cancel() {
-			s.goroutines.Done()
-		}
+func (s *Server) remove(c *Conn) {
+	defer s.running.Done()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.conns.Delete(c)
+}
+
+func (s *Server) killAll() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for c := range s.conns.All() {
+		c.Kill(nil)
 	}
 }
 

@@ -5,23 +5,19 @@ package protocol
 import (
 	"net"
 	"syscall"
+
+	"github.com/rankd/rankd/internal/base/poller"
 )
 
 // nonblockingWriter returns a function that writes as much as conn takes
 // without blocking. It reports no errors: the blocking write of the rest will
 // meet them again.
 func nonblockingWriter(conn net.Conn) func([]byte) int {
-	var socket syscall.Conn
-	switch conn := conn.(type) {
-	case *net.TCPConn:
-		socket = conn
-	case *net.UnixConn:
-		socket = conn
-	default: // a wrapper may expose a descriptor and still need to see the bytes
-		return writeNothing
+	if socket, isPolled := conn.(interface{ WriteNow([]byte) int }); isPolled {
+		return socket.WriteNow
 	}
-	raw, err := socket.SyscallConn()
-	if err != nil {
+	raw := poller.Raw(conn)
+	if raw == nil {
 		return writeNothing
 	}
 
