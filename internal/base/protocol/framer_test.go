@@ -299,3 +299,21 @@ func BenchmarkFramer(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*pipeline*args), "ns/arg")
 }
+
+func TestSteadyInputTakesOneRead(t *testing.T) {
+	for _, size := range []int{10, minReadSize, 3000, maxReadSize - 1} {
+		in, reads := input{limit: 1 << 30}, 0
+		for range 3 {
+			source := bytes.NewReader(make([]byte, size))
+			for reads = 0; source.Len() > 0; reads++ {
+				in.recycle(0)
+				_ = in.fill(source)
+				in.consume(len(in.unread()))
+			}
+			in.release()
+		}
+		if reads != 1 || in.buf != nil {
+			t.Errorf("%d bytes took %d reads, and left a buffer of %d", size, reads, cap(in.buf))
+		}
+	}
+}

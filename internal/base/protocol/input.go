@@ -16,11 +16,12 @@ var errUnreadInput = errors.New("too much unread input")
 
 // An input holds the bytes that a connection has received.
 type input struct {
-	buf    []byte
-	home   *buffer // of buf
-	start  int     // of the bytes that no command has been framed from
-	limit  int     // on the number of those bytes
-	likely int     // the size that it will need after release
+	buf      []byte
+	home     *buffer // of buf
+	start    int     // of the bytes that no command has been framed from
+	limit    int     // on the number of those bytes
+	likely   int     // the size that it will need after release
+	received int     // since then
 }
 
 func (in *input) unread() []byte { return in.buf[in.start:] }
@@ -32,6 +33,7 @@ func (in *input) consume(n int) { in.start += n }
 func (in *input) recycle(announced int) {
 	size, unread := cap(in.buf), len(in.unread())
 	switch {
+	case size == 0:
 	case size > maxReadSize && max(unread, announced) <= size/8:
 		in.moveTo(newBuffer(max(2*unread, maxReadSize))).free()
 	case size < maxReadSize && len(in.buf) == size:
@@ -46,9 +48,11 @@ func (in *input) release() {
 	if in.home == nil {
 		return
 	}
-	in.likely = max(len(in.buf)+1, min(cap(in.buf), maxReadSize)/2)
+	// One more byte than came, so that a single read shows that it has them all.
+	size := cap(in.buf)
+	likely := min(max(in.received+1, min(size, maxReadSize)/2), max(size, maxReadSize))
 	in.home.free()
-	in.buf, in.home, in.start = nil, nil, 0
+	*in = input{limit: in.limit, likely: likely}
 }
 
 // fill reads once. It leaves the consumed bytes as they are.
@@ -68,7 +72,7 @@ func (in *input) fill(r io.Reader) error {
 	}
 	room := in.buf[len(in.buf):cap(in.buf)]
 	n, err := r.Read(room[:min(len(room), in.limit-unread)])
-	in.buf = in.buf[:len(in.buf)+n]
+	in.buf, in.received = in.buf[:len(in.buf)+n], in.received+n
 	return err
 }
 
