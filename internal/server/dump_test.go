@@ -57,7 +57,7 @@ func TestRestoredBoardsSurviveARestartAndReachAFollower(t *testing.T) {
 	fillBoard(source, clocks, "small", 0)
 	fillBoard(source, clocks, "large", 1<<20)
 	s, c := connect(t, wrapLog(clocks.options(dir), records.wrap))
-	s.State.MaxRecord = 3 * state.PieceSize / 2
+	s.State.MaxRecord.Store(3 * state.PieceSize / 2)
 
 	expectOK(t, c, "RESTORE", "empty", "0", source.Do("DUMP", "empty").Text)
 	expectOK(t, c, "RESTORE", "small", "999999999", source.Do("DUMP", "small").Text)

@@ -47,7 +47,8 @@ func (s *Server) openReplica(folder commit.Folder) (err error) {
 	if err != nil {
 		return err
 	}
-	s.log, s.State.MaxRecord = s.replica, replica.MaxRecord
+	s.log = s.replica
+	s.State.MaxRecord.Store(replica.MaxRecord)
 	s.State.StartLogging(s.log)
 	return nil
 }

@@ -82,7 +82,7 @@ func (r *recorder) reserve(size int) error {
 	if r.log == nil {
 		return nil
 	}
-	if most := r.state.MaxRecord; most > 0 && size > most-len(r.record.Buffer) {
+	if most := int(r.state.MaxRecord.Load()); most > 0 && size > most-len(r.record.Buffer) {
 		return ErrTooLarge
 	}
 	if lacking := r.promised + size - r.reserved; lacking > 0 {

@@ -56,7 +56,7 @@ type State struct {
 	OnFlush func(keyspace.Dependency)
 
 	// MaxRecord, if set, is the most bytes that a command or transaction may log.
-	MaxRecord int
+	MaxRecord atomic.Int64
 
 	keys keyspace.Store
 	log  Log // nil if nothing is recorded
