@@ -10,6 +10,8 @@ import (
 type Locks struct {
 	// GivesUp, while it is set, has locking end with nothing held at a claim that has stalled.
 	GivesUp bool
+	// NeverWaits has it end so at any claim.
+	NeverWaits bool
 
 	store   *Store
 	journal Journal
@@ -131,7 +133,7 @@ func (l *Locks) acquire(stripes stripeSet, keys [][]byte, own *claim, m mode) {
 			l.hold(0)
 		}
 		l.hasWaited = true
-		hasEnded := obstacle.await(l.GivesUp)
+		hasEnded := !l.NeverWaits && obstacle.await(l.GivesUp)
 		if !hasEnded {
 			dismiss(met)
 			return

@@ -34,6 +34,7 @@ type Client struct {
 	isMarked            bool              // by CLIENT CACHING
 	cursor              *cursor           // for DUMP.NEXT, or nil
 	guess               *scriptGuess
+	isPreviewed         bool      // see [previews]
 	hasTurn, isInScript bool      // see [scriptRunner]
 	instant             time.Time // Tx.Now, in full
 

@@ -13,6 +13,10 @@ func (c *Client) Handle(batch []protocol.Command) int {
 	if c.server.options.Clock != nil && c.peer == nil { // whose owner expects a step to count before the next tick
 		c.server.Timekeeper.NoticeJump()
 	}
+	if c.isPreviewed {
+		c.isPreviewed = false
+		c.server.previews.flush()
+	}
 	c.meter.Start()
 	ran := c.runWindow(batch[:min(len(batch), command.Window)])
 	c.meter.Stop()

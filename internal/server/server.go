@@ -89,6 +89,7 @@ type Server struct {
 	broker     pubsub.Broker
 	trackers   *tracking.Registry
 	runner     scriptRunner
+	previews   previews
 
 	stopping   context.Context
 	stop       context.CancelFunc

@@ -40,6 +40,12 @@ func (s *Socket) notify(events uint32) {
 // when there may be input, or the socket is closed, or its read deadline is set.
 func (s *Socket) Park(resume func()) (isParked bool) { return s.in.park(resume) }
 
+// OthersReady reports whether any socket of the poller is waiting its turn to resume.
+func (s *Socket) OthersReady() bool { return s.poller.workers.hasQueue.Load() }
+
+// Requeue has resume called after those.
+func (s *Socket) Requeue(resume func()) { s.poller.workers.run(resume) }
+
 // Read is as in [net.Conn].
 func (s *Socket) Read(p []byte) (n int, err error) {
 	s.in.turn.Lock()

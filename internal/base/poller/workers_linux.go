@@ -1,6 +1,9 @@
 package poller
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // maxIdle is how many workers stay when they have nothing to do. A new one has to grow its stack.
 const maxIdle = 128
@@ -17,6 +20,7 @@ type workers struct {
 	queue      []func()
 	next       int // in queue
 	isSummoned bool
+	hasQueue   atomic.Bool     // whether queue has tasks from next on
 	idle       []chan struct{} // the latest to fall idle is last
 	isStopped  bool
 }
@@ -33,8 +37,13 @@ func (w *workers) run(task func()) {
 	w.summon()
 }
 
+// summon follows each change to the queue.
 func (w *workers) summon() {
-	if w.isSummoned || w.next == len(w.queue) {
+	hasQueue := w.next < len(w.queue)
+	if w.hasQueue.Load() != hasQueue {
+		w.hasQueue.Store(hasQueue)
+	}
+	if w.isSummoned || !hasQueue {
 		return
 	}
 	w.isSummoned = true

@@ -20,6 +20,7 @@ const (
 // Sharing it keeps idle connections small and busy ones in the same cache lines.
 type workspace struct {
 	batch  batch
+	err    error // that has ended the batch
 	output []byte
 
 	// A sender's:
@@ -29,16 +30,19 @@ type workspace struct {
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
-// runBatch frames one batch, runs it and sends its replies.
+func (c *Conn) frameBatch() {
+	work := workspaces.Get().(*workspace)
+	used, err := c.framer.frame(&work.batch, c.input.unread())
+	c.input.consume(used)
+	c.work, work.err, c.unframed = work, err, c.framer.isFull(&work.batch)
+}
+
+// runBatch runs what has been framed, and sends the replies.
 func (c *Conn) runBatch() {
 	c.turn.Lock()
 	defer c.turn.Unlock()
-	work := workspaces.Get().(*workspace)
-	c.writer.buf = work.output
-
-	used, err := c.framer.frame(&work.batch, c.input.unread())
-	c.input.consume(used)
-	c.unframed = c.framer.isFull(&work.batch)
+	work, err := c.work, c.work.err
+	c.work, c.writer.buf = nil, work.output
 
 	for rest := work.batch.commands; len(rest) > 0 && !c.quitting; {
 		rest = rest[c.handler.Handle(rest):]

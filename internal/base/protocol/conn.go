@@ -55,8 +55,9 @@ type Conn struct {
 
 	input    input
 	framer   framer
-	unframed bool // input may hold complete commands
-	eof      bool // the client has finished sending
+	work     *workspace // with a batch that has yet to run, or nil
+	unframed bool       // input may hold complete commands
+	eof      bool       // the client has finished sending
 
 	writer     Writer
 	sendReply  func([]byte) bool // send at the limit for replies, bound once to spare an allocation

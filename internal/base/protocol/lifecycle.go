@@ -37,14 +37,20 @@ func (c *Conn) serve(open func(*Conn) Handler, slots lingerSlots, done func()) {
 	c.run()
 }
 
-// run goes on until the connection ends or is parked.
+// run goes on until the connection ends or waits without a goroutine.
 func (c *Conn) run() {
-	for !c.quitting && (c.unframed || !c.eof) {
+	for !c.quitting && (c.work != nil || c.unframed || !c.eof) {
 		switch {
+		case c.work != nil:
+			c.runBatch()
 		case c.isDismissed.Load():
 			c.takeLeave()
 		case c.unframed:
-			c.runBatch()
+			c.frameBatch()
+			isRequeued := c.preview()
+			if isRequeued {
+				return
+			}
 		case c.parked == nil:
 			c.input.recycle(c.framer.announced)
 			c.readNext(c.stream)

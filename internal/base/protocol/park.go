@@ -6,7 +6,18 @@ import "sync/atomic"
 type parker interface {
 	Park(resume func()) (isParked bool)
 	ReadOnce([]byte) (int, error)
+	OthersReady() bool
+	Requeue(resume func())
 }
+
+// A Previewer is a [Handler] that would like to see a short batch early, if other connections have
+// input too. Those are then read, and previewed, before it runs. Preview must keep none of the bytes.
+type Previewer interface {
+	Preview(batch []Command) (isWorthWaiting bool)
+}
+
+// maxPreview is the longest batch that is previewed. A longer one has company enough.
+const maxPreview = 2
 
 // parking is how a connection uses its parker.
 type parking struct {
@@ -30,4 +41,19 @@ func (c *Conn) park() (isParked bool) {
 	}
 	c.noteInputSize()
 	return c.parked.Park(c.parked.resume)
+}
+
+// preview reports true if the batch has been put behind the other ready connections. This one
+// then belongs to whoever resumes it.
+func (c *Conn) preview() (isRequeued bool) {
+	commands := c.work.batch.commands
+	if c.parked == nil || len(commands) == 0 || len(commands) > maxPreview || !c.parked.OthersReady() {
+		return false
+	}
+	handler, isPreviewer := c.handler.(Previewer)
+	isRequeued = isPreviewer && handler.Preview(commands)
+	if isRequeued {
+		c.parked.Requeue(c.parked.resume)
+	}
+	return isRequeued
 }

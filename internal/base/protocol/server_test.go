@@ -294,3 +294,22 @@ func TestServerOutlastsAcceptErrors(t *testing.T) {
 	c.send("ECHO a\r\n")
 	c.expect(bulk("a"))
 }
+
+// Preview has every short batch wait for the other connections.
+func (*handler) Preview([]Command) bool { return true }
+
+func TestManyClientsWithoutPipelines(t *testing.T) {
+	f := start(t, listen(t), Limits{})
+	clients := make([]client, 12)
+	for i := range clients {
+		clients[i] = dial(t, f.addr)
+	}
+	for round := range 200 {
+		for i, c := range clients {
+			c.send(encode("ECHO", kilobyte[:round+i]))
+		}
+		for i, c := range clients {
+			c.expect(bulk(kilobyte[:round+i]))
+		}
+	}
+}

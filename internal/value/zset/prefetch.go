@@ -33,8 +33,8 @@ func (s *Set) WorthPrefetching() bool { return s.tree() != nil && s.large.len >=
 // with their misses overlapped. Prefetching a few dozen operations and then doing
 // them in the same order takes about half as long as just doing them.
 //
-// It changes no member, but it leaves hints in the set, so it needs the same
-// locking as a write.
+// It changes no member. But for a write it leaves hints in the set, and then needs the same
+// locking as that write.
 func (s *Set) Prefetch(probes []Probe) {
 	if s.WorthPrefetching() {
 		for batch, rest := cpucache.Split(probes); len(batch) > 0; batch, rest = cpucache.Split(rest) {
