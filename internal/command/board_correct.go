@@ -23,12 +23,36 @@ func needPeriod(c *Call, command string, key []byte) (view, error) {
 	return v, err
 }
 
+// parseSetOptions splits the arguments of RANK.SET that follow the period. A member may be
+// named like an option, so a word is one only if it cannot begin the pairs.
+func parseSetOptions(args [][]byte) (o board.SetOptions, pairs [][]byte, err error) {
+	option := func(word []byte) *bool {
+		switch {
+		case Is(word, "inorder"):
+			return &o.InOrder
+		case Is(word, "gt"):
+			return &o.GT
+		case Is(word, "lt"):
+			return &o.LT
+		}
+		return nil
+	}
+	for len(args) > 2 && option(args[0]) != nil && (len(args)%2 != 0 || option(args[1]) != nil) {
+		*option(args[0]), args = true, args[1:]
+	}
+	switch {
+	case len(args)%2 != 0:
+		err = Error("ERR RANK.SET takes pairs of a member and then its score")
+	case o.GT && o.LT:
+		err = Error("ERR RANK.SET takes GT or LT, not both")
+	}
+	return o, args, err
+}
+
 func rankSet(c *Call, args [][]byte) error {
-	pairs := args[2:]
-	inOrder := len(pairs)%2 != 0 && Is(pairs[0], "inorder")
-	pairs = pairs[One(inOrder):]
-	if len(pairs)%2 != 0 {
-		return Error("ERR RANK.SET takes pairs of a member and then its score")
+	options, pairs, err := parseSetOptions(args[2:])
+	if err != nil {
+		return err
 	}
 	v, err := needPeriod(c, "RANK.SET", args[1])
 	if err != nil {
@@ -45,7 +69,7 @@ func rankSet(c *Call, args [][]byte) error {
 	if err := expectOperations(c, n); err != nil {
 		return err
 	}
-	if n, err = v.board.Set(&v.Selection, members, scores, inOrder); err != nil {
+	if n, err = v.board.Set(&v.Selection, members, scores, options); err != nil {
 		return boardError(err)
 	}
 	c.Tx.SaveBoard(v.name, v.board)

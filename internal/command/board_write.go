@@ -12,7 +12,7 @@ var boardWriteCommands = []Spec{
 		Syntax:  "board member voter [ON|OFF|TOGGLE] [AT time] [ID id] [IN dimension group]...",
 		Summary: "Casts or takes back a voter's one vote for a member."},
 	{Name: "rank.set", Arity: -4, Flags: boardWrite | Grows, Keys: oneKey, Run: rankSet,
-		Syntax:  "period [INORDER] (member score)...",
+		Syntax:  "period [GT|LT] [INORDER] (member score)...",
 		Summary: "Corrects or imports scores in one period."},
 	{Name: "rank.replace", Arity: -3, Flags: boardWrite | Grows, Keys: OnlyKeys, Run: rankReplace,
 		Syntax:  "period source [order]",

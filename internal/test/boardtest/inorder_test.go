@@ -28,6 +28,29 @@ func TestCorrectionsInOrder(t *testing.T) {
 	expect("fay dan gus cat")
 }
 
+func TestCorrectionsThatOnlyRaiseOrLower(t *testing.T) {
+	f := startAt(t, wednesday, "RANK.CREATE b PERIOD day GROUP guild", "RANK.ADD b ann 5 IN guild owls", "RANK.SET b@day bob 5 eve 5", "RANK.HIDE b eve")
+	f.Check("RANK.SET b@day GT ann 5 bob 7 bob 6 eve 4 cat -1", ":2")
+	f.Check("RANK.SET b@day INORDER LT ann 3 cat 0 dan 3", ":2")
+	f.Check("RANK.SET b@day/guild:owls gt inorder ann 4 bob 1", ":1")
+	f.Check("RANK.SET b@day-1 GT ann 1", ":1")
+	f.Prepare("RANK.HIDE b eve OFF")
+	f.Check("ZREVRANGE b@day 0 -1", `["bob" "eve" "ann" "dan" "cat"]`)
+	f.Check("ZREVRANGE b@day/guild:owls 0 -1", `["ann" "bob"]`)
+
+	for _, args := range [][]string{{"GT", "LT", "ann", "1"}, {"GT", "ann"}, {"GT", "ann", "1", "bob"}} {
+		if reply := f.Do(append([]string{"RANK.SET", "b@day"}, args...)...); reply.Type != resptest.Error {
+			t.Errorf("%q got %v", args, reply)
+		}
+	}
+}
+
+func TestAMemberMayBeNamedLikeAnOptionOfSet(t *testing.T) {
+	f := startAt(t, wednesday, "RANK.CREATE b", "RANK.SET b@day GT 1 LT 2", "RANK.SET b@day GT LT 3", "RANK.SET b@day INORDER GT INORDER 4",
+		"RANK.SET b@day GT INORDER GT 0", "RANK.SET b@day INORDER 5 9")
+	f.Check("ZREVRANGE b@day 0 -1", `["5" "INORDER" "LT" "GT"]`)
+}
+
 func TestInOrderPlacesNewMembersLastAfterRemovals(t *testing.T) {
 	for options, read := range map[string]string{"": "ZREVRANGE", "ORDER asc": "ZRANGE", "MODE best TIES tiebreak": "ZREVRANGE"} {
 		f := startAt(t, wednesday, "RANK.CREATE b "+options, "RANK.SET b@day-1 INORDER ann 5 bob 5 dan 5 cat 5",

@@ -198,7 +198,7 @@ var Boards = Family{
 	often(24, "RANK.ADD points <member> <score> [IN <dimension> <group>] [META <member>] [CORRECT]"),
 	often(12, "RANK.ADD laps <member> <score> [IN <dimension> <group>] [DETAIL <member>]"),
 	often(14, "RANK.VOTE points <member> <member> [ON | OFF | TOGGLE] [IN <dimension> <group>]"),
-	often(4, "RANK.SET <share> [INORDER] (<member> <score>)..."),
+	often(4, "RANK.SET <share> [GT|LT] [INORDER] (<member> <score>)..."),
 	often(2, "RANK.REPLACE <share> <zset> [<zset>]"),
 	often(3, "RANK.REM (<share> | <board>) <member>"),
 	often(4, "RANK.CONSUME <board> topic (- | 1 | 2) (1 | 2) [CORRECT] (3 ADD <member> <score> | 3 VOTE <member> <member>)..."),

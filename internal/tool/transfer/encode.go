@@ -71,9 +71,8 @@ func (t *target) encodeScores(b *batch) (steps []step) {
 	command := []any{"ZADD", t.key}
 	if t.kind == results {
 		command = []any{"RANK.SET", t.key, "INORDER"}
-	} else {
-		command = t.rule.appendWords(command)
 	}
+	command = t.rule.appendWords(command)
 	scores := make([]byte, 0, 8*b.rows)
 	for r := range b.all {
 		if len(steps) == 0 || steps[len(steps)-1].rows == commandRows {

@@ -9,8 +9,8 @@ import (
 )
 
 // improving leaves out the rows that do not beat their member's score in the period,
-// and adds their number to beaten. It stands in for the GT and LT that RANK.SET lacks.
-// No member may have two rows.
+// and adds their number to beaten. That keeps their metadata from being sent. RANK.SET
+// compares again, for a score that has changed since. No member may have two rows.
 func (t *target) improving(ctx context.Context, client *redis.Client, source batches, beaten *int) batches {
 	return func(yield func(*batch, error) bool) {
 		hidden, err := t.hiddenScores(ctx, client)

@@ -28,7 +28,7 @@ type target struct {
 	key       string
 	ascending bool
 	keep      keepRule
-	rule      ScoreRule // for members
+	rule      ScoreRule // for members and results
 	isNew     bool      // a sorted set that does not exist yet
 	// inDoubt marks a new one where a board may be meant.
 	inDoubt bool
@@ -65,12 +65,12 @@ func findTarget(ctx context.Context, client *redis.Client, key string, o *Import
 	}
 	selection, err := t.replica.Select([]byte(view))
 	if err == nil {
-		_, err = t.replica.Set(&selection, nil, nil, false)
+		_, err = t.replica.Set(&selection, nil, nil, board.SetOptions{})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%q: %w", key, err)
 	}
-	t.kind, t.key = results, name+"@"+d.pin(view)
+	t.kind, t.key, t.rule = results, name+"@"+d.pin(view), o.ScoreRule
 	return t, nil
 }
 

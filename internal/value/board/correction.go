@@ -2,10 +2,18 @@ package board
 
 import "github.com/rankd/rankd/internal/value/zset"
 
-// Set corrects the scores of members in one bucket, and returns how many were not
-// banned. Those that are new to it tie with each other, or with inOrder each ranks
-// behind the members that have its score by then.
-func (b *Board) Set(s *Selection, members [][]byte, scores []float64, inOrder bool) (n int, err error) {
+// SetOptions are those of RANK.SET.
+type SetOptions struct {
+	// InOrder ranks each member that is new to the bucket behind those that have its
+	// score by then. Otherwise the new members tie with each other.
+	InOrder bool
+	// GT passes over a member whose score would not rise, and LT one whose score would not fall.
+	GT, LT bool
+}
+
+// Set corrects the scores of members in one bucket, and returns how many it set.
+// It passes over banned members.
+func (b *Board) Set(s *Selection, members [][]byte, scores []float64, o SetOptions) (n int, err error) {
 	target, err := b.slotOf(s)
 	if err != nil {
 		return 0, err
@@ -17,16 +25,29 @@ func (b *Board) Set(s *Selection, members [][]byte, scores []float64, inOrder bo
 	}
 	precedence := b.newPrecedence(target)
 	for i, member := range members {
-		if b.isBanned(member) {
+		if b.isBanned(member) || b.keepsScore(member, target, s.place, scores[i], o) {
 			continue
 		}
-		if inOrder && b.def.Ties != ByMember {
+		if o.InOrder && b.def.Ties != ByMember {
 			precedence = b.behindEquals(target, s.place, scores[i])
 		}
 		b.correct(opCorrect, member, target, s.place, scores[i], precedence)
 		n++
 	}
 	return n, nil
+}
+
+// keepsScore reports whether GT or LT prefers the score that a member has, hidden or not.
+func (b *Board) keepsScore(member []byte, s slot, p Place, score float64, o SetOptions) bool {
+	if !o.GT && !o.LT {
+		return false
+	}
+	id, found := b.names.Find(member)
+	if !found {
+		return false
+	}
+	present, found := b.entryAt(s, p, id)
+	return found && (o.GT && score <= present.Score || o.LT && score >= present.Score)
 }
 
 // Remove takes members out of one bucket, and returns how many were in it.

@@ -166,7 +166,7 @@ func (w workload) correction() write {
 		case removes:
 			_, _ = b.Remove(&s, members)
 		default:
-			_, _ = b.Set(&s, members, []float64{7}, false)
+			_, _ = b.Set(&s, members, []float64{7}, SetOptions{})
 		}
 	}
 }
