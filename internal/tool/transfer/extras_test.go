@@ -1,11 +1,14 @@
 package transfer
 
 import (
+	"context"
 	"errors"
 	"io"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/rankd/rankd/internal/base/rowfile"
 )
@@ -138,6 +141,43 @@ func TestAHiddenMemberKeepsItsBetterScore(t *testing.T) {
 	s.mustLoad("b@day", ImportOptions{GT: true}, numbered(3))
 	s.Prepare("RANK.HIDE b m1 OFF", "RANK.HIDE b m2 OFF", "RANK.HIDE b m3 OFF")
 	s.holds("b@day", "m1 9 m3 3 m2 2")
+}
+
+// afterCommand is a hook that sees each command once it has been answered.
+type afterCommand func(redis.Cmder)
+
+func (afterCommand) DialHook(next redis.DialHook) redis.DialHook { return next }
+
+func (afterCommand) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
+	return next
+}
+
+func (after afterCommand) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		defer after(cmd)
+		return next(ctx, cmd)
+	}
+}
+
+func TestABetterScoreThatArrivesDuringAnImportStays(t *testing.T) {
+	s := rankdSite(t, "RANK.CREATE b PERIOD day MODE best")
+	s.client.AddHook(afterCommand(func(cmd redis.Cmder) {
+		if cmd.Name() == "zmscore" {
+			s.Prepare("RANK.ADD b m1 9")
+		}
+	}))
+	s.mustLoad("b@day", ImportOptions{GT: true}, numbered(2))
+	s.holds("b@day", "m1 9 m2 2")
+}
+
+func TestReplaceKeepsTheHiddenMembersThatItDoesNotName(t *testing.T) {
+	s := rankdSite(t, "RANK.CREATE b PERIOD day GROUP guild", "RANK.ADD b ann 7 IN guild owls", "RANK.SET b@day m1 9 gone 5",
+		"RANK.HIDE b ann", "RANK.HIDE b m1", "RANK.HIDE b absent")
+	s.mustLoad("b@day", ImportOptions{Replace: true}, numbered(2))
+	s.mustLoad("b@day/guild:owls", ImportOptions{Replace: true}, numbered(1))
+	s.Prepare("RANK.HIDE b ann OFF", "RANK.HIDE b m1 OFF", "RANK.HIDE b absent OFF")
+	s.holds("b@day", "ann 7 m2 2 m1 1")
+	s.holds("b@day/guild:owls", "ann 7 m1 1")
 }
 
 func TestExportOfGroups(t *testing.T) {

@@ -49,6 +49,9 @@ func (s *sender) stage(ctx context.Context, t *target, source batches, replace b
 		uncounted := &sender{client: s.client}
 		err = uncounted.sendAll(ctx, source, places.encodePlaces())
 	}
+	if err == nil && t.kind == results {
+		err = s.keepHidden(ctx, t, scores.key)
+	}
 	if err == nil && t.kind == members {
 		err = t.checkStillPlain(ctx, s.client.Client)
 	}
@@ -78,6 +81,24 @@ func (s *sender) stage(ctx context.Context, t *target, source batches, replace b
 		}
 	}
 	return nil
+}
+
+// keepHidden adds a period's hidden members to a stage that lacks them. No export has
+// them, so replacing a period with its own export would otherwise erase their scores.
+func (s *sender) keepHidden(ctx context.Context, t *target, stage string) error {
+	hidden, err := t.hiddenScores(ctx, s.client.Client)
+	if err != nil {
+		return err
+	}
+	_, err = s.client.Pipelined(ctx, func(pipeline redis.Pipeliner) error {
+		for member, score := range hidden {
+			if score != nil {
+				pipeline.Do(ctx, "ZADD", stage, "NX", score, member)
+			}
+		}
+		return nil
+	})
+	return err
 }
 
 func (s *sender) swap(ctx context.Context, t *target, stages []string, replace bool) error {
