@@ -1,6 +1,6 @@
 // Package rowfile reads rankings from files as people save them, and writes files that read back
 // exactly: CSV, TSV and JSON Lines. It also reads JSON arrays. It knows no server.
-// docs/data-files.md states the rules.
+// docs/data-files.md and rules.go state the rules.
 //
 // Reading goes in layers. Bytes become lines of UTF-8. Lines become records, each a list of cells:
 // a row of a table, or the values of a JSON object. Columns say which cell plays which role: member,

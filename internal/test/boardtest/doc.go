@@ -1,5 +1,5 @@
 // Package boardtest holds the tests that judge boards from outside, through a
-// socket, against docs/boards.md, groups.md and competitions.md.
+// socket, against docs/boards.md, groups.md, competitions.md and board/rules.go.
 // It has no code of its own.
 //
 // The oracle is a model that shares nothing with the server, not even a calendar.

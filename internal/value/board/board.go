@@ -1,5 +1,5 @@
 // Package board keeps several rankings of one stream of events. docs/boards.md
-// says what users see.
+// says what users see, and rules.go decides the rare cases.
 //
 // # Vocabulary
 //
