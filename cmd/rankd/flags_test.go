@@ -14,7 +14,7 @@ func TestHelpAndManualListEveryFlag(t *testing.T) {
 	help, err := cmd.Output()
 	must(t, err)
 	expectNoPassword(t, string(help))
-	manual, err := os.ReadFile("../../docs/operations.md")
+	manual, err := os.ReadFile("../../docs/flags.md")
 	must(t, err)
 
 	flags := regexp.MustCompile(`(?m)^  (--[a-z-]+)`).FindAllStringSubmatch(run(t, 0, "serve", "--help"), -1)

@@ -71,9 +71,9 @@ func TestFilesArePrivate(t *testing.T) {
 
 // The commands come from the manual, so that the two cannot drift apart.
 func TestBackupAsDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/durability.md")
+	manual, err := os.ReadFile("../../docs/backups.md")
 	must(t, err)
-	_, section, _ := strings.Cut(string(manual), "\n## Backups\n")
+	_, section, _ := strings.Cut(string(manual), "\n## Copying the snapshot\n")
 	section, _, _ = strings.Cut(section, "\n## ")
 
 	t.Chdir(t.TempDir())

@@ -1,18 +1,14 @@
 package server
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
+
+	"github.com/rankd/rankd/internal/test/manual"
 )
 
-var update = flag.Bool("update", false, "rewrite the command reference from the table")
-
-const referencePath = "../../docs/commands.md"
-
-const referenceIntroduction = `<!-- Generated from the command table: go test ./internal/server -update -->
+const referenceIntroduction = `<!-- Generated from the command table: go test ./internal/server -run Reference -update -->
 
 # Commands
 
@@ -37,18 +33,7 @@ func reference() string {
 }
 
 func TestReferenceMatchesTable(t *testing.T) {
-	if *update {
-		if err := os.WriteFile(referencePath, []byte(reference()), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	page, err := os.ReadFile(referencePath)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if strings.ReplaceAll(string(page), "\r\n", "\n") != reference() {
-		t.Error("docs/commands.md is out of date: run go test ./internal/server -update")
-	}
+	manual.ExpectPage(t, "../../docs/commands.md", reference())
 }
 
 func TestSyntaxAgreesWithArity(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 	"github.com/rankd/rankd/internal/server/process"
 )
 
+const defaultMaxClients = 10_000
+
 // Tunables are settings that can change while the server runs.
 type Tunables struct {
 	MaxClients atomic.Int64
@@ -25,7 +27,7 @@ func (s *Server) configure() {
 	s.Tunables.MaxMemory.Store(s.options.MaxMemory)
 	s.Tunables.TrackedKeys.Store(1_000_000)
 	s.Tunables.BusyAfter.Store(5000)
-	wanted := cmp.Or(int64(s.options.MaxClients), 10_000)
+	wanted := cmp.Or(int64(s.options.MaxClients), defaultMaxClients)
 	granted := min(wanted, max(process.ClientCapacity()-s.ports.httpClients, 1))
 	s.Tunables.MaxClients.Store(granted)
 	if granted < wanted {

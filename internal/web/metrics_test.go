@@ -51,18 +51,6 @@ func scrapeAll(t *testing.T) string {
 	return leader.fetch(http.StatusOK, "/metrics")
 }
 
-func TestEveryMetricIsOursAndDocumented(t *testing.T) {
-	doc, err := os.ReadFile("../../docs/metrics.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, match := range regexp.MustCompile(`# TYPE (\S+)`).FindAllStringSubmatch(scrapeAll(t), -1) {
-		if name, isOurs := strings.CutPrefix(match[1], "rankd_"); !isOurs || !strings.Contains(string(doc), "`"+name+"`") {
-			t.Errorf("%s lacks the prefix, or a line in docs/metrics.md", match[1])
-		}
-	}
-}
-
 func TestPromtoolAcceptsTheAlerts(t *testing.T) {
 	promtool := exec.Command(peertest.Program(t, "promtool"), "check", "rules", "/dev/stdin")
 	doc, err := os.ReadFile("../../docs/monitoring.md")

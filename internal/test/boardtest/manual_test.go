@@ -22,7 +22,7 @@ var (
 
 // Each page runs on a server of its own, from top to bottom.
 func TestExamplesInTheManual(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/recipes.md"} {
+	for _, page := range []string{"README.md", "docs/boards.md", "docs/recipes.md", "docs/scripts.md"} {
 		t.Run(page, func(t *testing.T) {
 			text, err := os.ReadFile(filepath.Join("..", "..", "..", page))
 			if err != nil {
