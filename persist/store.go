@@ -1,6 +1,6 @@
 // Package persist keeps a program's data in a folder: a snapshot, and a log of the
-// writes since. It knows nothing of what they contain. docs/file-formats.md gives the
-// layout of each file.
+// writes since. It knows nothing of what they contain. docs/file-formats.md describes
+// the files.
 //
 // A record is bytes that are stored whole or not at all, and a position is an offset in
 // the log. A snapshot is all state at one position, in checksummed chunks. Those are

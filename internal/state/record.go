@@ -8,7 +8,7 @@ import (
 )
 
 // An opcode begins each operation of a record. The numbers and fields are part of the file
-// format; see docs/file-formats.md.
+// format; see format.go.
 type opcode uint64
 
 // FirstTag is the least first byte of a record, or of a section of a snapshot. Those of

@@ -1,5 +1,5 @@
 // Package persist keeps a server's data in a folder: a snapshot, and a log of the
-// writes since. It knows nothing of what they contain. docs/file-formats.md gives
+// writes since. It knows nothing of what they contain. format.go gives
 // the layout of each file.
 //
 // # Vocabulary
