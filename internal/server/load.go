@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/rankd/rankd/internal/base/memory"
 	"github.com/rankd/rankd/internal/base/persist"
 	"github.com/rankd/rankd/internal/commit"
 	"github.com/rankd/rankd/internal/commit/replica"
@@ -29,6 +31,9 @@ func (s *Server) load() error {
 	folder := commit.Folder{Dir: dir, LazySync: s.options.SyncEverySecond, FS: s.options.FS, Logger: s.Logger, Clock: s.Now, Wrap: withUpgrade}
 	if s.options.OwnsProcess {
 		folder.WhileSaving = process.LendProcessors
+		if info, err := os.Stat(filepath.Join(dir, persist.SnapshotName)); err == nil {
+			defer memory.PrepareToLoad(2 * info.Size())() // large sets take about that
+		}
 	}
 	if len(s.options.Peers) > 0 {
 		return s.openReplica(folder)

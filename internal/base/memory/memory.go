@@ -47,6 +47,8 @@ const (
 	// are cheap to collect often; many small keys are not.
 	minHeadroom = 16 << 20
 
+	heapFloor = 4 << 20 // the runtime's goal at 100% for a tiny heap
+
 	// A trim collects and returns every free page. After one, the next waits so
 	// many times as long as it took: less if the server has fallen idle.
 	busyPatience = 1000
@@ -72,7 +74,6 @@ type Keeper struct {
 func (k *Keeper) Maintain(activity int64, limit uint64) {
 	if os.Getenv("GOGC") == "" {
 		u := Measure()
-		const heapFloor = 4 << 20 // the runtime's goal at 100% for a tiny heap
 		headroom := max(minHeadroom, u.Live/5, min(2*u.Scannable, u.Live))
 		if u.Live < limit { // collect in the background, before a Guard makes writers wait
 			headroom = min(headroom, max(limit-u.Live, slack(limit)))
