@@ -31,6 +31,9 @@ func (tx *Tx) Put(key []byte, value keyspace.Value, reserve func(size int) error
 	}
 	var encoded codec.Encoder
 	if tx.recorder.log != nil {
+		if sized, ok := value.(Object); ok { // growing in steps would copy a large one five times
+			encoded.Buffer = make([]byte, 0, sized.Size())
+		}
 		value.Encode(&encoded)
 		if err := reserve(len(encoded.Buffer)); err != nil {
 			return err

@@ -76,3 +76,25 @@ func TestFailedSpillIsNotRepeated(t *testing.T) {
 		t.Errorf("Break gave %v and %v after %d spills, with error %v", first, second, spills, e.Err)
 	}
 }
+
+func FuzzPairsAgreeWithFields(f *testing.F) {
+	const one = "\x00\x00\x00\x00\x00\x00\xf0\x3f"
+	f.Add([]byte("\x01a"+one+"\x00"+one), []byte("\x02bc"+one))
+	f.Add([]byte("\x81\x00a"+one+"\x01b"), []byte(one))
+	f.Add([]byte("\x01a\xff\xff\xff\xff\xff\xff\xff\xff"), []byte("\x7fa"))
+	f.Fuzz(func(t *testing.T, chunk, next []byte) {
+		var texts [3][]byte
+		var floats [3]float64
+		d, fields := NewDecoder(chunk, next), NewDecoder(chunk, next)
+		n := d.Pairs(texts[:], floats[:])
+		for i := range texts {
+			text, float := fields.Bytes(), fields.Float()
+			if isWhole := fields.Err == nil; isWhole != (i < n) || isWhole && (!bytes.Equal(text, texts[i]) || float != floats[i]) {
+				t.Fatalf("pair %d of %d is %q %v, want %q %v", i, n, texts[i], floats[i], text, float)
+			}
+		}
+		if !errors.Is(d.Err, fields.Err) || d.More() != fields.More() {
+			t.Error("the decoders end differently")
+		}
+	})
+}

@@ -97,14 +97,18 @@ func (d *Dict) From(i int) iter.Seq[ID] {
 func (d *Dict) store(name []byte) ID { return d.storeIn(widthFor(name), name) }
 
 func (d *Dict) storeIn(width uint8, name []byte) ID {
-	c := d.classOf(width)
+	id := d.takeCells(d.classOf(width), 1)
+	d.write(id, width, name)
+	return id
+}
+
+// takeCells adds n cells, which must fit one page, to the end of a class.
+func (d *Dict) takeCells(c *class, n int) (first ID) {
 	if c.len%pageCells == 0 {
 		c.pages = append(c.pages, d.takePage(c.width))
 	}
-	id := c.id(c.len)
-	c.len++
-	d.write(id, width, name)
-	return id
+	c.len += n
+	return c.id(c.len - n)
 }
 
 func (d *Dict) write(id ID, width uint8, name []byte) {
@@ -113,7 +117,10 @@ func (d *Dict) write(id ID, width uint8, name []byte) {
 		return
 	}
 	start := int(id%pageCells) * int(width)
-	cell := d.cells.Extend(int(id>>pageShift), start+int(width), pageCells*int(width))[start:]
+	putName(d.cells.Extend(int(id>>pageShift), start+int(width), pageCells*int(width))[start:], name)
+}
+
+func putName(cell, name []byte) {
 	cell[0] = byte(len(name))
 	copy(cell[1:], name)
 }

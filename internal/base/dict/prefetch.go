@@ -28,7 +28,16 @@ const PrefetchFrom = 1 << 14
 func (d *Dict) Prefetch(b *Batch, names [][]byte) {
 	d.Guess(b, names)
 	if d.Len() >= PrefetchFrom {
-		d.PrefetchNames(b.Values[:len(names)])
+		var lines cpucache.Lines
+		d.WantGuessed(&lines, b)
+		lines.Load()
+	}
+}
+
+// WantGuessed adds the cells of a batch's guesses to lines, two lines each.
+func (d *Dict) WantGuessed(lines *cpucache.Lines, b *Batch) {
+	for i := range b.Guessed.All {
+		wantCell(lines, d.cell(b.Values[i]))
 	}
 }
 
@@ -129,16 +138,48 @@ func (d *Dict) PrefetchRemoval(ids, lasts []ID) {
 // IDs, which lie in b, with None for a name that is absent.
 func (d *Dict) FindAll(b *Batch, names [][]byte) []ID {
 	d.Prefetch(b, names)
-	for i, name := range names {
-		if !b.IsAbsent(i) && !d.confirms(b.Values[i], name) {
-			var found bool
-			b.Values[i], found = d.find(name, b.Hashes[i])
-			if !found {
-				b.Values[i] = None
-			}
+	return d.confirmAll(b, names)
+}
+
+func (d *Dict) confirmAll(b *Batch, names [][]byte) []ID {
+	doubtful := b.Unsure
+	for i := range b.Guessed.All {
+		doubtful |= cpucache.PickIf(!bytes.Equal(d.Name(b.Values[i]), names[i]), i)
+	}
+	for i := range doubtful.All {
+		var found bool
+		b.Values[i], found = d.find(names[i], b.Hashes[i])
+		if !found {
+			b.Values[i] = None
 		}
 	}
 	return b.Values[:len(names)]
+}
+
+// AddAllGuessed is Add for a batch of different names that has just been through Guess. The IDs lie in b.
+func (d *Dict) AddAllGuessed(b *Batch, names [][]byte) (ids []ID, added cpucache.Picks) {
+	ids = d.confirmAll(b, names)
+	for i, id := range ids {
+		added |= cpucache.PickIf(id == None, i)
+	}
+	var absent [cpucache.Batch][]byte
+	var newIDs [cpucache.Batch]ID
+	n := 0
+	for i := range added.All {
+		absent[n] = names[i]
+		n++
+	}
+	d.AppendAll(absent[:n], newIDs[:])
+	n = 0
+	for i := range added.All {
+		ids[i] = newIDs[n]
+		n++
+	}
+	left := d.index.FillAll(b, added, true)
+	for i := range left.All {
+		d.index.Insert(b.Hashes[i], ids[i], (*indexKeys)(d))
+	}
+	return ids, added
 }
 
 // AddGuessed is Add for name i of a batch that has been through Guess, with no removal or

@@ -51,11 +51,9 @@ func (x *Index) locate(hash uint64) (n int, depth uint) {
 	count := uint64(len(x.sizes))
 	depth = uint(bits.Len64(count - 1))
 	node := (1<<63 | hash>>1) >> ((63 - depth) & 63)
-	if node>>1 >= count { // the parent has yet to split
-		node >>= 1
-		depth--
-	}
-	return segmentOf(node), depth & 63
+	// This is 1 if the parent has yet to split. A branch would be a guess at a hash.
+	up := (count - 1 - node>>1) >> 63
+	return segmentOf(node >> up), (depth - uint(up)) & 63
 }
 
 // offsetOf places a hash within its range, as a fraction of 2^64. It goes by the bits

@@ -1,10 +1,6 @@
 package hashindex
 
-import (
-	"math/bits"
-
-	"github.com/rankd/rankd/internal/base/cpucache"
-)
+import "github.com/rankd/rankd/internal/base/cpucache"
 
 // None is what Guess gives for a hash that has no candidate.
 const None = ^uint32(0)
@@ -16,6 +12,8 @@ type Batch struct {
 	// Values are what Find would try first for each hash, or None. That is nearly always
 	// the one it would return, so the caller can go on to prefetch what it refers to.
 	Values [cpucache.Batch]uint32
+	// Guessed are those whose values are not None. Unsure are the others that Find might yet find.
+	Guessed, Unsure cpucache.Picks
 
 	homes    [cpucache.Batch]*bucket
 	segments [cpucache.Batch]int32
@@ -45,40 +43,49 @@ func (x *Index) Locate(b *Batch, n int) {
 func (x *Index) Guess(b *Batch, n int) {
 	x.Locate(b, n)
 	var lines cpucache.Lines
-	var overflowed uint64
+	var guessed, overflowing cpucache.Picks
 	for i, hash := range b.Hashes[:n] {
 		b.Values[i] = b.homes[i].guess(hash)
-		if b.homes[i].passed != 0 && b.Values[i] == None {
-			s, home := x.homeOf(hash)
-			cpucache.Want(&lines, &s[s.next(home)])
-			overflowed |= 1 << i
-		}
+		guessed |= cpucache.PickIf(b.Values[i] != None, i)
+		overflowing |= cpucache.PickIf(b.homes[i].passed != 0, i)
+	}
+	overflowing &^= guessed
+	for i := range overflowing.All {
+		s, home := x.homeOf(b.Hashes[i])
+		cpucache.Want(&lines, &s[s.next(home)])
 	}
 	lines.Load()
-	for ; overflowed != 0; overflowed &= overflowed - 1 {
-		i := bits.TrailingZeros64(overflowed)
+	for i := range overflowing.All {
 		b.Values[i] = x.GuessOne(b.Hashes[i])
+		guessed |= cpucache.PickIf(b.Values[i] != None, i)
 	}
+	b.Guessed, b.Unsure = guessed, overflowing&^guessed
 }
 
 var noBucket bucket
-
-// IsAbsent reports whether Guess has shown that no value has hash i. The index must not
-// have changed since.
-func (b *Batch) IsAbsent(i int) bool { return b.Values[i] == None && b.homes[i].passed == 0 }
 
 // Vacancy is the quick way in for a new value. It returns a slot for hash i if one look at
 // its home shows that no value has that hash and that there is room, as it mostly does.
 // Since Locate, the index may only have been added to.
 func (x *Index) Vacancy(b *Batch, i int) (slot int, ok bool) {
-	if b.moves != x.moves || x.segments.IsShared() || x.len >= len(x.sizes)*segmentValues {
+	if !x.takes(b, 1) {
 		return 0, false
 	}
-	home, n := b.homes[i], b.segments[i]
-	free := home.match(0)
-	return free.first(), free != 0 && home.passed == 0 && home.match(tagOf(b.Hashes[i])) == 0 &&
-		int(x.sizes[n]) < len(x.segments.Page(int(n)))*maxLoad
+	free := b.homes[i].match(0)
+	return free.first(), free != 0 && b.homes[i].lacks(b.Hashes[i]) && x.hasRoomIn(b.segments[i])
 }
+
+// takes reports whether n more values can go straight to the homes of a batch.
+func (x *Index) takes(b *Batch, n int) bool {
+	return b.moves == x.moves && !x.segments.IsShared() && x.len+n <= len(x.sizes)*segmentValues
+}
+
+func (x *Index) hasRoomIn(n int32) bool {
+	return int(x.sizes[n]) < len(x.segments.Page(int(n)))*maxLoad
+}
+
+// lacks reports whether a hash that has this home is certainly absent.
+func (b *bucket) lacks(hash uint64) bool { return b.passed == 0 && b.match(tagOf(hash)) == 0 }
 
 // Fill is Insert into the slot that Vacancy has just given.
 func (x *Index) Fill(b *Batch, i, slot int, value uint32) {
@@ -87,11 +94,32 @@ func (x *Index) Fill(b *Batch, i, slot int, value uint32) {
 	x.len++
 }
 
-func (b *bucket) guess(hash uint64) uint32 {
-	if slots := b.match(tagOf(hash)); slots != 0 {
-		return b.values[slots.first()]
+// FillAll is Vacancy and Fill for some of a batch's values, and returns those that found no slot.
+// If they are known to be new, it needs only room.
+func (x *Index) FillAll(b *Batch, which cpucache.Picks, areNew bool) (left cpucache.Picks) {
+	if !x.takes(b, which.Len()) {
+		return which
 	}
-	return None
+	for i := range which.All {
+		home := b.homes[i]
+		free := home.match(0)
+		if free != 0 && (areNew || home.lacks(b.Hashes[i])) && x.hasRoomIn(b.segments[i]) {
+			x.Fill(b, i, free.first(), b.Values[i])
+		} else {
+			left |= 1 << i
+		}
+	}
+	return left
+}
+
+// guess has no branch on whether there is a candidate; see [cpucache.Picks].
+func (b *bucket) guess(hash uint64) uint32 {
+	slots := b.match(tagOf(hash))
+	value := b.values[min(slots.first(), bucketSlots-1)]
+	if slots == 0 {
+		value = None
+	}
+	return value
 }
 
 // WantHome and GuessOne are the two steps of Guess, for hashes of different indexes.

@@ -18,7 +18,7 @@ package packed
 import (
 	"bytes"
 	"encoding/binary"
-	"hash/maphash"
+	"math/bits"
 	"slices"
 	"unsafe"
 )
@@ -128,10 +128,27 @@ func (l List) Size() int {
 // HasRoom reports whether the limits allow one more entry with this name.
 func (l List) HasRoom(name []byte) bool { return l.Len() < MaxEntries && len(name) <= MaxName }
 
-var seed = maphash.MakeSeed()
+// hashOf is plain, and a third of the cost of hash/maphash. Names that are made to collide
+// can do no worse than have each of MaxEntries compared.
+func hashOf(name []byte) uint64 {
+	const golden = 0x9e3779b97f4a7c15
+	hash, last := uint64(len(name)), uint64(0)
+	switch n := len(name); {
+	case n >= wordSize:
+		last = binary.LittleEndian.Uint64(name[n-wordSize:])
+		for ; len(name) > wordSize; name = name[wordSize:] {
+			hash = bits.RotateLeft64((hash^binary.LittleEndian.Uint64(name))*golden, 29)
+		}
+	case n >= 4:
+		last = uint64(binary.LittleEndian.Uint32(name))<<32 | uint64(binary.LittleEndian.Uint32(name[n-4:]))
+	case n > 0:
+		last = uint64(name[0])<<24 | uint64(name[n/2])<<16 | uint64(name[n-1])<<8
+	}
+	high, low := bits.Mul64(hash^last, golden)
+	return high ^ low
+}
 
-func hashOf(name []byte) uint64 { return maphash.Bytes(seed, name) }
-func tagOf(hash uint64) byte    { return byte(hash >> 56) }
+func tagOf(hash uint64) byte { return byte(hash >> 56) }
 
 // Find returns the index and number of the entry with this name.
 func (l List) Find(name []byte) (index int, number uint64, found bool) {

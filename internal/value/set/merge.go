@@ -28,9 +28,18 @@ func (m Merge) Set() *Set {
 	case m.Whole.Len() > 0 && m.Len() <= MaxCompact:
 		s.Add(append(slices.AppendSeq(make([][]byte, 0, m.Len()), m.Whole.From(0)), m.Rest...)...)
 		return s
-	default:
-		s.Grow(m.Len())
-		s.addAll(m.Whole)
+	case m.Len() > MaxCompact:
+		s.setLarge(dict.Make())
+		var room [cpucache.Batch][]byte
+		var ids [cpucache.Batch]dict.ID
+		for from := 0; from < m.Whole.Len(); from += cpucache.Batch {
+			s.large().AppendAll(m.Whole.appendBatch(room[:0], from), ids[:])
+		}
+		for batch := range slices.Chunk(m.Rest, len(ids)) {
+			s.large().AppendAll(batch, ids[:])
+		}
+		s.large().Index()
+		return s
 	}
 	s.Add(m.Rest...)
 	return s

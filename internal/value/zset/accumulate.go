@@ -111,9 +111,20 @@ func (a *accumulator) addAll(members [][]byte, scores []float64) {
 	case a.mayRepeat:
 		a.combineAll(members, scores)
 	default:
-		for i, member := range members {
-			*a.scores.Extend(a.names.Append(member)) = scores[i]
+		a.appendAll(members, scores)
+	}
+}
+
+func (a *accumulator) appendAll(members [][]byte, scores []float64) {
+	var room [cpucache.Batch]dict.ID
+	for batch := range slices.Chunk(members, len(room)) {
+		ids := room[:len(batch)]
+		a.names.AppendAll(batch, ids)
+		dict.ExtendAll(&a.scores, ids)
+		for i, id := range ids {
+			*a.scores.At(id) = scores[i] // never shared
 		}
+		scores = scores[len(batch):]
 	}
 }
 
@@ -123,28 +134,23 @@ func (a *accumulator) combineAll(members [][]byte, scores []float64) {
 	for batch := range slices.Chunk(members, cpucache.Batch) {
 		a.names.Guess(&guessed, batch)
 		if a.names.Len() >= dict.PrefetchFrom {
-			a.prefetch(&lines, guessed.Values[:len(batch)])
-		}
-		for i, member := range batch {
-			if id, added := a.names.AddGuessed(&guessed, i, member); added {
-				*a.scores.Extend(id) = scores[i]
-			} else {
-				total := a.scores.At(id) // never shared
-				*total = a.aggregate.combine(*total, scores[i])
+			a.names.WantGuessed(&lines, &guessed)
+			for i := range guessed.Guessed.All {
+				cpucache.Want(&lines, a.scores.At(guessed.Values[i]))
 			}
+			lines.Load()
+		}
+		ids, added := a.names.AddAllGuessed(&guessed, batch)
+		for i := range (cpucache.FirstOf(len(batch)) &^ added).All {
+			total := a.scores.At(ids[i]) // never shared
+			*total = a.aggregate.combine(*total, scores[i])
+		}
+		dict.ExtendAll(&a.scores, ids)
+		for i := range added.All {
+			*a.scores.At(ids[i]) = scores[i]
 		}
 		scores = scores[len(batch):]
 	}
-}
-
-func (a *accumulator) prefetch(lines *cpucache.Lines, ids []dict.ID) {
-	a.names.WantNames(lines, ids)
-	for _, id := range ids {
-		if id != dict.None {
-			cpucache.Want(lines, a.scores.At(id))
-		}
-	}
-	lines.Load()
 }
 
 func (a *accumulator) result() *Set {
@@ -157,16 +163,10 @@ func (a *accumulator) result() *Set {
 		a.names.Index()
 	}
 	t := newTree(a.names)
-	items := make([]item, 0, a.names.Len())
-	for id := range a.names.From(0) {
-		items = append(items, item{key: codec.OrderedBits(*a.scores.At(id)), id: id})
+	for first, n := range a.names.Pages {
+		t.dense.Extend(first + dict.ID(n-1))
 	}
-	for _, item := range slices.Backward(items) { // from the end, to make each page in one go
-		if !t.dense.Has(item.id) {
-			t.dense.Extend(item.id)
-		}
-	}
-	(&sorter{names: a.names}).sort(items)
+	items := sortByScore(a.names, &a.scores)
 	t.load(len(items), func(l *leaf, node uint32, from, to int) {
 		for slot, it := range items[from:to] {
 			l.ids[slot], l.scores[slot] = it.id, codec.FromOrderedBits(it.key)

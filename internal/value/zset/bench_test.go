@@ -125,3 +125,39 @@ func TestMemoryFollowsTheMembers(t *testing.T) {
 	check("mostly removed", 90)
 	runtime.KeepAlive(s)
 }
+
+// BenchmarkBuild is most of what loading a snapshot does.
+func BenchmarkBuild(b *testing.B) {
+	for _, n := range []int{5, 100, 1000, 200_000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			s := randomSet(rand.New(rand.NewPCG(5, 5)), n, million)
+			for b.Loop() {
+				builder := NewBuilder()
+				builder.addRange(s, 0, n)
+				builder.Build()
+			}
+		})
+	}
+}
+
+func BenchmarkMerges(b *testing.B) {
+	for _, n := range []int{10, 1000, 200_000} {
+		r, member := rand.New(rand.NewPCG(6, 6)), blankMember()
+		first, second := new(Set), new(Set)
+		for _, i := range r.Perm(n) {
+			first.Add(formatMember(member, i), float64(r.IntN(million)))
+			second.Add(formatMember(member, i+n/2), float64(r.IntN(million)))
+		}
+		for name, merge := range map[string]func(){
+			"union":        func() { Union(Sum, Input{first, 1}, Input{second, 1}) },
+			"intersection": func() { Intersection(Sum, Input{first, 1}, Input{second, 1}) },
+			"difference":   func() { Difference(first, second) },
+		} {
+			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+				for b.Loop() {
+					merge()
+				}
+			})
+		}
+	}
+}

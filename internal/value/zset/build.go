@@ -93,13 +93,17 @@ func (b *Builder) flush() {
 // push puts members in the next slots.
 func (b *Builder) push(members [][]byte, scores []float64) {
 	t := b.tree
-	for i, member := range members {
-		id, slot := t.names.Append(member), t.len%builtNode
+	var room [packed.MaxEntries]dict.ID
+	ids := room[:len(members)]
+	t.names.AppendAll(members, ids)
+	dict.ExtendAll(&t.dense, ids)
+	for i, id := range ids {
+		slot := t.len % builtNode
 		if slot == 0 {
 			b.leaf = t.leaves.At(t.newLeaf()) // never shared
 		}
 		b.leaf.ids[slot], b.leaf.scores[slot] = id, scores[i]
-		*t.dense.Extend(id) = placeIn(t.leafCount-1, slot)
+		*t.dense.At(id) = placeIn(t.leafCount-1, slot)
 		t.len++
 	}
 	if last := len(members) - 1; last >= 0 {

@@ -153,15 +153,35 @@ func Difference(first Source, others ...Source) *Set {
 		others = []Source{Union(Count, inputs...)}
 	}
 
-	merged := newAccumulator(first.Len())
 	var found lookup
-	for members, scores := range first.Unordered {
+	sift := func(members [][]byte, scores []float64) ([][]byte, []float64) {
 		for i := 0; i < len(others) && len(members) > 0; i++ {
 			members, scores = found.sift(others[i], false, members, scores)
 		}
-		merged.addAll(members, scores)
+		return members, scores
+	}
+	if s, isSet := first.(*Set); isSet && s.hasPlainOrder() { // which the result keeps, so it needs no sort
+		b := NewBuilder()
+		s.Pages(0, s.Len(), false, func(members [][]byte, scores []float64) bool {
+			members, scores = sift(members, scores)
+			for i, member := range members {
+				b.Add(member, scores[i])
+			}
+			return true
+		})
+		return new(b.Build())
+	}
+	merged := newAccumulator(first.Len())
+	for members, scores := range first.Unordered {
+		merged.addAll(sift(members, scores))
 	}
 	return merged.result()
+}
+
+// hasPlainOrder reports false for a large set that may have ties or a lens.
+func (s *Set) hasPlainOrder() bool {
+	t := s.tree()
+	return s.large == nil || t != nil && !t.sharesNames && t.lens == nil
 }
 
 // A lookup is the scores that some members have in a source, NaN where absent.
@@ -208,26 +228,18 @@ func (s *Set) Marks(members [][]byte, marks []float64) {
 // order is fastest. It makes a Set a [Source].
 func (s *Set) Unordered(yield func(members [][]byte, scores []float64) bool) {
 	t := s.tree()
-	if t == nil || t.sharesNames || t.lens != nil {
+	if t == nil || !s.hasPlainOrder() {
 		s.Pages(0, s.Len(), false, yield)
 		return
 	}
 	// In the order of IDs, names and places are read straight through.
 	p := newPage()
 	defer p.release()
-	var places [len(p.scores)]place
 	var lines cpucache.Lines
-	n, left := 0, t.len
-	for id := range t.names.From(0) {
-		p.members[n], places[n] = t.names.Name(id), *t.dense.At(id)
-		n, left = n+1, left-1
-		if n < len(places) && left > 0 {
-			continue
-		}
-		t.scoresAt(&lines, places[:n], p.scores[:])
-		if !yield(p.members[:n], p.scores[:n]) {
+	for first, members := range t.names.Runs(p.members[:]) {
+		t.scoresAt(&lines, t.dense.Run(first, len(members)), p.scores[:])
+		if !yield(members, p.scores[:len(members)]) {
 			return
 		}
-		n = 0
 	}
 }

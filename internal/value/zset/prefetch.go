@@ -94,7 +94,12 @@ func (t *tree) scoresAt(lines *cpucache.Lines, places []place, scores []float64)
 	for i, at := range places {
 		scores[i] = math.NaN()
 		if at != nowhere {
-			scores[i] = t.shownAt(at)
+			scores[i] = t.scoreAt(at)
+		}
+	}
+	for i := 0; i < len(places) && t.lens != nil; i++ {
+		if places[i] != nowhere {
+			scores[i] = t.lens(scores[i])
 		}
 	}
 }

@@ -3,11 +3,14 @@ package zset
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 
+	"github.com/rankd/rankd/internal/base/codec"
 	"github.com/rankd/rankd/internal/base/cpucache"
 	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/paged"
 )
 
 // An item is a member being sorted, by as much of its key as fits 64 bits.
@@ -38,6 +41,67 @@ func (s *sorter) sort(items []item) {
 		}
 		s.sortThen(run, byName)
 	})
+}
+
+// sortByScore returns the names of a dictionary in the order of a column of scores.
+//
+// It first deals them into buckets that span equal ranges of scores. The bits of a double would
+// part them by exponent, and so leave half of them together. Each bucket is then sorted
+// within the cache, and the whole needs no second copy.
+func sortByScore(names *dict.Dict, scores *paged.Array[float64]) []item {
+	lowest, highest := math.MaxFloat64, -math.MaxFloat64
+	for first, n := range names.Pages {
+		for _, score := range scores.Run(first, n) {
+			if score < lowest {
+				lowest = score
+			}
+			if score > highest {
+				highest = score
+			}
+		}
+	}
+	const perBucket = 512
+	ends := make([]uint32, min(names.Len()/perBucket+1, 1<<maxDigit))
+	scale := float64(len(ends)-1) / (highest - lowest)
+	hasRange := scale > 0 && scale <= math.MaxFloat64
+	endOf := func(score float64) *uint32 {
+		if !hasRange {
+			return &ends[0]
+		}
+		return &ends[int((score-lowest)*scale)]
+	}
+
+	for first, n := range names.Pages {
+		for _, score := range scores.Run(first, n) {
+			*endOf(score)++
+		}
+	}
+	startsOf(ends)
+	items := make([]item, names.Len())
+	for first, n := range names.Pages {
+		for i, score := range scores.Run(first, n) {
+			end := endOf(score)
+			items[*end] = item{key: codec.OrderedBits(score), id: first + dict.ID(i)}
+			*end++
+		}
+	}
+	s, start := sorter{names: names}, uint32(0)
+	for _, end := range ends {
+		s.sort(items[start:end])
+		start = end
+	}
+	return items
+}
+
+// maxDigit is the most bits that one pass goes by: the ends of 1024 buckets stay cached.
+const maxDigit = 10
+
+// startsOf turns the size of each bucket into its start.
+func startsOf(buckets []uint32) {
+	start := uint32(0)
+	for i, n := range buckets {
+		buckets[i], start = start, start+n
+	}
 }
 
 // Shorter runs than this are sorted by comparison.
@@ -120,7 +184,6 @@ func (s *sorter) sortKeys(items []item) {
 		return
 	}
 
-	const maxDigit = 10 // bits: the ends of 1024 buckets stay cached
 	digit := min(bits.Len(uint(len(items)))-2, maxDigit)
 	shift := max(bits.Len64(highest-lowest)-digit, 0) & 63
 	var table [1 << maxDigit]uint32
@@ -128,17 +191,14 @@ func (s *sorter) sortKeys(items []item) {
 	for _, it := range items {
 		ends[(it.key-lowest)>>shift]++
 	}
-	start := uint32(0)
-	for i, n := range ends {
-		ends[i], start = start, start+n
-	}
+	startsOf(ends)
 	s.spare = append(s.spare[:0], items...)
 	for _, it := range s.spare {
 		end := &ends[(it.key-lowest)>>shift]
 		items[*end] = it
 		*end++
 	}
-	start = 0
+	start := uint32(0)
 	for _, end := range ends {
 		if end-start >= radixFrom {
 			s.sortKeys(items[start:end])
