@@ -172,7 +172,7 @@ func (c *Client) refuse(s *command.Spec, err error) {
 		c.watched.clear(c.Tx)
 		err = execAborted(err)
 	case c.transaction.isOpen:
-		c.transaction.fail()
+		c.transaction.fail(err)
 	}
 	c.answerError(err)
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"unsafe"
 )
 
@@ -11,10 +12,10 @@ const maxSpare = 4 << 10
 // A transaction is the commands that have been queued for EXEC.
 type transaction struct {
 	isOpen bool
-	// hasFailed is set once a command has been refused, which dooms the transaction.
-	hasFailed bool
-	commands  [][][]byte
-	size      int
+	// refusal is the error of the first command that was refused, which dooms the transaction.
+	refusal  error
+	commands [][][]byte
+	size     int
 
 	// The chunks that the next command is copied to:
 	args  [][]byte
@@ -27,17 +28,19 @@ func (t *transaction) begin() {
 }
 
 // end returns the commands, which stay valid until the next begin.
-func (t *transaction) end() (commands [][][]byte, hasFailed bool) {
-	commands, hasFailed = t.commands, t.hasFailed
+func (t *transaction) end() (commands [][][]byte, refusal error) {
+	commands, refusal = t.commands, t.refusal
 	if t.size > maxSpare {
 		*t = transaction{}
 	}
 	t.isOpen, t.size = false, 0
-	return commands, hasFailed
+	return commands, refusal
 }
 
 // fail dooms the transaction, and frees its commands.
-func (t *transaction) fail() { *t = transaction{isOpen: true, hasFailed: true} }
+func (t *transaction) fail(refusal error) {
+	*t = transaction{isOpen: true, refusal: cmp.Or(t.refusal, refusal)}
+}
 
 // weigh counts a command that is about to be added, and returns its bytes.
 func (t *transaction) weigh(command [][]byte) (length int) {

@@ -40,7 +40,7 @@ func queue(c *Client, s *command.Spec, args [][]byte) error {
 	if s.Flags&command.NoMulti != 0 {
 		return command.Error("ERR Command not allowed inside a transaction")
 	}
-	if t := &c.transaction; !t.hasFailed {
+	if t := &c.transaction; t.refusal == nil {
 		length := t.weigh(args)
 		switch {
 		case t.size > maxTransactionSize:
@@ -60,14 +60,23 @@ func execAborted(cause error) error {
 	return command.Error("EXECABORT Transaction discarded because of: " + strings.TrimPrefix(cause.Error(), "ERR "))
 }
 
+// execDoomed answers EXEC after a command was refused. Unlike Redis it quotes READONLY, with its
+// dash, which go-redis looks for. That client would otherwise keep its connection to a follower.
+func execDoomed(refusal error) error {
+	if errors.Is(refusal, command.ErrReadOnly) {
+		return execAborted("-" + command.ErrReadOnly)
+	}
+	return command.Error("EXECABORT Transaction discarded because of previous errors.")
+}
+
 func exec(c *Client, _ [][]byte) error {
 	if !c.transaction.isOpen {
 		return command.Error("ERR EXEC without MULTI")
 	}
-	queued, hasFailed := c.transaction.end()
-	if hasFailed {
+	queued, refusal := c.transaction.end()
+	if refusal != nil {
 		c.watched.clear(c.Tx)
-		return command.Error("EXECABORT Transaction discarded because of previous errors.")
+		return execDoomed(refusal)
 	}
 
 	specs := make([]*command.Spec, 0, command.Window)

@@ -1,11 +1,16 @@
 package replicatest
 
 import (
+	"context"
 	"fmt"
+	"net"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/rankd/rankd/internal/test/failover"
 	"github.com/rankd/rankd/internal/test/resptest"
@@ -39,6 +44,35 @@ func TestAFollowerReadsAndRefusesWrites(t *testing.T) {
 	follower.Check("DEL z", readOnly)
 	expectRefusal(t, follower, "EXEC", "EXECABORT")
 	follower.Check("ZCARD z", ":1")
+}
+
+// After a failover, a pool may hold a connection to a node that now follows.
+func TestATransactionOfGoRedisLeavesAFollower(t *testing.T) {
+	inParallel(t)
+	set := rankdtest.StartSet(t)
+	leader, _ := connect(t, set)
+	var addr atomic.Value
+	addr.Store(followersOf(set)[0])
+	client := redis.NewClient(&redis.Options{Addr: set.Leader(), Dialer: func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, addr.Load().(string))
+	}})
+	defer client.Close()
+	transact := func(command ...any) error {
+		_, err := client.TxPipelined(t.Context(), func(tx redis.Pipeliner) error { return tx.Do(t.Context(), command...).Err() })
+		return err
+	}
+	if err := transact("PING"); err != nil {
+		t.Fatal(err)
+	}
+
+	addr.Store(set.Leader())
+	if err := transact("INCR", "n"); !redis.IsExecAbortError(err) {
+		t.Fatalf("the follower answered %v", err)
+	}
+	if err := transact("INCR", "n"); err != nil {
+		t.Fatalf("the client stayed with the follower: %v", err)
+	}
+	leader.Check("GET n", `"1"`)
 }
 
 func TestNodesDescribeThemselvesInRedissWords(t *testing.T) {
