@@ -35,7 +35,8 @@ func TestRankingComparesWithThePeriodBefore(t *testing.T) {
 	}
 	s.expect("/api/ranking?key=hot&offset=1&count=1", `{"now": 1798891200000, "best": 30, "offset": 1, "entries": [{"rank": 2}]}`)
 	s.expect("/api/ranking?key=hot&offset=9", `{"best": 30, "compared": true, "entries": []}`)
-	s.expect("/api/ranking?key=hot&view=day-1&count=1", `{"compared": false, "entries": [{"member": "gone"}]}`)
+	s.expect("/api/ranking?key=hot&view=day-1&count=1", `{"compared": false, "entries": [{"member": "gone"}],
+		"view": {"name": "day", "kind": "period", "zone": "Asia/Shanghai"}}`)
 	s.expect("/api/ranking?key=hot&view=day-2", `{"compared": false, "best": null, "entries": []}`)
 	s.expect("/api/ranking?key=hot&view=all", `{"compared": false, "start": null, "best": 31}`)
 
@@ -82,6 +83,15 @@ func TestMemberHasNeighboursAndAHistory(t *testing.T) {
 	if got := decode[struct{ History []any }](t, s.fetch(http.StatusOK, "/api/member?key=ages&member=a")); len(got.History) != 58 {
 		t.Errorf("got %d years, want those since 1970", len(got.History))
 	}
+}
+
+func TestAnAbsentMemberIsFoundElsewhere(t *testing.T) {
+	s := newSite(t, rankd.Options{}, append(hotBoard, "RANK.CREATE old PERIOD day KEEP 200 GROUP guild", "RANK.ADD old a 4 AT 2026-07-01T12:00:00Z")...)
+	s.expect("/api/member?key=hot&member=gone", `{"elsewhere": [
+		{"name": "day:2027-01-01", "rank": 1, "score": 3}, {"name": "all", "rank": 4}, {"name": "2d"}, {"name": "trending"}]}`)
+	s.expect("/api/member?key=old&member=a&view=day/guild:x", `{"elsewhere": [{"name": "day:2026-07-01", "score": 4}]}`)
+	s.expect("/api/member?key=hot&member=nobody", `{"elsewhere": []}`)
+	s.expect("/api/member?key=hot&member=a", `{"elsewhere": []}`)
 }
 
 func TestAnyBytesSurviveTheRoundTrip(t *testing.T) {
@@ -162,6 +172,9 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		{400, "/api/ranking?key=hot&offset=-1", "offset must be"},
 		{400, "/api/keys?db=16", "db must be"},
 		{400, "/api/keys?cursor=x", "cursor"},
+		{400, "/api/search?after=hot", "a kind and a key"},
+		{400, "/api/search?after=board:a&before=board:b", "only one"},
+		{400, "/api/search?match=" + strings.Repeat("*", 2048), "at most 2047"},
 		{400, "/api/server?since=x", "since must be"},
 		{400, "/api/ranking?key=text", "holds a string"},
 		{400, "/api/ranking?key=z&view=day", "no views"},

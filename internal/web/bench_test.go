@@ -32,6 +32,7 @@ func BenchmarkEndpoints(b *testing.B) {
 			s.fill("hot@day-1", members)
 			for _, endpoint := range [][2]string{
 				{"keys", "/api/keys"},
+				{"search", "/api/search"},
 				{"key", "/api/key?key=hot"},
 				{"ranking", fmt.Sprint("/api/ranking?key=hot&offset=", members/2)},
 				{"member", "/api/member?key=hot&member=m500"},

@@ -34,7 +34,7 @@ func (s *Server) handle(serve func(*call, http.ResponseWriter, *http.Request) er
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if err := run(w, r); err != nil {
-			writeError(w, err)
+			writeError(w, r, err)
 		}
 	})
 }

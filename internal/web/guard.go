@@ -32,13 +32,13 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		switch locked := s.rankd.Guard.RequiresPassword(); {
 		case r.Method != http.MethodGet && r.Method != http.MethodHead:
 			w.Header().Set("Allow", "GET, HEAD")
-			writeError(w, failf(http.StatusMethodNotAllowed, "this port only reads: use GET or HEAD"))
+			writeError(w, r, failf(http.StatusMethodNotAllowed, "this port only reads: use GET or HEAD"))
 		case r.URL.Path == healthPath, r.URL.Path == leaderPath: // a probe may have no password or Host, so it gets no reserved place
 			next.ServeHTTP(w, r)
 		case !locked && !s.isOwnHost(r.Host):
-			writeError(w, failf(http.StatusForbidden, "with no password, the Host must be localhost or a loopback address, not %.64q", r.Host))
+			writeError(w, r, failf(http.StatusForbidden, "with no password, the Host must be localhost or a loopback address, not %.64q", r.Host))
 		case r.Header.Get("Sec-Fetch-Site") == "cross-site" && r.URL.Path != "/": // a link to a page is welcome
-			writeError(w, failf(http.StatusForbidden, "another site's page may not make this request"))
+			writeError(w, r, failf(http.StatusForbidden, "another site's page may not make this request"))
 		case !locked || s.checkPassword(w, r):
 			s.connections.reserve(r)
 			next.ServeHTTP(w, r)
@@ -68,10 +68,13 @@ func (s *Server) checkPassword(w http.ResponseWriter, r *http.Request) bool {
 	err := s.authenticate(r)
 	switch {
 	case errors.Is(err, auth.ErrWrongPassword):
-		w.Header().Set("WWW-Authenticate", `Basic realm="rankd", charset="UTF-8"`)
-		writeError(w, failf(http.StatusUnauthorized, "give any of the server's passwords by Basic authentication, with any user name"))
+		// A challenge would have the browser ask in the middle of a poll. The page has its own way to.
+		if isPoll := r.Header.Get("X-Requested-With") == "dashboard"; !isPoll || r.Header.Get("Authorization") == "" {
+			w.Header().Set("WWW-Authenticate", `Basic realm="rankd", charset="UTF-8"`)
+		}
+		writeError(w, r, failf(http.StatusUnauthorized, "give any of the server's passwords by Basic authentication, with any user name"))
 	case err != nil:
-		writeError(w, failf(http.StatusTooManyRequests, "%v", err))
+		writeError(w, r, failf(http.StatusTooManyRequests, "%v", err))
 	}
 	return err == nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/rankd/rankd/internal/test/peer/peertest"
 )
 
-var guardedPaths = []string{"/", "/metrics", "/api/keys", "/api/server", "/api/export?key=z", "/healthz/../api/keys"}
+var guardedPaths = []string{"/", "/metrics", "/api/keys", "/api/search", "/api/server", "/api/export?key=z", "/healthz/../api/keys"}
 
 func withPassword(password string) func(*http.Request) {
 	return func(r *http.Request) { r.SetBasicAuth("anyone", password) }
@@ -113,4 +113,24 @@ func TestAnotherSiteMayOnlyLinkToAPage(t *testing.T) {
 	crossSite := func(r *http.Request) { r.Header.Set("Sec-Fetch-Site", "cross-site") }
 	s.fetch(http.StatusOK, "/?key=z", crossSite)
 	s.expectError(http.StatusForbidden, "/api/export?key=z", "another site", crossSite)
+}
+
+func TestABrowserGetsItsErrorsAsPages(t *testing.T) {
+	s := newSite(t, rankd.Options{})
+	asBrowser := func(r *http.Request) { r.Header.Set("Accept", "text/html,*/*") }
+	if page := s.fetch(http.StatusNotFound, "/<b>", asBrowser); !strings.Contains(page, "<h1>Not Found</h1>") || !strings.Contains(page, "/&lt;b&gt;") {
+		t.Errorf("got %s", page)
+	}
+	s.expectError(http.StatusNotFound, "/api/nothing", "nothing at", asBrowser)
+}
+
+func TestOnlyAPollWithAnOldPasswordGoesUnchallenged(t *testing.T) {
+	s := newSite(t, rankd.Options{Password: "new"}, "AUTH new")
+	asPoll := func(r *http.Request) { r.Header.Set("X-Requested-With", "dashboard") }
+	isChallenged := func(changes ...func(*http.Request)) bool {
+		return s.open("/api/server", changes...).Header.Get("WWW-Authenticate") != ""
+	}
+	if !isChallenged(asPoll) || !isChallenged(withPassword("old")) || isChallenged(asPoll, withPassword("old")) {
+		t.Error("the wrong requests are challenged")
+	}
 }

@@ -3,7 +3,6 @@ package web
 import (
 	"encoding/json/jsontext"
 	"encoding/json/v2"
-	"errors"
 	"fmt"
 	"math"
 	"net/http"
@@ -59,26 +58,6 @@ func (s score) MarshalJSON() ([]byte, error) {
 		return fmt.Appendf(nil, "%q", text), nil
 	}
 	return text, nil
-}
-
-// A failure is an error that has a status.
-type failure struct {
-	status int
-	cause  string
-}
-
-func (f *failure) Error() string { return f.cause }
-
-func failf(status int, format string, args ...any) error {
-	return &failure{status, fmt.Sprintf(format, args...)}
-}
-
-func writeError(w http.ResponseWriter, err error) {
-	status := http.StatusInternalServerError
-	if f, ok := errors.AsType[*failure](err); ok {
-		status = f.status
-	}
-	writeJSON(w, status, map[string]string{"error": err.Error()})
 }
 
 // jsonOptions let an error quote a name that is not UTF-8, keep a reply from reading as HTML,

@@ -72,47 +72,63 @@ func (s *Server) listKeys(c *call) (any, error) {
 	boards = slices.DeleteFunc(boards, func(key reply) bool { return !areBoardsFirst || !strings.Contains(key.text(), match) })
 	step := replies[1].list()
 
-	list := keyList{Keys: []listedKey{}, Databases: s.databases()}
+	var found []foundKey
 	unlisted := boards[min(at.boards, uint64(len(boards))):]
-	page := unlisted[:min(len(unlisted), boardsPerPage)]
-	at.boards += uint64(len(page))
-	if err := list.add(c, kindBoard, page); err != nil {
-		return nil, err
+	for _, key := range unlisted[:min(len(unlisted), boardsPerPage)] {
+		found = append(found, foundKey{kindBoard, key.Data})
 	}
-	if len(page) < len(unlisted) {
-		list.Next = new(at.String())
-		return list, nil
+	at.boards += uint64(len(found))
+	hasMore := len(found) < len(unlisted)
+	if !hasMore {
+		for _, key := range step[1].list() {
+			if isBoard := c.Definition(key.Data) != nil; !isBoard || !areBoardsFirst {
+				found = append(found, foundKey{kindOf(isBoard), key.Data})
+			}
+		}
+		slices.SortFunc(found, foundKey.compare)
+		at.scan = uint64(step[0].int())
+		hasMore = at.scan != 0
 	}
 
-	var scannedBoards, sets []reply
-	for _, key := range slices.SortedFunc(slices.Values(step[1].list()), func(a, b reply) int { return bytes.Compare(a.Data, b.Data) }) {
-		if c.Definition(key.Data) == nil {
-			sets = append(sets, key)
-		} else if !areBoardsFirst {
-			scannedBoards = append(scannedBoards, key)
-		}
-	}
-	at.scan = uint64(step[0].int())
-	if at.scan != 0 {
+	list := keyList{Databases: s.databases()}
+	if hasMore {
 		list.Next = new(at.String())
 	}
-	err = cmp.Or(list.add(c, kindBoard, scannedBoards), list.add(c, kindSortedSet, sets))
+	list.Keys, err = c.withSizes(found)
 	return list, err
 }
 
-// add lists keys with their sizes, except any that has changed its type meanwhile.
-func (l *keyList) add(c *call, kind string, keys []reply) error {
+// A foundKey is a board or a sorted set.
+type foundKey struct {
+	kind string
+	name []byte
+}
+
+func kindOf(isBoard bool) string {
+	if isBoard {
+		return kindBoard
+	}
+	return kindSortedSet
+}
+
+// compare puts boards first, and each kind in byte order.
+func (k foundKey) compare(other foundKey) int {
+	return cmp.Or(strings.Compare(k.kind, other.kind), bytes.Compare(k.name, other.name))
+}
+
+// withSizes leaves out any key that has gone, or changed its type, since it was found.
+func (c *call) withSizes(keys []foundKey) (listed []listedKey, _ error) {
 	batch := make([]protocol.Command, len(keys))
 	for i, key := range keys {
-		batch[i] = words("ZCARD", key.text())
+		batch[i] = protocol.Command{[]byte("ZCARD"), key.name}
 	}
 	sizes, err := c.try(batch...)
 	for i, size := range sizes {
-		if size.err() == nil {
-			l.Keys = append(l.Keys, listedKey{nameOf(keys[i].Data), kind, size.int()})
+		if size.err() == nil && (size.int() > 0 || c.Definition(keys[i].name) != nil) {
+			listed = append(listed, listedKey{nameOf(keys[i].name), keys[i].kind, size.int()})
 		}
 	}
-	return err
+	return listed, err
 }
 
 func (s *Server) databases() []database {

@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -27,6 +26,7 @@ type memberDescription struct {
 	Neighbours []entry     `json:"neighbours"`
 	Unit       *string     `json:"unit"`
 	History    []pastPlace `json:"history"`
+	Elsewhere  []pastPlace `json:"elsewhere"`
 }
 
 // A place is nulls for a member that has none.
@@ -78,6 +78,8 @@ func readMember(c *call) (any, error) {
 	if own := replies[1].fields(); len(own) > 0 {
 		d.Found, d.Percentile, d.Detail = true, new(own["percentile"].score()), optionalName(own["detail"].Data)
 		d.place = place{new(own["rank"].int()), new(own["score"].score())}
+	} else if d.Elsewhere, err = c.findElsewhere(s, member); err != nil {
+		return nil, err
 	}
 	if s.hasGroups() {
 		d.Groups = groupsOf(replies[len(batch)-1])
@@ -142,7 +144,7 @@ func historyCommands(s subject, periods *series, member string) (batch []protoco
 		return nil
 	}
 	for back := min(periods.keep, maxHistory-1); back >= 0; back-- {
-		batch = append(batch, words("RANK.AMONG", s.keyOf(fmt.Sprintf("%s-%d", periods.name, back)), "1", member))
+		batch = append(batch, words("RANK.AMONG", s.keyOf(periods.ago(back)), "1", member))
 	}
 	return batch
 }
@@ -151,11 +153,18 @@ func historyOf(periods *series, replies []reply) []pastPlace {
 	replies = slices.DeleteFunc(replies, func(r reply) bool { return r.err() != nil }) // KEEP may reach past 1970
 	history := make([]pastPlace, len(replies))
 	for i, r := range replies {
-		past := screenOf(r)
-		history[i] = pastPlace{Name: periods.nameAt(past.start()), bounds: past.bounds, Total: past.total}
-		if len(past.entries) > 0 {
-			history[i].place = place{&past.entries[0].Rank, &past.entries[0].Score}
-		}
+		history[i] = pastPlaceOf(r)
+		history[i].Name = periods.nameAt(history[i].start())
 	}
 	return history
+}
+
+// pastPlaceOf reads the reply of RANK.AMONG for one member, which does not name its view.
+func pastPlaceOf(r reply) pastPlace {
+	s := screenOf(r)
+	past := pastPlace{bounds: s.bounds, Total: s.total}
+	if len(s.entries) > 0 {
+		past.place = place{&s.entries[0].Rank, &s.entries[0].Score}
+	}
+	return past
 }

@@ -14,10 +14,18 @@ const (
 type rankingPage struct {
 	standing
 	bounds
-	Final   bool    `json:"final"`
-	Sealed  bool    `json:"sealed"`
-	Offset  int     `json:"offset"`
-	Entries []entry `json:"entries"`
+	View    *declaredView `json:"view"`
+	Final   bool          `json:"final"`
+	Sealed  bool          `json:"sealed"`
+	Offset  int           `json:"offset"`
+	Entries []entry       `json:"entries"`
+}
+
+// A declaredView is enough to put a ranking's period in words.
+type declaredView struct {
+	Name string `json:"name"`
+	Kind string `json:"kind"`
+	Zone string `json:"zone"`
 }
 
 // A standing is what gives entries their scale.
@@ -76,7 +84,7 @@ func readRanking(c *call) (any, error) {
 	}
 	page := screenOf(replies[1])
 	standing, err := c.stand(s, screenOf(replies[0]), page.entries)
-	return rankingPage{standing, page.bounds, page.final, page.sealed, offset, page.entries}, err
+	return rankingPage{standing, page.bounds, s.declaredView(), page.final, page.sealed, offset, page.entries}, err
 }
 
 // stand reads a standing from the top of a ranking, and gives entries their ranks in

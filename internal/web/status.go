@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/rankd/rankd/internal/server"
@@ -20,7 +21,9 @@ type serverDescription struct {
 	Commands      int64       `json:"commands"`
 	MaxClients    int64       `json:"maxClients"`
 	MaxMemory     int64       `json:"maxMemory"`
+	OutOfMemory   bool        `json:"outOfMemory"`
 	Persistence   persistence `json:"persistence"`
+	ReplicaSet    *replicaSet `json:"replicaSet"`
 	Samples       []sample    `json:"samples"`
 }
 
@@ -51,7 +54,9 @@ func (s *Server) describeServer(c *call) (any, error) {
 		Commands:      rankd.Stats.Commands.Load(),
 		MaxClients:    rankd.Tunables.MaxClients.Load(),
 		MaxMemory:     rankd.Tunables.MaxMemory.Load(),
+		OutOfMemory:   s.memory.isOver(rankd),
 		Persistence:   describePersistence(rankd),
+		ReplicaSet:    describeReplicaSet(rankd),
 		Samples:       s.history.since(since),
 	}, nil
 }
@@ -72,4 +77,24 @@ func describePersistence(rankd *server.Server) persistence {
 		p.Trouble = new("the latest snapshot failed: " + status.LastError.Error())
 	}
 	return p
+}
+
+// A memoryCheck shares one answer among all callers, as each may take a garbage collection.
+type memoryCheck struct {
+	mu      sync.Mutex
+	limit   int64
+	at      time.Time
+	wasOver bool
+}
+
+const memoryCheckInterval = 3 * time.Second
+
+func (m *memoryCheck) isOver(rankd *server.Server) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if limit := rankd.Tunables.MaxMemory.Load(); limit != m.limit || time.Since(m.at) >= memoryCheckInterval {
+		m.wasOver = rankd.IsOverMaxMemory()
+		m.limit, m.at = limit, time.Now()
+	}
+	return m.wasOver
 }

@@ -1,38 +1,23 @@
 package web_test
 
 import (
-	"io/fs"
 	"net/http"
 	"strings"
-	"sync/atomic"
-	"syscall"
 	"testing"
 
 	"github.com/rankd/rankd"
-	"github.com/rankd/rankd/internal/base/persist"
+	"github.com/rankd/rankd/internal/test/disktest"
+	"github.com/rankd/rankd/internal/test/failover"
 	"github.com/rankd/rankd/internal/test/resptest"
 )
 
-// A crampedDisk opens no further file while it is full.
-type crampedDisk struct {
-	persist.OS
-	isFull atomic.Bool
-}
-
-func (d *crampedDisk) OpenFile(path string) (persist.File, error) {
-	if d.isFull.Load() {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: syscall.ENOSPC}
-	}
-	return d.OS.OpenFile(path)
-}
-
 func TestHealthFollowsTheDisk(t *testing.T) {
-	var disk crampedDisk
+	var disk disktest.Disk
 	s := newSite(t, rankd.Options{Dir: t.TempDir(), FS: &disk}, "ZADD z 1 a")
 	write := func() resptest.Reply { return s.Do("SET", "filler", strings.Repeat("x", 1<<20)) }
 	s.fetch(http.StatusOK, "/healthz")
 
-	disk.isFull.Store(true)
+	disk.IsFull.Store(true)
 	for isRefused := false; !isRefused; { // the log has set some room aside
 		isRefused = write().Type == resptest.Error
 	}
@@ -45,9 +30,25 @@ func TestHealthFollowsTheDisk(t *testing.T) {
 		t.Error("the metrics do not say that the log is full")
 	}
 
-	disk.isFull.Store(false)
+	disk.IsFull.Store(false)
 	if reply := write(); reply.Type == resptest.Error {
 		t.Fatal(reply.Text)
 	}
 	s.fetch(http.StatusOK, "/healthz")
+}
+
+func TestServerTellsOfMaxMemory(t *testing.T) {
+	s := newSite(t, rankd.Options{})
+	s.expect("/api/server", `{"outOfMemory": false, "replicaSet": null}`)
+	s.Prepare("CONFIG SET maxmemory 1")
+	s.expect("/api/server", `{"outOfMemory": true}`)
+	s.Prepare("CONFIG SET maxmemory 100gb")
+	s.expect("/api/server", `{"outOfMemory": false}`)
+}
+
+func TestANodeInNoSetSaysSo(t *testing.T) {
+	addr := failover.FreeAddr(t)
+	s := newSite(t, rankd.Options{Dir: t.TempDir(), Peers: []string{addr}, Advertise: addr})
+	s.expect("/api/server", `{"replicaSet": {"addr": "`+addr+`", "isLeader": false, "leader": null, "lastChange": null, "nodes": []}}`)
+	s.expectError(http.StatusServiceUnavailable, "/api/search", "no replica set yet")
 }

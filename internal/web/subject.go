@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -98,6 +99,26 @@ func (s subject) series(base string) *series {
 	}
 	return nil
 }
+
+// declaredView returns the view of the board's definition that the subject is, or is a period of, or nil.
+func (s subject) declaredView() *declaredView {
+	if s.board == nil {
+		return nil
+	}
+	name := s.view.Base
+	if periods := s.series(name); periods != nil {
+		name = periods.name
+	}
+	for _, v := range s.board.Views {
+		if v.Name() == name {
+			return &declaredView{name, v.Kind(), s.board.Calendar.Zone.String()}
+		}
+	}
+	return nil
+}
+
+// ago returns the name of the period that is so many before the running one.
+func (s *series) ago(periods int) string { return s.name + "-" + strconv.Itoa(periods) }
 
 // nameAt returns the dated name of the period that holds a time.
 func (s *series) nameAt(ms int64) string {

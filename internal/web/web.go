@@ -4,11 +4,12 @@
 // A call is one request to the API. It runs ordinary commands as a read-only client
 // inside the process. A subject is the key, and the view of it, that a call is about.
 //
-// Three things hold throughout:
+// Four things hold throughout:
 //
 //   - Nothing that arrives over HTTP can write.
-//   - Apart from a download, no call costs more for a larger ranking or more keys.
-//     No lock is held while a client is written to.
+//   - Apart from a download, no call costs more for a larger ranking or more keys: a
+//     search takes more calls instead.
+//   - No lock is held while a client is written to.
 //   - Keys, members and metadata are bytes. They leave only as a [name], or in a CSV
 //     cell that package rowfile has escaped.
 //
@@ -56,6 +57,8 @@ type Server struct {
 	Options
 	rankd       *server.Server
 	history     history
+	searches    searches
+	memory      memoryCheck
 	connections connLimiter
 	downloads   chan struct{} // holds one element for each that is under way
 
@@ -68,6 +71,7 @@ func Serve(listener net.Listener, options Options) *Server {
 	s := &Server{
 		Options:     options,
 		rankd:       options.Server,
+		searches:    searches{open: map[searchQuery]*search{}},
 		connections: connLimiter{capacity: options.Connections},
 		downloads:   make(chan struct{}, maxDownloads),
 	}
@@ -105,6 +109,7 @@ func Serve(listener net.Listener, options Options) *Server {
 
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
+	mux.Handle("/api/search", s.answer(s.searchKeys))
 	mux.Handle("/api/keys", s.answer(s.listKeys))
 	mux.Handle("/api/key", s.answer(describeKey))
 	mux.Handle("/api/ranking", s.answer(readRanking))
