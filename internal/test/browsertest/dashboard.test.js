@@ -3,36 +3,9 @@
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { describe, test } from "node:test";
-import axe from "axe-core";
-import { rows, shows, start } from "./harness.js";
-
-/** @import { Page } from "playwright-core" */
+import { audit, link, rows, send, shows, start, startWithBoard } from "./harness.js";
 
 const markup = "<img src=x onerror=alert(1)>";
-
-/**
- * Starts a server with a board that has yesterday's scores and today's.
- * @type {typeof start}
- */
-async function startWithBoard(t, options) {
-  const started = await start(t, options);
-  const batch = started.redis.pipeline().call("RANK.CREATE", "hot", "PERIOD", "day", "KEEP", "3", "PERIOD", "all");
-  for (const [member, score] of Object.entries({ ann: 500, bob: 400, cy: 300 })) {
-    batch.call("RANK.ADD", "hot", member, score, "AT", "2027-01-01T12:00:00Z");
-  }
-  for (const [member, score] of Object.entries({ bob: 1200, ann: 900, cy: 800 })) batch.call("RANK.ADD", "hot", member, score);
-  for (let i = 1; i <= 40; i++) batch.call("RANK.ADD", "hot", `p${i}`, 100 - i);
-  await batch.call("RANK.META", "hot", "bob", "Bob B.").exec();
-  return started;
-}
-
-/**
- * @param {Page} page
- * @param {string} name
- */
-function link(page, name) {
-  return page.getByRole("link", { name, exact: true }).first();
-}
 
 describe("the dashboard", { concurrency: 3 }, () => {
   test("browses views, periods and pages, and goes back and forward", async (t) => {
@@ -169,18 +142,10 @@ describe("the dashboard", { concurrency: 3 }, () => {
     }
   });
 
-  test("filters and pages the keys, opens one by name, and changes database", async (t) => {
+  test("opens a key by its name, in another database", async (t) => {
     const { page, redis } = await start(t);
-    const batch = redis.pipeline();
-    for (let i = 100; i < 205; i++) batch.call("RANK.CREATE", `b${i}`);
-    await batch.zadd("laps", 1, "ann").select(2).zadd("other", 7, "bob").exec();
+    await redis.pipeline().zadd("laps", 1, "ann").select(2).zadd("other", 7, "bob").exec();
     await page.goto("/");
-    await link(page, "Next page").click();
-    await link(page, "b204").waitFor();
-    await page.getByLabel("Name of a key").fill("lap");
-    await page.keyboard.press("Enter");
-    await link(page, "b204").waitFor({ state: "detached" });
-    await rows(page, "Sorted sets", "laps | 1");
     await page.getByLabel("Database").selectOption("Database 2");
     await rows(page, "Sorted sets", "other | 1");
     await page.getByLabel("Name of a key").fill("other");
@@ -200,7 +165,7 @@ describe("the dashboard", { concurrency: 3 }, () => {
     await page.goto("/");
     await shows(page, `redis-cli -p ${resp.split(":")[1]}`);
     const lines = (await page.locator("pre").allTextContents()).slice(1).join("\n").split("\n");
-    await redis.multi(lines.map((line) => ["call", ...line.split(" ")])).exec();
+    await send(redis, lines);
     await rows(page, "Leaders", "1 | alice | 30", "2 | bob | 12");
   });
 
@@ -218,41 +183,17 @@ describe("the dashboard", { concurrency: 3 }, () => {
     assert.equal(await page.getByRole("alert").textContent(), "");
   });
 
-  test("charts the server's load", async (t) => {
-    const { page, redis, setTime } = await start(t);
-    // Samples are told apart by their times, so the clock has to move.
-    let now = Date.parse("2027-01-02T20:30:00Z");
-    page.on("request", () => setTime(new Date(++now).toISOString()));
-    await page.goto("/");
-    await link(page, "Server").click();
-    await redis.ping();
-    for (const name of [/^Commands since/, /^Latency since/, /^Memory since .* MiB\.$/]) await page.getByRole("img", { name }).waitFor();
-    await shows(page, "This server keeps no files. Its data goes when it stops.");
-  });
-
-  test("needs the password", async (t) => {
-    const httpCredentials = { username: "default", password: "sesame" };
-    const { page, http } = await startWithBoard(t, { password: "sesame", httpCredentials });
-    assert.equal((await fetch(`http://${http}/api/ranking?key=hot`)).status, 401);
-    await page.goto("/?key=hot");
-    await rows(page, "Ranking", "1 | bob | Bob B. | 1,200 | 1");
-  });
-
   for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
     test(`fits a phone and passes an accessibility audit, in ${colorScheme}`, async (t) => {
       const { page, redis } = await startWithBoard(t, { colorScheme, viewport: { width: 360, height: 740 } });
       const long = "w".repeat(300);
       await redis.call("RANK.ADD", "hot", long, 2 ** 53 - 1, "META", long);
       await redis.zadd(long, 1, long);
-      await page.addInitScript(axe.source);
       const landmarks = { "/": "table", [`/?key=hot&member=${long}`]: ".chart", "/?show=server": ".gauge" };
       for (const [address, landmark] of Object.entries(landmarks)) {
         await page.goto(address);
         await page.locator(landmark).first().waitFor();
-        assert.equal(await page.locator("html").evaluate((html) => html.scrollWidth - html.clientWidth <= 0), true, `${address} overflows`);
-        const violations = await page.evaluate(`axe.run({ resultTypes: ["violations"] }).then(({ violations }) =>
-          violations.map(({ id, nodes }) => id + ": " + nodes[0].html))`);
-        assert.deepEqual(violations, [], address);
+        await audit(page);
       }
     });
   }

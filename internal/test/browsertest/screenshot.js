@@ -9,8 +9,8 @@ if (!baseURL) throw new Error("usage: node screenshot.js http://127.0.0.1:PORT/"
 
 const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
 const browser = await chromium.launch({ executablePath, args: ["--disable-lcd-text"] });
-const page = await browser.newPage({ baseURL, colorScheme: "dark", viewport: { width: 1280, height: 1076 }, deviceScaleFactor: 1 });
-await page.goto("?key=demo:hot");
+const page = await browser.newPage({ baseURL, colorScheme: "dark", viewport: { width: 1280, height: 1176 }, deviceScaleFactor: 1 });
+await page.goto("?key=demo:arena");
 await page.getByRole("table", { name: "Ranking" }).getByRole("link").nth(4).click();
 await page.getByRole("table", { name: "Neighbours" }).waitFor();
 await page.mouse.move(0, 0);

@@ -83,6 +83,9 @@ func (g *Generator) WriteHistory(ctx context.Context) error {
 			return fmt.Errorf("writing the history: %w", err)
 		}
 	}
+	if err := g.client.Do(ctx, "RANK.SEAL", seasonKey+"@season1").Err(); err != nil {
+		return fmt.Errorf("sealing the past season: %w", err)
+	}
 	return g.client.ConfigResetStat(ctx).Err()
 }
 

@@ -55,6 +55,7 @@ func TestGenerator(t *testing.T) {
 				t.Errorf("%s holds %q", key, top(key))
 			}
 		}
+		c.Check("RANK.SEAL "+seasonKey+"@season1", ":0") // as it is sealed already
 		if c.Do("RANK.META", hotKey, favourite).Nil {
 			t.Errorf("%s has no title", favourite)
 		}

@@ -5,20 +5,29 @@ import { query } from "./route.js";
 /** @typedef {{text: string, url: string}} Name */
 /** @typedef {number | "inf" | "-inf"} Score */
 /** @typedef {{key: Name, kind: "board" | "zset", size: number}} Listed */
-/** @typedef {{keys: Listed[], next: string | null, databases: {db: number, keys: number}[]}} Keys */
-/** @typedef {{name: string, start: number | null, end: number | null, incomplete: boolean}} Period */
-/** @typedef {{name: string, kind: "period" | "all" | "rolling" | "span" | "trending", periods: Period[]}} View */
-/** @typedef {{zone: string, order: "desc" | "asc", mode: "sum" | "best" | "latest", views: View[]}} Board */
+/**
+ * @typedef {{keys: Listed[], offset: number, total: number, progress: number, ageMillis: number,
+ *   databases: {db: number, keys: number}[]}} Search
+ */
+/** @typedef {{name: string, start: number | null, end: number | null, incomplete: boolean, sealed: boolean}} Period */
+/** @typedef {{name: string, kind: "period" | "all" | "rolling" | "span" | "trending"}} ViewName */
+/** @typedef {ViewName & {periods: Period[]}} View */
+/** @typedef {{period: string, cohort: number, divisions: number, promote: number, demote: number}} League */
+/**
+ * @typedef {{zone: string, order: "desc" | "asc", mode: "sum" | "best" | "latest", views: View[],
+ *   dimensions: {name: string, incomplete: boolean}[], league: League | null}} Board
+ */
 /** @typedef {{key: Name, now: number, board: Board | null}} Key */
 /** @typedef {{rank: number, member: Name, score: Score, meta: Name | null, previous: number | null}} Entry */
 /**
  * @typedef {{now: number, total: number, start: number | null, end: number | null, final: boolean, sealed: boolean,
- *   offset: number, best: Score | null, compared: boolean, entries: Entry[]}} Ranking
+ *   view: ViewName & {zone: string} | null, offset: number, best: Score | null, compared: boolean, entries: Entry[]}} Ranking
  */
 /** @typedef {{name: string, start: number, end: number, rank: number | null, score: Score | null}} Standing */
 /**
  * @typedef {{member: Name, meta: Name | null, rank: number | null, score: Score | null, total: number,
- *   neighbours: Entry[], unit: string | null, history: Standing[]}} Member
+ *   detail: Name | null, groups: Record<string, Name[]>, neighbours: Entry[], unit: string | null,
+ *   history: Standing[], elsewhere: Standing[]}} Member
  */
 /**
  * @typedef {{time: number, commandsPerSecond: number, latencyMeanMicros: number | null,
@@ -28,11 +37,17 @@ import { query } from "./route.js";
  * @typedef {{enabled: boolean, fsync: string | null, saving: boolean, snapshots: number,
  *   lastSnapshot: number | null, trouble: string | null}} Persistence
  */
+/** @typedef {{addr: string, role: "leader" | "follower" | "learner", answering: boolean | null, lag: number | null}} SetNode */
+/**
+ * @typedef {{addr: string, isLeader: boolean, leader: string | null, problem: string | null,
+ *   lastChange: {time: number, from: string | null, to: string} | null, nodes: SetNode[]}} ReplicaSet
+ */
 /**
  * @typedef {{now: number, version: string, port: number, tls: boolean, password: boolean, uptimeSeconds: number,
- *   commands: number, maxMemory: number, persistence: Persistence, samples: Sample[]}} Server
+ *   commands: number, maxMemory: number, outOfMemory: boolean, persistence: Persistence,
+ *   replicaSet: ReplicaSet | null, samples: Sample[]}} Server
  */
-/** @typedef {{keys: Keys, key: Key, ranking: Ranking, member: Member, server: Server}} Answers */
+/** @typedef {{search: Search, key: Key, ranking: Ranking, member: Member, server: Server}} Answers */
 /** @typedef {Parameters<typeof query>[0]} Arguments */
 
 const patience = 8000;
@@ -42,6 +57,9 @@ export class Refusal extends Error {}
 
 /** The lack of an answer. */
 export class Outage extends Error {}
+
+/** The server's answer that the browser's password is not right, or no longer. */
+export class SignedOut extends Error {}
 
 /** Makes the calls of one visit to one route. */
 export class Client {
@@ -66,13 +84,14 @@ export class Client {
     const signal = AbortSignal.any([this.#visit, AbortSignal.timeout(patience)]);
     let response, body;
     try {
-      response = await fetch(url, { signal, cache: "no-store" });
+      response = await fetch(url, { signal, cache: "no-store", headers: { "X-Requested-With": "dashboard" } });
       // A header that is too large is refused before the API sees it, so not in JSON.
       body = response.status === 431 ? { error: "The name is too long to look up." } : await response.json();
     } catch (cause) {
       throw new Outage("The server does not answer.", { cause });
     }
     if (response.ok) return body;
+    if (response.status === 401) throw new SignedOut("The server’s password has changed.");
     throw [400, 404, 410, 431].includes(response.status) ? new Refusal(body.error) : new Error(body.error);
   }
 

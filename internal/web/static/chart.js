@@ -7,7 +7,10 @@ import { h, svg } from "./dom.js";
  * @property {string} description What it shows, for those who cannot see it.
  * @property {string[]} labels One for each point, oldest first.
  * @property {(number | null)[][]} series One or two lines. A null is a gap.
- * @property {(value: number) => string} format
+ * @property {(value: number) => string} format For the axis.
+ * @property {(value: number) => string} exact For the point under the pointer.
+ * @property {number[]} [times] Of the points, if they are not evenly spaced.
+ * @property {number[]} [outages] The points that follow a time with no readings.
  * @property {boolean} [ranks] The values are ranks, so 1 is at the top.
  * @property {boolean} [binary] The values are bytes, so round numbers are powers of two.
  * @property {boolean} [zoom] Leave zero out if the values are all far from it.
@@ -19,10 +22,11 @@ import { h, svg } from "./dom.js";
 
 /** @param {Chart} chart */
 export function lineChart(chart) {
-  const { labels, series, format, ranks } = chart;
+  const { labels, series, format, ranks, times = labels.map((_, i) => i), outages = [] } = chart;
   const ticks = axis(series.flat().filter((value) => value !== null), chart);
   const [low, high] = [ticks[0], ticks[ticks.length - 1]];
-  const x = (/** @type {number} */ i) => (labels.length > 1 ? (100 * i) / (labels.length - 1) : 50);
+  const span = times[times.length - 1] - times[0];
+  const x = (/** @type {number} */ i) => (span > 0 ? (100 * (times[i] - times[0])) / span : 50);
   const y = (/** @type {number} */ value) => (100 * (ranks ? value - low : high - value)) / (high - low);
   const lines = series.map((values) => values.map((value, i) => (value === null ? null : { x: x(i), y: y(value) })));
 
@@ -35,18 +39,25 @@ export function lineChart(chart) {
     labels.length > 1 && svg("text", { x: "100%", y: "100%", dy: 20, "text-anchor": "end" }, labels.at(-1)),
   ];
   const paths = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
-    lines.map((line, i) => svg("g", { class: `series-${i}` }, runs(line).flatMap((run) => trace(run, i === 0 && low === 0)))),
+    lines.map((line, i) => svg("g", { class: `series-${i}` }, runs(line, outages).flatMap((run) => trace(run, i === 0 && low === 0)))),
   );
   const dots = (chart.dots ? lines[0] : []).map((point, i) => {
     const r = i === chart.marked ? 4.5 : 2;
     return point && svg("circle", { class: i === chart.marked ? "dot marked" : "dot", cx: percent(point.x), cy: percent(point.y), r });
   });
   const readouts = labels.map((label, i) => {
-    const values = series.map((line) => line[i]).map((value) => (value === null ? "–" : format(value)));
-    return readout(x(i), 100 / Math.max(labels.length - 1, 1), `${label}  ·  ${values.join(" / ")}`);
+    const values = series.map((line) => line[i]).map((value) => (value === null ? "–" : chart.exact(value)));
+    const left = i === 0 ? 0 : outages.includes(i) ? x(i) : (x(i - 1) + x(i)) / 2;
+    const right = i === labels.length - 1 ? 100 : outages.includes(i + 1) ? x(i) : (x(i) + x(i + 1)) / 2;
+    return readout(left, right, `${label}  ·  ${values.join(" / ")}`, x(i));
   });
-  return h("div", { class: "chart", role: "img", "aria-label": chart.description },
-    svg("svg", { "aria-hidden": "true" }, grid, ends, paths, dots, readouts),
+  const gaps = outages.flatMap((i) => [
+    svg("rect", { class: "outage", x: percent(x(i - 1)), width: percent(x(i) - x(i - 1)), height: "100%" }),
+    readout(x(i - 1), x(i), `No readings from ${labels[i - 1]} to ${labels[i]}`),
+  ]);
+  const style = `--axis-characters: ${Math.max(...ticks.map((tick) => format(tick).length))}`;
+  return h("div", { class: "chart", role: "img", "aria-label": chart.description, style },
+    svg("svg", { "aria-hidden": "true" }, grid, ends, paths, dots, gaps, readouts),
   );
 }
 
@@ -58,7 +69,7 @@ export function lineChart(chart) {
 function axis(values, { ranks, binary, zoom }) {
   const high = Math.max(ranks ? 4 : 0, ...values);
   const least = Math.min(high, ...values);
-  const low = zoom && least > high / 2 ? least : Math.min(least, 0);
+  const low = zoom && least > high / 2 && least < high ? least : Math.min(least, 0);
   // Labels have three digits, so steps under a hundredth of the values would read alike.
   const rough = Math.max((high - low) / 4, high / 100) || 1;
   const decade = 10 ** Math.floor(Math.log10(rough));
@@ -73,13 +84,14 @@ function axis(values, { ranks, binary, zoom }) {
 /**
  * Splits a line at its gaps.
  * @param {(Point | null)[]} line
+ * @param {number[]} outages
  */
-function runs(line) {
+function runs(line, outages) {
   /** @type {Point[][]} */
   const all = [[]];
-  for (const point of line) {
+  for (const [i, point] of line.entries()) {
+    if (!point || outages.includes(i)) all.push([]);
     if (point) all[all.length - 1].push(point);
-    else all.push([]);
   }
   return all.filter((run) => run.length > 0);
 }
@@ -95,15 +107,15 @@ function trace(run, filled) {
 
 /**
  * A column of the chart that shows its values under the pointer.
- * @param {number} x
- * @param {number} width
+ * @param {number} left
+ * @param {number} right
  * @param {string} text
+ * @param {number} [x] Where its point is.
  */
-function readout(x, width, text) {
-  const [left, right] = [Math.max(x - width / 2, 0), Math.min(x + width / 2, 100)];
+function readout(left, right, text, x) {
   return svg("g", { class: "readout" },
     svg("rect", { x: percent(left), width: percent(right - left), height: "100%" }),
-    svg("line", { x1: percent(x), x2: percent(x), y2: "100%" }),
+    x !== undefined && svg("line", { x1: percent(x), x2: percent(x), y2: "100%" }),
     svg("text", { x: "100%", y: -8, "text-anchor": "end" }, text),
   );
 }

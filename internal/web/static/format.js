@@ -20,6 +20,11 @@ export function plural(n, noun) {
   return `${count(n)} ${noun}${n === 1 ? "" : "s"}`;
 }
 
+/** @param {string} text */
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** @param {Score} score */
 export function toNumber(score) {
   return score === "inf" ? Infinity : score === "-inf" ? -Infinity : score;
@@ -72,8 +77,7 @@ export function duration(milliseconds) {
 /** @satisfies {Record<string, Intl.DateTimeFormatOptions>} */
 const dateStyles = {
   second: { hour: "2-digit", minute: "2-digit", second: "2-digit" },
-  minute: { day: "numeric", month: "short", hour: "2-digit", minute: "2-digit" },
-  day: { day: "numeric", month: "short" },
+  minute: { day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit" },
   date: { day: "numeric", month: "short", year: "numeric" },
   weekday: { weekday: "short", day: "numeric", month: "short", year: "numeric" },
   month: { month: "long", year: "numeric" },

@@ -2,86 +2,88 @@
 
 import { Refusal, refused } from "./api.js";
 import { h } from "./dom.js";
-import { count, plural } from "./format.js";
+import { count, duration, plural } from "./format.js";
 import { decode, query } from "./route.js";
 import { shortTable } from "./table.js";
+import { viewTitle } from "./views.js";
 import { welcome } from "./welcome.js";
-import { heading, icon, menu, tableHead, userText } from "./widgets.js";
+import { heading, menu, pager, searchForm, tableHead, userText } from "./widgets.js";
 
-/** @import { Client, Keys, Listed } from "./api.js" */
+/** @import { Client, Listed, Search, Server } from "./api.js" */
 /** @import { Route } from "./route.js" */
 
+const pageSize = 50;
 const maxPreviews = 6;
 const previewAge = 2500;
 const previewLength = 5;
-const enoughKeys = 50;
-const maxScanSteps = 8;
+const notableAge = 5000; // of the list
 
 /**
  * @param {Client} api
  * @param {Route} route
+ * @param {Promise<Server>} server
  */
-export async function keysPage(api, route) {
-  const { db, match, cursor } = route;
-  // The server's figures also tell whether it is still there, as the list is not read again.
-  const [server, list] = await Promise.all([api.get("server", { since: Number.MAX_SAFE_INTEGER }), listKeys(api, route)]);
+export async function keysPage(api, route, server) {
+  const { db, match, after, before } = route;
+  const list = await api.get("search", { db, match, after, before, count: pageSize });
+  const isPartial = list.progress < 1;
+  const isFirstPage = after === undefined && before === undefined;
   const boards = list.keys.filter(({ kind }) => kind === "board");
-  const sets = list.keys.filter(({ kind }) => kind === "zset");
-  const cards = await Promise.all(boards.slice(0, maxPreviews).map((board) => preview(api, db, board)));
-  const unused = list.keys.length === 0 && list.next === null && !match && !cursor;
+  const previewed = boards.slice(0, isFirstPage ? maxPreviews : 0);
+  const cards = await Promise.all(previewed.map((board) => preview(api, db, board)));
+  const unused = list.total === 0 && !isPartial && !match;
 
   const content = h("div", { class: "stack", "data-key": "keys" },
-    heading("Rankings", "The boards and sorted sets on this server.", h("div", { class: "finder" },
-      databaseMenu(list, Number(db ?? 0)),
-      !unused && filter(route),
+    heading("Rankings", summary(list, route), h("div", { class: "finder" },
+      databaseMenu(list, route),
+      !unused && searchForm(query({ db }), { label: "Name of a key", placeholder: "Any part of a name", value: decode(match) },
+        { Filter: { name: "match" }, Open: { name: "key", title: "Open the key with exactly this name" } }),
     )),
-    unused && welcome(server, Number(db ?? 0)),
-    cards.length > 0 && h("ul", { class: "cards", "aria-label": "Boards" }, cards),
-    keyTable("More boards", boards.slice(maxPreviews), db),
-    keyTable("Sorted sets", sets, db),
-    !unused && list.keys.length === 0 && h("p", { class: "card note" }, list.next ? "None so far. More keys follow." : "No board or sorted set matches."),
-    (cursor || list.next) && h("nav", { class: "cluster", "aria-label": "Pages" },
-      cursor && h("a", { class: "button", href: query({ db, match }) }, "First page"),
-      list.next && h("a", { class: "button", href: query({ db, match, cursor: encodeURIComponent(list.next) }) }, "Next page", icon("right")),
+    unused ? welcome(await server, Number(db ?? 0)) : h("div", { id: "list", class: "stack" },
+      cards.length > 0 && h("ul", { class: "cards", "aria-label": "Boards" }, cards),
+      keyTable(previewed.length > 0 ? "More boards" : "Boards", boards.slice(previewed.length), db),
+      keyTable("Sorted sets", list.keys.filter(({ kind }) => kind === "zset"), db),
+      isPartial && h("progress", { value: list.progress, "aria-label": "Keys searched" }),
+      !isPartial && list.total === 0 && h("p", { class: "card note" }, "No board or sorted set matches."),
+      !isPartial && list.total > list.keys.length && keysPager(list, route),
     ),
   );
-  return { title: "Rankings", content };
+  return { title: "Rankings", content, isPartial };
 }
 
 /**
- * Joins a few of the API's pages, which may be short or empty. A call takes every lock, so only
- * that of a database with no rankings at all is repeated, to notice its first.
- * @param {Client} api
+ * @param {Search} list
  * @param {Route} route
  */
-async function listKeys(api, { db, match, cursor }) {
-  /** @param {string | undefined} cursor */
-  const step = (cursor) => api.reuse("keys", { db, match, cursor },
-    ({ keys, next }) => keys.length > 0 || next !== null || Boolean(match || cursor));
-  let list = await step(cursor);
-  for (let steps = 1; list.next !== null && list.keys.length < enoughKeys && steps < maxScanSteps; steps++) {
-    const more = await step(encodeURIComponent(list.next));
-    list = { ...more, keys: [...list.keys, ...more.keys] };
-  }
-  return list;
+function summary({ total, progress, ageMillis }, { match }) {
+  if (progress < 1) return `Searching… ${Math.floor(100 * progress)}% of the keys so far`;
+  const age = ageMillis >= notableAge ? ` · Listed ${duration(ageMillis)} ago` : "";
+  return `${plural(total, "ranking")}${match ? " found" : ""}${age}`;
 }
 
 /**
- * @param {Keys} list
- * @param {number} current
+ * @param {Search} list
+ * @param {Route} route
  */
-function databaseMenu({ databases }, current) {
+function databaseMenu({ databases }, { db: chosen = "0", match }) {
+  const current = Number(chosen);
   const numbers = [...new Set([0, current, ...databases.map(({ db }) => db)])].sort((a, b) => a - b);
-  return numbers.length > 1 && menu("Database", numbers.map((db) => ({ text: `Database ${db}`, href: query({ db }), selected: db === current })));
+  return numbers.length > 1 && menu("Database", numbers.map((db) => ({ text: `Database ${db}`, href: query({ db, match }), selected: db === current })));
 }
 
-/** @param {Route} route */
-function filter({ db, match }) {
-  return h("form", { class: "cluster", role: "search", action: query({ db }) },
-    h("input", { type: "search", "aria-label": "Name of a key", placeholder: "Name of a key", value: decode(match), spellcheck: "false", autocapitalize: "off" }),
-    h("button", { class: "button", name: "match" }, "Filter"),
-    h("button", { class: "button", name: "key", title: "Open the key with exactly this name" }, "Open"),
-  );
+/**
+ * @param {Search} list
+ * @param {Route} route
+ */
+function keysPager({ keys, offset, total }, { db, match }) {
+  const bound = (/** @type {Listed | undefined} */ listed) => (listed ? `${listed.kind}:${listed.key.url}` : "");
+  const first = query({ db, match });
+  return pager({ offset, shown: keys.length, total }, {
+    first,
+    previous: offset > pageSize ? query({ db, match, before: bound(keys[0]) }) : first,
+    next: query({ db, match, after: bound(keys.at(-1)) }),
+    last: query({ db, match, before: "" }),
+  });
 }
 
 /**
@@ -95,9 +97,9 @@ async function preview(api, db, { key }) {
   const top = await api.reuse("ranking", { ...route, count: previewLength }, (_, age) => age < previewAge).catch(refused);
   if (top instanceof Refusal) return null; // deleted since it was listed
   return h("li", { class: "card preview", "data-key": key.url },
-    h("div", { class: "cluster" },
+    h("div", { class: "padded" },
       h("h2", {}, h("a", { href: query(route) }, userText(key))),
-      h("span", { class: "muted" }, plural(top.total, "member")),
+      h("p", { class: "muted" }, top.view && `${viewTitle(top.view, top.start, top.view.zone)} · `, plural(top.total, "member")),
     ),
     top.total > 0 ? shortTable("Leaders", top.entries) : h("p", { class: "note" }, "No scores yet."),
   );
@@ -113,7 +115,7 @@ function keyTable(title, keys, db) {
     h("h2", { class: "padded" }, title),
     h("table", { "aria-label": title },
       tableHead({ who: "Key", score: "Members" }),
-      h("tbody", {}, keys.map(({ key, size }) => h("tr", {},
+      h("tbody", {}, keys.map(({ key, size }) => h("tr", { "data-key": key.url },
         h("th", { scope: "row", class: "who" }, h("a", { href: query({ db, key: key.url }) }, userText(key))),
         h("td", { class: "score" }, count(size)),
       ))),

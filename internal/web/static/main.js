@@ -2,68 +2,85 @@
 // it shows. The loop runs it once a second and patches the result into the document, so pages hold
 // no elements and no listeners: they navigate by links and forms, which are all handled here.
 
-import { Client, Outage, Refusal, refused } from "./api.js";
-import { h, patchChildren } from "./dom.js";
+import { Client, Refusal, SignedOut, refused } from "./api.js";
+import { clickEnded, planArrival } from "./attention.js";
+import { h, update } from "./dom.js";
 import { visible } from "./format.js";
+import { part, showBanners, showConnection, showSections } from "./frame.js";
 import { keysPage } from "./keys.js";
 import { rankingPage } from "./ranking.js";
 import { parseRoute, query } from "./route.js";
-import { serverPage } from "./server.js";
+import { readServer, serverPage } from "./server.js";
 
+/** @import { Server } from "./api.js" */
 /** @import { Route } from "./route.js" */
-/** @typedef {{title: string, content: Element}} Page */
+/** @typedef {{title: string, content: Element, isPartial?: boolean}} Page A partial one is read again at once. */
+/** @typedef {{arrow: Element, more: number}} Steps The clicks on an arrow that wait for its page. */
 
 const interval = 1000;
 
 let route = parseRoute(location.search);
+/** @type {Route | null} The route on the screen, which lags on a slow connection. */
+let drawn = null;
+/** @type {Steps | null} */
+let steps = null;
 let visit = new AbortController();
-
-/** @param {string} id */
-function part(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
-}
 
 /**
  * Shows the route in the address bar, and keeps it up to date until the next call.
- * @param {(from: Route) => void} [arrive] Runs once the page is there.
+ * @param {boolean} isNew The reader is not coming back to it.
  */
-async function show(arrive) {
-  const from = route;
+async function show(isNew) {
   route = parseRoute(location.search);
   visit.abort();
   visit = new AbortController();
   const { signal } = visit;
   const api = new Client(signal);
-  showSections();
+  const arrive = planArrival(drawn, route, signal);
+  showSections(route);
+  part("main").ariaBusy = "true";
 
   for (let first = true; !signal.aborted; first = false) {
     const pause = new Promise((resolve) => setTimeout(resolve, interval));
-    const outcome = await load(api).catch((/** @type {Error} */ error) => error);
+    const { server, page, error } = await load(api);
+    await clickEnded();
     if (signal.aborted) return;
-    if (outcome instanceof Error) {
-      api.forget();
-      // What is on the screen may stay while it is stale, but not under another page's address.
-      if (first) draw(notice("Waiting for the server", "This page will appear when it answers."));
-    } else {
-      draw(outcome);
-    }
-    showProblem(outcome instanceof Error ? outcome : null);
-    if (first) {
-      for (const form of document.forms) form.reset();
-      arrive?.(from);
-    }
-    await pause;
+    if (server) showBanners(server);
+    showConnection(error);
+    // What is on the screen may stay while it is stale, but not under another page's address.
+    if (page || first) draw(page ?? notice("Waiting for the server", "This page will appear when it answers."));
+    if (first && isNew) arrive();
+    if (!page?.isPartial) takeNextStep();
+    if (error instanceof SignedOut) return; // each further call would count as a wrong password
+    if (!page?.isPartial) await pause;
     if (document.hidden) await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
   }
 }
 
-/** @param {Client} api */
+/**
+ * Reads the page and the server's figures, either of which may come without the other.
+ * @param {Client} api
+ */
 async function load(api) {
-  const page = route.show === "server" ? serverPage : route.key === undefined ? keysPage : rankingPage;
-  const result = await page(api, route).catch(refused);
-  if (!(result instanceof Refusal)) return result;
-  api.forget();
-  return notice("Nothing to show", result.message);
+  const figures = readServer(api, route.show === "server");
+  const [server, page] = await Promise.allSettled([figures, loadPage(api, figures).catch(refused)]);
+  const value = page.status === "fulfilled" ? page.value : null;
+  if (!value || value instanceof Refusal) api.forget();
+  return {
+    server: server.status === "fulfilled" ? server.value : null,
+    page: value instanceof Refusal ? notice("Nothing to show", value.message) : value,
+    error: /** @type {Error | null} */ ([page, server].find((result) => result.status === "rejected")?.reason ?? null),
+  };
+}
+
+/**
+ * @param {Client} api
+ * @param {Promise<Server>} server
+ * @returns {Promise<Page>}
+ */
+function loadPage(api, server) {
+  if (route.show === "server") return server.then(serverPage);
+  return route.key === undefined ? keysPage(api, route, server) : rankingPage(api, route);
 }
 
 /**
@@ -75,7 +92,7 @@ function notice(title, cause) {
   const content = h("div", { class: "card notice", "data-key": "notice" },
     h("h1", { tabindex: -1 }, title),
     h("p", { class: "muted cause" }, visible(cause)),
-    h("a", { class: "button", href: "?" }, "All rankings"),
+    h("a", { class: "button", href: query({ db: route.key === undefined ? undefined : route.db }) }, "All rankings"),
   );
   return { title, content };
 }
@@ -83,62 +100,53 @@ function notice(title, cause) {
 /** @param {Page} page */
 function draw({ title, content }) {
   document.title = `${title} · rankd`;
-  patchChildren(part("main"), [content]);
-}
-
-function showSections() {
-  const onServer = route.show === "server";
-  patchChildren(part("sections"), [
-    h("a", { href: query({ db: route.db }), "aria-current": !onServer && "true" }, "Rankings"),
-    h("a", { href: query({ show: "server", db: route.db }), "aria-current": onServer && "true" }, "Server"),
-  ]);
-}
-
-/** @param {Error | null} error */
-function showProblem(error) {
-  const status = error ? (error instanceof Outage ? "Offline" : "Error") : "Live";
-  document.body.classList.toggle("offline", error !== null);
-  part("pulse").hidden = false;
-  patchChildren(part("pulse"), [new Text(status)]);
-  patchChildren(part("problem"), error ? [h("span", { class: "cause" }, visible(error.message)), h("span", {}, "Trying again…")] : []);
-}
-
-/** @param {string} search */
-function navigate(search) {
-  if (search !== location.search) history.pushState(null, "", location.pathname + search);
-  show(directAttention);
+  update(part("main"), [content]);
+  part("main").ariaBusy = null;
+  drawn = route;
 }
 
 /**
- * Takes the reader to what they asked for, if that is somewhere new.
- * @param {Route} from
+ * @param {string} search
+ * @param {Steps | null} [pending]
  */
-function directAttention(from) {
-  if (from.key !== route.key || from.show !== route.show || from.cursor !== route.cursor) {
-    scrollTo(0, 0);
-    document.querySelector("h1")?.focus();
-  } else if (from.member !== route.member) {
-    document.getElementById("member")?.focus();
-  } else if (from.view === route.view) {
-    document.querySelector(".ranking .chosen")?.scrollIntoView({ block: "nearest" });
-  }
+function navigate(search, pending = null) {
+  if (search !== location.search) history.pushState(null, "", location.pathname + search);
+  steps = pending;
+  show(true);
+}
+
+function takeNextStep() {
+  const href = steps?.arrow.isConnected && steps.arrow.getAttribute("href");
+  if (href && steps && steps.more > 0) navigate(href, { ...steps, more: steps.more - 1 });
+  else steps = null;
+}
+
+/**
+ * Returns a form's route, with any view or database that the reader has chosen since it was drawn.
+ * @param {HTMLFormElement} form
+ */
+function routeOf(form) {
+  const target = parseRoute(form.getAttribute("action") ?? "");
+  if (drawn?.key !== route.key) return target;
+  return { ...target, db: route.db, ...(drawn?.view !== route.view && { view: route.view, page: undefined }) };
 }
 
 document.addEventListener("click", (event) => {
-  const href = event.target instanceof Element && event.target.closest("a")?.getAttribute("href");
-  if (!href || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey || !href.startsWith("?")) return;
+  const link = event.target instanceof Element ? event.target.closest("a") : null;
+  const href = link?.getAttribute("href");
+  if (!link || !href?.startsWith("?") || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
-  navigate(href);
+  if (steps?.arrow === link) steps.more++;
+  else navigate(href, link.rel ? { arrow: link, more: 0 } : null);
 });
 
-// A form has one field. Its action is the route to go to, and each button names a parameter to add.
+// See searchForm.
 document.addEventListener("submit", (event) => {
   event.preventDefault();
   const form = /** @type {HTMLFormElement} */ (event.target);
   const text = form.querySelector("input")?.value.toWellFormed();
-  const name = event.submitter?.getAttribute("name");
-  const added = name && text ? { [name]: encodeURIComponent(text) } : {};
-  navigate(query({ ...parseRoute(form.getAttribute("action") ?? ""), ...added }));
+  const { name, value } = /** @type {HTMLButtonElement} */ (event.submitter);
+  navigate(query({ ...routeOf(form), ...(text && { [name]: value + encodeURIComponent(text) }) }));
 });
 
 // The value of each option is a route.
@@ -146,5 +154,9 @@ document.addEventListener("change", ({ target }) => {
   if (target instanceof HTMLSelectElement) navigate(target.value);
 });
 
-addEventListener("popstate", () => show());
-show();
+addEventListener("popstate", () => {
+  for (const form of document.forms) form.reset();
+  steps = null;
+  show(false);
+});
+show(true);

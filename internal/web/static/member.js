@@ -2,21 +2,21 @@
 
 import { lineChart } from "./chart.js";
 import { h } from "./dom.js";
-import { compact, count, date, score } from "./format.js";
-import { query } from "./route.js";
+import { capitalised, compact, count, date, score } from "./format.js";
+import { encodeView, query, ranksGroups, viewLink, viewParts } from "./route.js";
 import { shortTable } from "./table.js";
-import { periodLabel, viewLink } from "./views.js";
+import { findView, periodLabel, viewTitle } from "./views.js";
 import { figure, iconLink, tableHead, userText } from "./widgets.js";
 
-/** @import { Member } from "./api.js" */
+/** @import { Board, Member, Standing } from "./api.js" */
+/** @import { Route } from "./route.js" */
 
 /**
  * @typedef {object} Setting The page around the panel.
- * @property {import("./route.js").Route} route
+ * @property {Route} route
  * @property {import("./table.js").Choice} choice
- * @property {number} pageSize
+ * @property {Board | null} board
  * @property {number | null} start The start of the period on show.
- * @property {string} zone
  */
 
 const minPeriods = 7;
@@ -26,8 +26,8 @@ const minPeriods = 7;
  * @param {Setting} setting
  */
 export function memberPanel(found, setting) {
-  const { member, meta, rank, total, unit, history } = found;
-  const { route, choice, pageSize } = setting;
+  const { member, meta, detail, rank, total, unit, history } = found;
+  const { route, choice, board } = setting;
   const asked = route.member !== undefined;
   return h("section", { class: "card member", "aria-labelledby": "member" },
     h("div", { class: "padded stack" },
@@ -40,18 +40,21 @@ export function memberPanel(found, setting) {
         asked && iconLink("close", "Close this member", query({ ...route, member: undefined })),
       ),
       rank === null
-        ? h("p", { class: "muted" }, "Not in this ranking. A name must match exactly, capitals included.")
+        ? h("p", { class: "muted" }, absence(found, board))
         : h("dl", { class: "figures" },
           figure("Rank", count(rank)),
           figure("Score", score(found.score)),
           figure("In the top", `${compact(Math.ceil((1000 * rank) / total) / 10)}%`),
         ),
+      detail && h("p", {}, h("span", { class: "muted" }, "Detail of this score"), userText(detail)),
+      groupLinks(found, route),
     ),
-    unit && history.some((period) => period.rank !== null) && historyCharts(found, unit, setting),
+    board && found.elsewhere.length > 0 && elsewhere(found, board, route),
+    board && unit && history.some((period) => period.rank !== null) && historyCharts(found, unit, board.zone, setting),
     asked && rank !== null && h("div", { class: "nearby", "data-key": "nearby" },
       h("div", { class: "spread" },
         h("h3", {}, "Neighbours"),
-        h("a", { class: "link", href: query({ ...route, page: Math.ceil(rank / pageSize) }) }, "Show in the table"),
+        h("a", { class: "link", href: query({ ...route, page: undefined, rank }) }, "Show in the table"),
       ),
       shortTable("Neighbours", found.neighbours, choice),
     ),
@@ -60,15 +63,78 @@ export function memberPanel(found, setting) {
 
 /**
  * @param {Member} found
+ * @param {Board | null} board
+ */
+function absence({ elsewhere }, board) {
+  if (elsewhere.length > 0) return "No score in this view, but there are scores in others.";
+  const exact = "A name must match exactly, capitals included.";
+  return board ? `No scores on this board. ${exact} Hidden and banned members are not shown.` : `Not in this set. ${exact}`;
+}
+
+/**
+ * Leads from a member to its groups and its cohort, or from a group to its members.
+ * @param {Member} found
+ * @param {Route} route
+ */
+function groupLinks({ member, groups, rank }, route) {
+  if (ranksGroups(viewParts(route))) {
+    return rank !== null && h("a", { class: "link", href: viewLink(route, { group: member.url }) }, "Show its members");
+  }
+  const links = Object.entries(groups).flatMap(([dimension, names]) => names.map((group) => h("li", {},
+    h("a", { class: "chip", href: viewLink({ ...route, member: member.url }, { dimension, group: group.url }) },
+      h("span", { class: "muted" }, dimension === "league" ? "Cohort" : capitalised(dimension)), " ", userText(group)),
+  )));
+  return links.length > 0 && h("ul", { class: "chips", "aria-label": "Groups" }, links);
+}
+
+/**
+ * Where a member that is not in this view does have scores.
+ * @param {Member} found
+ * @param {Board} board
+ * @param {Route} route
+ */
+function elsewhere(found, board, route) {
+  const outOfGroup = ranksGroups(viewParts(route)) ? {} : { dimension: undefined };
+  return h("div", { class: "nearby", "data-key": "elsewhere" },
+    h("div", { class: "spread" }, h("h3", {}, "Latest scores")),
+    placesTable("Latest scores", found.elsewhere, ({ name, start }) => {
+      const view = findView(board, name);
+      return [view ? viewTitle(view, start, board.zone) : name, viewLink(route, { base: encodeView(name), ...outOfGroup })];
+    }),
+  );
+}
+
+/**
+ * @param {string} label
+ * @param {Standing[]} places
+ * @param {(place: Standing) => [text: string, href: string]} link
+ */
+function placesTable(label, places, link) {
+  return h("table", { class: "short", "aria-label": label },
+    tableHead({ who: "Period", place: "Rank", score: "Score" }),
+    h("tbody", {}, places.map((place) => {
+      const [text, href] = link(place);
+      return h("tr", { "data-key": place.name },
+        h("th", { scope: "row", class: "who" }, h("a", { class: "clip link", href }, text)),
+        h("td", { class: "place" }, place.rank === null ? "–" : count(place.rank)),
+        h("td", { class: "score" }, score(place.score)),
+      );
+    })),
+  );
+}
+
+/**
+ * @param {Member} found
  * @param {string} unit
+ * @param {string} zone
  * @param {Setting} setting
  */
-function historyCharts(found, unit, { route, start, zone }) {
+function historyCharts(found, unit, zone, { route, start }) {
   // Leave out the periods before the member first scored, but for enough to give a scale.
   const debut = found.history.findIndex((period) => period.rank !== null);
   const history = found.history.slice(-Math.max(found.history.length - debut, minPeriods));
   const shared = {
-    labels: history.map((period) => (unit === "day" ? date(period.start, "day", zone) : periodLabel(unit, period.start, zone))),
+    labels: history.map((period) => (unit === "day" ? date(period.start, "date", zone) : periodLabel(unit, period.start, zone))),
     marked: history.findIndex((period) => period.start === start),
     dots: true,
   };
@@ -76,19 +142,12 @@ function historyCharts(found, unit, { route, start, zone }) {
   const ranks = history.map((period) => period.rank);
   return h("div", { class: "padded history", "data-key": "history" },
     h("h3", {}, `Score by ${unit}`),
-    lineChart({ ...shared, description: `Score by ${unit}. The figures follow.`, series: [scores], format: compact, zoom: true }),
+    lineChart({ ...shared, description: `Score by ${unit}. The figures follow.`, series: [scores], format: compact, exact: score, zoom: true }),
     h("h3", {}, `Rank by ${unit}`),
-    lineChart({ ...shared, description: `Rank by ${unit}. The figures follow.`, series: [ranks], format: count, ranks: true }),
+    lineChart({ ...shared, description: `Rank by ${unit}. The figures follow.`, series: [ranks], format: count, exact: count, ranks: true }),
     h("details", {},
       h("summary", { class: "link" }, "The figures"),
-      h("table", { class: "short", "aria-label": "History" },
-        tableHead({ who: "Period", place: "Rank", score: "Score" }),
-        h("tbody", {}, history.toReversed().map((period) => h("tr", { "data-key": period.name },
-          h("th", { scope: "row", class: "who" }, h("a", { class: "clip", href: viewLink(route, period.name) }, periodLabel(unit, period.start, zone))),
-          h("td", { class: "place" }, period.rank === null ? "–" : count(period.rank)),
-          h("td", { class: "score" }, score(period.score)),
-        ))),
-      ),
+      placesTable("History", history.toReversed(), ({ name, start }) => [periodLabel(unit, start, zone), viewLink(route, { base: encodeView(name) })]),
     ),
   );
 }

@@ -2,46 +2,90 @@
 
 import { Refusal, refused } from "./api.js";
 import { h } from "./dom.js";
-import { count, score, visible } from "./format.js";
-import { memberPanel } from "./member.js";
-import { decode, query, redirect } from "./route.js";
-import { fullTable } from "./table.js";
-import { chosenView, periodStepper, timing, viewParts, viewTabs } from "./views.js";
-import { figure, heading, icon, iconLink, userText } from "./widgets.js";
+import { visible } from "./format.js";
+import { groupChooser } from "./groups.js";
+import { decode, query, ranksGroups, redirect, viewParts } from "./route.js";
+import { standings } from "./standings.js";
+import { chosenView, periodStepper, viewTabs } from "./views.js";
+import { heading, icon, userText } from "./widgets.js";
 
-/** @import { Board, Client, Key, Name, Ranking } from "./api.js" */
+/** @import { Board, Client, Key, Ranking } from "./api.js" */
 /** @import { Route } from "./route.js" */
+/** @typedef {Ranking & {pageSize: number, sought?: number}} RankingPage */
 
-const pageSize = 20;
-const neighbourhood = 5;
+const usualPageSize = 20;
+const cohortPageSize = 50; // so that both zones of most cohorts are on one page
+const maxRank = 2 ** 31 - 1;
 const definitionAge = 30_000;
 
 /**
  * @param {Client} api
- * @param {Route} route
+ * @param {Route} asked
  */
-export async function rankingPage(api, route) {
-  const { db, key, view } = route;
-  const page = Math.max(Number.parseInt(route.page ?? "") || 1, 1);
-  const ranking = await api.get("ranking", { db, key, view, offset: (page - 1) * pageSize, count: pageSize }).catch(refused);
+export async function rankingPage(api, asked) {
+  const { db, key, view } = asked;
+  const ranking = await readPage(api, asked).catch(refused);
   const answered = !(ranking instanceof Refusal);
-  if (!answered) await redirectViewKey(api, route);
+  if (!answered) await redirectViewKey(api, asked);
   const { key: name, board } = await api.reuse("key", { db, key },
-    (known, age) => age < definitionAge && !(answered && rolledOver(known, ranking.now)));
+    (known, age) => age < definitionAge && !(answered && isOutdated(known, ranking)));
+  // Links lead on from the page that a rank is on.
+  const route = { ...asked, rank: undefined };
+  if (answered && ranking.sought) route.page = String(ranking.offset / ranking.pageSize + 1);
 
   const chosen = board && chosenView(board, route);
+  const [groups, body] = await Promise.all([
+    chosen && groupChooser(api, board, chosen, route),
+    answered ? standings(api, route, board, ranking) : h("p", { class: "card note cause" }, explain(ranking, board, route)),
+  ]);
   const download = h("a", { class: "button", href: `api/export${query({ db, key, view })}`, download: true, "aria-label": "Download CSV" },
     icon("download"), h("span", {}, h("span", { class: "wordy" }, "Download "), "CSV"),
   );
   const content = h("div", { class: "stack", "data-key": `ranking ${key}` },
-    heading(userText(name), summary(board) + (Number(db) ? ` · Database ${db}` : ""), answered && download),
+    heading(userText(name), summary(board) + (Number(db) ? ` · Database\u00a0${db}` : ""), answered && download),
     board && h("div", { class: "spread" },
       viewTabs(board, route),
       answered && chosen?.kind === "period" && periodStepper(chosen, board.zone, ranking, route),
     ),
-    answered ? await standings(api, route, board, ranking) : h("p", { class: "card note cause" }, visible(ranking.message)),
+    groups,
+    body,
   );
   return { title: visible(name.text), content };
+}
+
+/**
+ * Reads the page that a route names, by its number or by a rank on it. A rank past the end is the last.
+ * @param {Client} api
+ * @param {Route} route
+ * @returns {Promise<RankingPage>}
+ */
+async function readPage(api, route) {
+  const { db, key, view } = route;
+  const pageSize = viewParts(route).dimension === "league" ? cohortPageSize : usualPageSize;
+  const sought = wholeNumber(route.rank);
+  const position = Math.min(sought ?? (wholeNumber(route.page) ?? 1) * pageSize, maxRank) - 1;
+  const ranking = await api.get("ranking", { db, key, view, offset: position - (position % pageSize), count: pageSize });
+  if (sought && sought > ranking.total) return readPage(api, { ...route, page: undefined, rank: String(ranking.total) });
+  return { ...ranking, pageSize, sought };
+}
+
+/**
+ * Reads a number from 1 up as people type it: with separators, or in an input method's wide digits.
+ * @param {string | undefined} value
+ */
+function wholeNumber(value) {
+  const number = Number(decode(value).normalize("NFKC").replace(/[\s,.'’]/g, ""));
+  return Number.isInteger(number) && number > 0 ? number : undefined;
+}
+
+/**
+ * @param {Refusal} refusal
+ * @param {Board | null} board
+ * @param {Route} route
+ */
+function explain(refusal, board, route) {
+  const hasNoSums = board?.order === "asc" && ranksGroups(viewParts(route));
+  return hasNoSums ? "Name a group to see its members. Where the lowest score wins, groups are not ranked." : visible(refusal.message);
 }
 
 /**
@@ -58,12 +102,16 @@ async function redirectViewKey(api, route) {
 }
 
 /**
- * Reports whether a period has ended since a key's periods were listed.
+ * Reports whether a period has ended, or the one on show been sealed, since a key's periods were listed.
  * @param {Key} known
- * @param {number} now
+ * @param {Ranking} ranking
  */
-function rolledOver({ board, now: then }, now) {
-  return (board?.views ?? []).some(({ periods: [{ end }] }) => end !== null && then < end && end <= now);
+function isOutdated({ board, now: then }, { now, view, start, sealed }) {
+  return (board?.views ?? []).some(({ name, periods }) => {
+    const { end } = periods[0];
+    const isNewlySealed = sealed && name === view?.name && periods.some((period) => period.start === start && !period.sealed);
+    return isNewlySealed || (end !== null && then < end && end <= now);
+  });
 }
 
 /** @param {Board | null} board */
@@ -71,71 +119,4 @@ function summary(board) {
   if (!board) return "Sorted set · Highest first";
   const mode = { sum: "Sum of scores", best: "Best score", latest: "Latest score" }[board.mode];
   return `${mode} · ${board.order === "asc" ? "Lowest" : "Highest"} first · ${board.zone}`;
-}
-
-/**
- * The figures, the table and, beside it, the chosen member or else the first of the page.
- * @param {Client} api
- * @param {Route} route
- * @param {Board | null} board
- * @param {Ranking} ranking
- */
-async function standings(api, route, board, ranking) {
-  const { db, key, view, member = board ? ranking.entries[0]?.member.url : undefined } = route;
-  const answer = member === undefined ? null : await api.get("member", { db, key, view, member, count: neighbourhood }).catch(refused);
-  const found = answer instanceof Refusal ? null : answer;
-  const chosen = board && chosenView(board, route);
-  const choice = {
-    link: (/** @type {Name} */ { url }) => query({ ...route, member: url }),
-    chosen: route.member === undefined ? undefined : found?.member,
-  };
-  const suffix = decode(viewParts(route).suffix).slice(1);
-  const incomplete = chosen?.periods.find(({ start }) => start === ranking.start)?.incomplete;
-  return [
-    h("dl", { class: "card figures strip" },
-      figure(suffix && !suffix.includes(":") ? "Groups" : "Members", count(ranking.total)),
-      figure("Best score", score(ranking.best)),
-      chosen && timing(chosen, board.zone, ranking),
-    ),
-    h("div", { class: "columns" },
-      h("section", { class: "card listing" },
-        h("div", { class: "spread padded" },
-          h("div", {}, h("h2", {}, suffix ? userText({ text: `Standings of ${suffix}`, url: "" }) : "Standings"), incomplete && h("p", { class: "muted" }, "Events from before this view was added may be missing.")),
-          finder(route),
-        ),
-        ranking.entries.length > 0
-          ? fullTable(ranking, choice, board?.order === "asc")
-          : h("p", { class: "note" }, ranking.total > 0 ? "The ranking ends before this page." : "No scores in this view."),
-        ranking.total > 0 && pager(ranking, route),
-      ),
-      answer instanceof Refusal && h("p", { class: "card note cause" }, visible(answer.message)),
-      found && memberPanel(found, { route, choice, pageSize, start: ranking.start, zone: board?.zone ?? "UTC" }),
-    ),
-  ];
-}
-
-/** @param {Route} route */
-function finder(route) {
-  return h("form", { class: "cluster", role: "search", action: query({ ...route, member: undefined }) },
-    h("input", { type: "search", "aria-label": "Find a member", placeholder: "Member’s exact name", spellcheck: "false", autocapitalize: "off" }),
-    h("button", { class: "button", name: "member" }, "Find"),
-  );
-}
-
-/**
- * @param {Ranking} ranking
- * @param {Route} route
- */
-function pager({ offset, entries, total }, route) {
-  const page = offset / pageSize + 1;
-  const last = Math.ceil(total / pageSize);
-  const link = (/** @type {number} */ to) => query({ ...route, page: to > 1 ? to : undefined });
-  return h("nav", { class: "spread pager", "aria-label": "Pages" },
-    h("p", { class: "muted" }, entries.length > 0 && `${count(offset + 1)}–${count(offset + entries.length)} of ${count(total)}`),
-    h("div", { class: "cluster" },
-      page > 2 && h("a", { class: "button", href: link(1), "data-key": "top" }, "Top"),
-      iconLink("left", "Previous page", page > 1 && link(Math.min(page - 1, last))),
-      iconLink("right", "Next page", page < last && link(page + 1)),
-    ),
-  );
 }

@@ -6,10 +6,12 @@
  * @property {string} [show] "server" for the server's page.
  * @property {string} [db]
  * @property {string} [match] The filter on the list of keys.
- * @property {string} [cursor] The page of the list of keys.
+ * @property {string} [after] The kind and key that a page of the list follows.
+ * @property {string} [before] The kind and key that it precedes instead, or empty for the last page.
  * @property {string} [key]
  * @property {string} [view]
  * @property {string} [page] The page of a ranking, from 1.
+ * @property {string} [rank] A rank to show the page of, as it was typed.
  * @property {string} [member]
  */
 
@@ -18,7 +20,7 @@
  * @returns {Route}
  */
 export function parseRoute(search) {
-  const pairs = search.matchAll(/[?&](show|db|match|cursor|key|view|page|member)=([^&]*)/g);
+  const pairs = search.matchAll(/[?&](show|db|match|after|before|key|view|page|rank|member)=([^&]*)/g);
   return Object.fromEntries(Array.from(pairs, ([, name, value]) => [name, value]));
 }
 
@@ -46,4 +48,52 @@ export function redirect(route) {
  */
 export function decode(value = "") {
   return new URLSearchParams(`value=${value}`).get("value") ?? "";
+}
+
+/**
+ * @typedef {object} ViewParts The parts of "week-1/guild:wolves", still encoded.
+ * @property {string} base
+ * @property {string} [dimension]
+ * @property {string} [group]
+ */
+
+/**
+ * @param {Route} route
+ * @returns {ViewParts}
+ */
+export function viewParts({ view = "" }) {
+  const parts = !decode(view).startsWith("voters:") && view.match(/^(.*?)(?:\/|%2f)(.*?)(?:(?::|%3a)(.*))?$/i);
+  return parts ? { base: parts[1], dimension: parts[2], group: parts[3] } : { base: view };
+}
+
+/** @param {ViewParts} parts */
+export function joinView({ base, dimension, group }) {
+  if (dimension === undefined) return base;
+  return group === undefined ? `${base}/${dimension}` : `${base}/${dimension}:${group}`;
+}
+
+/**
+ * Links to the first page of another view. The member stays chosen, unless one view ranks groups and
+ * the other members.
+ * @param {Route} route
+ * @param {Partial<ViewParts>} changes
+ */
+export function viewLink(route, changes) {
+  const from = viewParts(route);
+  const to = { ...from, ...changes };
+  const isAlike = ranksGroups(to) ? ranksGroups(from) && to.dimension === from.dimension : !ranksGroups(from);
+  return query({ ...route, view: joinView(to) || undefined, page: undefined, member: isAlike ? route.member : undefined });
+}
+
+/** @param {ViewParts} parts */
+export function ranksGroups({ dimension, group }) {
+  return dimension !== undefined && group === undefined;
+}
+
+/**
+ * Encodes the name of a view or a period, and leaves its colon readable.
+ * @param {string} name
+ */
+export function encodeView(name) {
+  return encodeURIComponent(name).replaceAll("%3A", ":");
 }

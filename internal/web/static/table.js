@@ -1,7 +1,7 @@
 // The tables of ranked members.
 
 import { h } from "./dom.js";
-import { count, decimals, score, toNumber } from "./format.js";
+import { capitalised, count, decimals, score, toNumber } from "./format.js";
 import { tableHead, userText } from "./widgets.js";
 
 /** @import { Entry, Name, Ranking } from "./api.js" */
@@ -10,24 +10,32 @@ import { tableHead, userText } from "./widgets.js";
  * @typedef {object} Choice
  * @property {(member: Name) => string} link The route that shows a member.
  * @property {Name} [chosen] The member that is shown now.
+ * @property {number} [sought] The rank that the reader asked for.
+ */
+
+/**
+ * @typedef {object} Layout
+ * @property {string} noun What is ranked.
+ * @property {boolean} ascending Lower scores are better.
+ * @property {(rank: number) => "promotion" | "demotion" | null} [zoneOf] In a cohort.
  */
 
 /**
  * A page of a ranking, with every column.
  * @param {Ranking} ranking
  * @param {Choice} choice
- * @param {boolean} ascending Lower scores are better.
+ * @param {Layout} layout
  */
-export function fullTable({ entries, best, compared }, choice, ascending) {
+export function fullTable({ entries, best, compared }, choice, { noun, ascending, zoneOf }) {
   const scores = entries.map((entry) => entry.score);
   const digits = decimals(scores);
   const bar = (ascending ? barsFromWorst : barsFromZero)([best ?? 0, ...scores].map(toNumber));
   return h("table", { class: "ranking", "aria-label": "Ranking" },
-    tableHead({ rank: "Rank", who: "Member", bar: "Relative score", score: "Score", move: compared && "Move" }),
+    tableHead({ rank: "Rank", who: noun, bar: "Relative score", score: "Score", move: zoneOf ? "Zone" : compared && "Move" }),
     h("tbody", {}, entries.map((entry) => row(entry, choice,
       h("td", { class: "bar" }, bar(toNumber(entry.score))),
       scoreCell(entry, digits),
-      compared && h("td", { class: "move" }, movement(entry)),
+      zoneOf ? zoneCell(zoneOf(entry.rank)) : compared && h("td", { class: "move" }, movement(entry)),
     ))),
   );
 }
@@ -53,7 +61,7 @@ export function shortTable(label, entries, choice) {
 function row({ rank, member, meta }, choice, ...cells) {
   const chosen = member.url === choice?.chosen?.url;
   const name = choice ? h("a", { href: choice.link(member), "aria-current": chosen && "true" }, userText(member)) : userText(member);
-  return h("tr", { "data-key": member.url, class: chosen && "chosen" },
+  return h("tr", { "data-key": member.url, class: rank === choice?.sought ? "chosen sought" : chosen && "chosen" },
     h("td", { class: "rank" }, h("span", { class: rank <= 3 && `medal medal-${rank}` }, count(rank))),
     h("th", { scope: "row", class: "who" }, h("div", { class: "names" }, name, meta && h("span", { class: "meta" }, userText(meta)))),
     cells,
@@ -99,6 +107,11 @@ function barsFromWorst(scores) {
  */
 function track(from, length, negative) {
   return h("div", { class: negative ? "track negative" : "track", style: `--from: ${from.toFixed(4)}; --part: ${length.toFixed(4)}` });
+}
+
+/** @param {"promotion" | "demotion" | null} zone */
+function zoneCell(zone) {
+  return h("td", { class: `move ${zone ?? ""}` }, zone && h("span", { class: zone === "promotion" ? "up" : "down" }, capitalised(zone)));
 }
 
 /** @param {Entry} entry */

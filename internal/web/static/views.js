@@ -1,42 +1,45 @@
 // A board's views and periods: their names, and the controls that choose among them.
 
 import { h } from "./dom.js";
-import { date, duration } from "./format.js";
-import { decode, query } from "./route.js";
-import { figure, iconLink, menu } from "./widgets.js";
+import { capitalised, date, duration } from "./format.js";
+import { hasDimension } from "./groups.js";
+import { decode, encodeView, query, viewLink, viewParts } from "./route.js";
+import { figure, iconLink, menu, tabs } from "./widgets.js";
 
-/** @import { Board, Ranking, View } from "./api.js" */
+/** @import { Board, Ranking, View, ViewName } from "./api.js" */
 /** @import { Route } from "./route.js" */
 
 /**
- * Splits a route's view, still encoded, from any suffix that names a group or a dimension.
- * @param {Route} route
- */
-export function viewParts({ view = "" }) {
-  const at = decode(view).startsWith("voters:") ? -1 : view.search(/\/|%2f/i);
-  return at < 0 ? { base: view, suffix: "" } : { base: view.slice(0, at), suffix: view.slice(at) };
-}
-
-/**
- * Returns the view that a route names, or names a period of, as "day-1" and "day:2027-01-02" do.
+ * Returns the view that has a name, or a period of that name, such as "day-1" or "day:2027-01-02".
  * @param {Board} board
- * @param {Route} route
+ * @param {string} name
  */
-export function chosenView({ views }, route) {
-  const name = decode(viewParts(route).base) || views[0].name;
+export function findView({ views }, name) {
   return views.find((view) => view.name === name) ??
     views.find((view) => view.kind === "period" && view.name === name.split(/[-:]/)[0]);
 }
 
 /**
- * The tabs lead out of a group, which not every view has.
+ * @param {Board} board
+ * @param {Route} route
+ */
+export function chosenView(board, route) {
+  return findView(board, decode(viewParts(route).base) || board.views[0].name);
+}
+
+/**
+ * A tab leads out of a group only if its view has none such.
  * @param {Board} board
  * @param {Route} route
  */
 export function viewTabs(board, route) {
   const chosen = chosenView(board, route);
-  return h("nav", { class: "segments", "aria-label": "Views" }, board.views.map((view) =>
-    h("a", { href: viewLink({ ...route, view: undefined }, view.name), "aria-current": view === chosen && "true" }, viewLabel(view))));
+  const { dimension } = viewParts(route);
+  return tabs("Views", board.views.map((view) => ({
+    text: marked(viewLabel(view), view.kind === "span" && view.periods[0].sealed),
+    href: viewLink(route, { base: encodeView(view.name), dimension: hasDimension(board, view, decode(dimension)) ? dimension : undefined }),
+    selected: view === chosen,
+  })));
 }
 
 /**
@@ -49,8 +52,9 @@ export function viewTabs(board, route) {
  */
 export function periodStepper({ name, periods }, zone, ranking, route) {
   const at = periods.findIndex(({ start }) => start === ranking.start);
-  const link = (/** @type {number} */ i) => viewLink(route, i === 0 ? name : periods[i].name);
-  const choices = periods.map(({ start }, i) => ({ text: periodLabel(name, start ?? 0, zone), href: link(i), selected: i === at }));
+  const link = (/** @type {number} */ i) => viewLink(route, { base: encodeView(i === 0 ? name : periods[i].name) });
+  const choices = periods.map(({ start, sealed }, i) =>
+    ({ text: marked(periodLabel(name, start ?? 0, zone), sealed), href: link(i), selected: i === at }));
   if (at < 0) choices.unshift({ text: periodLabel(name, ranking.start ?? 0, zone), href: query(route), selected: true });
   return h("nav", { class: "cluster stepper", "aria-label": "Periods" },
     iconLink("left", `Previous ${name}`, at + 1 < periods.length && link(at + 1)),
@@ -84,7 +88,7 @@ export function periodLabel(unit, start, zone) {
   switch (unit) {
     case "hour": return date(start, "minute", zone);
     case "day": return date(start, "weekday", zone);
-    case "week": return `Week of ${date(start, "day", zone)}`;
+    case "week": return `Week of ${date(start, "date", zone)}`;
     case "quarter": return `Q${Math.ceil(Number(date(start, "monthNumber", zone)) / 3)} ${date(start, "year", zone)}`;
     case "month": case "year": return date(start, unit, zone);
     default: return `From ${date(start, "date", zone)}`;
@@ -92,17 +96,26 @@ export function periodLabel(unit, start, zone) {
 }
 
 /**
- * Links to another view of the route's group or dimension, if it has one.
- * @param {Route} route
- * @param {string} view
+ * Names a view in full: one of periods by the period that has a start.
+ * @param {ViewName} view
+ * @param {number | null} start
+ * @param {string} zone
  */
-export function viewLink(route, view) {
-  return query({ ...route, view: encodeURIComponent(view).replaceAll("%3A", ":") + viewParts(route).suffix, page: undefined });
+export function viewTitle(view, start, zone) {
+  return view.kind === "period" ? periodLabel(view.name, start ?? 0, zone) : viewLabel(view);
 }
 
-/** @param {View} view */
+/** @param {ViewName} view */
 function viewLabel({ name, kind }) {
   if (kind === "all") return "All time";
   if (kind === "rolling") return `Last ${name}`;
-  return kind === "span" ? name : name[0].toUpperCase() + name.slice(1);
+  return kind === "span" ? name : capitalised(name);
+}
+
+/**
+ * @param {string} label
+ * @param {boolean} sealed
+ */
+function marked(label, sealed) {
+  return sealed ? `${label} · sealed` : label;
 }
