@@ -27,6 +27,9 @@ func checkInvariants(t *testing.T, s *Set) {
 	places := c.tree.names.Len()
 	if c.tree.sharesNames {
 		places = c.tree.sparse.Len()
+		for id := range c.tree.names.From(0) {
+			places += one(!c.tree.isIndexed && c.tree.placeOf(id) != nowhere)
+		}
 	}
 	if places != c.tree.len {
 		t.Fatalf("%d places for %d entries", places, c.tree.len)

@@ -112,9 +112,7 @@ func (o Order) fill(n int, freeze bool, entryAt func(rank int) Entry) Shared {
 func (o Order) newTree(n int, entryAt func(rank int) Entry) *tree {
 	t := newTree(&o.Names.many.Dict)
 	t.sharesNames, t.tieRule = true, o.Ties
-	if n > 0 {
-		t.sparse.Reserve(n)
-	}
+	t.preparePlaces(n)
 	t.load(n, func(_ *leaf, node uint32, from, to int) {
 		for slot := range to - from {
 			e, at := entryAt(from+slot), placeIn(node, slot)

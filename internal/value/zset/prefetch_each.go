@@ -73,7 +73,7 @@ func PrefetchShared(sets []*Shared, ids []ID, probes []Probe) {
 	}
 	lines.Load()
 	for i, s := range sets {
-		if t := s.tree(); t != nil && ids[i] != dict.None {
+		if t := s.tree(); t != nil && t.isIndexed && ids[i] != dict.None {
 			t.sparse.WantHome(&lines, HashID(ids[i]))
 		}
 	}
@@ -85,8 +85,12 @@ func PrefetchShared(sets []*Shared, ids []ID, probes []Probe) {
 			continue
 		}
 		w := walk{tree: t, Probe: probes[i], at: nowhere}
-		if ids[i] != dict.None {
+		switch {
+		case ids[i] == dict.None:
+		case t.isIndexed:
 			w.at = place(t.sparse.GuessOne(HashID(ids[i])))
+		default:
+			w.at = t.placeOf(ids[i])
 		}
 		if w.at != nowhere {
 			cpucache.Want(&lines, &t.leaves.At(w.at.node()).ids[w.at.slot()])

@@ -377,6 +377,7 @@ func (o Order) Delete(s *Shared, id ID) (found bool) {
 		}
 		parent, position := t.positionOf(at)
 		t.removeEntries(parent, position, id)
+		t.fitPlaces()
 	}
 	if n := s.Len(); s.large != nil && n <= Few/2 || s.large == nil && 4*len(s.rows) < cap(s.rows) || n == 0 {
 		few := rowsOf(slices.Collect(s.All))

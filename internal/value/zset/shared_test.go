@@ -138,3 +138,39 @@ func TestFreezerGivesUpOnASetThatChanges(t *testing.T) {
 		t.Errorf("ended: %t, frozen: %t, lowest: %v", hasEnded, s.IsFrozen(), s.At(0))
 	}
 }
+
+func TestPlacesChangeFormWithTheShareOfNames(t *testing.T) {
+	h := &sharing{T: t, r: seed.Rand(t)}
+	h.models[OrderedTies] = newModel()
+	o, s, m := h.order(OrderedTies), &h.sets[OrderedTies], h.models[OrderedTies]
+	expect := func(isIndexed bool) {
+		t.Helper()
+		checkAll(t, o.View(s, nil), m)
+		if s.tree().isIndexed != isIndexed {
+			t.Fatalf("with %d of %d names, isIndexed is not %v", s.Len(), h.names.Len(), isIndexed)
+		}
+	}
+	const names = 3 * columnFrom
+	ids := make([]ID, names)
+	for n := range ids {
+		ids[n], _ = h.names.Add(fmt.Append(nil, "member ", n))
+	}
+	put := func(n int) { h.put(OrderedTies, ids[n], fmt.Append(nil, "member ", n)) }
+	order := h.r.Perm(names)
+	for i, n := range order[:names*3/4] {
+		put(n)
+		put(order[h.r.IntN(i+1)])
+		if i == names/2 {
+			expect(true)
+		}
+	}
+	expect(false)
+	clone, cloned := o.View(s, nil).Clone(), m.clone()
+	for _, n := range order[names/10:] {
+		if o.Delete(s, ids[n]) != m.remove(fmt.Append(nil, "member ", n)) {
+			t.Fatalf("Delete is wrong about whether member %d was there", n)
+		}
+	}
+	expect(true)
+	checkAll(t, clone, cloned)
+}

@@ -86,6 +86,7 @@ type tree struct {
 
 	// The place of each ID is in one of these; see places.go.
 	sharesNames bool
+	isIndexed   bool
 	dense       paged.Array[place]
 	sparse      hashindex.Index
 

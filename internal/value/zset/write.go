@@ -34,6 +34,7 @@ func (t *tree) put(id dict.ID, at place, k key) {
 			panic("zset: more than MaxLen members")
 		}
 		t.insert(id, k)
+		t.fitPlaces()
 		return
 	}
 	if t.scoreAt(at) == k.score && t.tieAt(at) == k.tie {
@@ -150,6 +151,7 @@ func (t *tree) removeRun(parent place, position, n int) {
 	}
 	t.removeEntries(parent, position, ids...)
 	if t.sharesNames {
+		t.fitPlaces()
 		return
 	}
 	if n > 1 {
