@@ -94,7 +94,8 @@ func (b *Board) foldEvent(f *fold, e *event) {
 	if !f.isPending && !e.isCorrection && b.addsInAnyOrder(e.ID) {
 		h := f.scope.kept(e.holding)
 		wasEqual := b.ranker().count(&f.sheet, &h, false)
-		if !wasEqual || b.def.Mode != Best { // or else the older period's detail stands
+		// Of equal bests the older period's detail stands, which only the buckets can tell.
+		if !wasEqual || b.def.Mode != Best || !b.bucketsIn(f.run).hasDetails() {
 			return
 		}
 	}
@@ -106,7 +107,7 @@ func (b *Board) refoldAt(f *fold, p Place, id zset.ID) {
 	switch {
 	case !f.scope.has(p):
 	case f.isPending:
-		f.stale.ids = append(f.stale.ids, id)
+		b.refold(f, id)
 	default:
 		if h, found := b.def.fold(b.bucketsIn(f.run), p, id, shownSheet); found {
 			b.ranker().put(&f.sheet, f.scope.kept(h))
@@ -165,4 +166,13 @@ func (b *Board) complete(f *fold) {
 func (b *Board) rebuild(f *fold) {
 	f.release()
 	f.sheet = b.ranker().foldAll(b.bucketsIn(f.run), f.scope, f.end <= b.clock)
+}
+
+func (t track) hasDetails() bool {
+	for i := range t {
+		if t[i].hasDetails() {
+			return true
+		}
+	}
+	return false
 }
