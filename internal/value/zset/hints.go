@@ -44,15 +44,25 @@ func (t *tree) prefetchInserts(lines *cpucache.Lines, keys []key) {
 
 	var runs [cpucache.Batch]run
 	for i := range keys {
-		runs[i] = t.rivals(parents[i], &keys[i])
-		// The ID of the first rival if there is one, and the slot to be filled.
-		l := runs[i].leaf
+		r := t.equals(parents[i], keys[i].score)
+		runs[i] = r
+		// What orders the first equal if there is one, and the slot to be filled.
+		l := r.leaf
 		_, count := t.child(parents[i])
-		cpucache.Want(lines, &l.ids[l.slot(runs[i].from)])
+		switch {
+		case r.from == r.to:
+		case t.tieRule == OrderedTies:
+			t.wantTie(lines, placeIn(nodes[i], l.slot(r.from)))
+		default:
+			cpucache.Want(lines, &l.ids[l.slot(r.from)])
+		}
 		cpucache.Want(lines, &l.ids[l.slot(count)])
 		t.wantTie(lines, placeIn(nodes[i], l.slot(count)))
 	}
 	lines.Load()
+	for i := range keys {
+		t.keepRivals(&runs[i], parents[i], &keys[i])
+	}
 	for _, step := range nameSteps {
 		var starts [cpucache.Batch + 1]int
 		pivots := make([]dict.ID, 0, cpucache.Batch*stride)

@@ -72,7 +72,8 @@ func (l *leaf) countBelow(x float64) int {
 
 // search returns how many entries of the leaf at parent are below k.
 func (t *tree) search(parent place, k key) int {
-	r := t.rivals(parent, &k)
+	r := t.equals(parent, k.score)
+	t.keepRivals(&r, parent, &k)
 	for _, step := range nameSteps {
 		if r.from < r.to {
 			var buffer [stride]dict.ID
@@ -92,30 +93,34 @@ type run struct {
 	from, to int
 }
 
-// rivals returns the entries of the leaf at parent that only a comparison of
-// names can order against k. Those before the run are below k.
-func (t *tree) rivals(parent place, k *key) run {
+// equals returns the entries of the leaf at parent that have a score. Those before the run are below it.
+func (t *tree) equals(parent place, score float64) run {
 	node, count := t.child(parent)
 	l := t.leaves.At(node)
-	from := l.countBelow(k.score)
-	if from == count || l.score(from) != k.score {
+	from := l.countBelow(score)
+	if from == count || l.score(from) != score {
 		return run{l, from, from}
 	}
 	to := count
-	if l.score(count-1) != k.score {
-		for to = from + 1; l.score(to) == k.score; {
+	if l.score(count-1) != score {
+		for to = from + 1; l.score(to) == score; {
 			to++
 		}
 	}
-	if t.tieRule == OrderedTies {
-		ties := t.tiesOf(node)
-		from += sort.Search(to-from, func(i int) bool { return ties[l.slot(from+i)] >= k.tie })
-		to = from + sort.Search(to-from, func(i int) bool { return ties[l.slot(from+i)] > k.tie })
+	return run{l, from, to}
+}
+
+// keepRivals reduces a run of k's equals to those that only a comparison of names can order against it.
+func (t *tree) keepRivals(r *run, parent place, k *key) {
+	if t.tieRule == OrderedTies && r.from < r.to {
+		node, _ := t.child(parent)
+		ties, l := t.tiesOf(node), r.leaf
+		r.from += sort.Search(r.to-r.from, func(i int) bool { return ties[l.slot(r.from+i)] >= k.tie })
+		r.to = r.from + sort.Search(r.to-r.from, func(i int) bool { return ties[l.slot(r.from+i)] > k.tie })
 	}
 	if len(k.name) == 0 {
-		to = from
+		r.to = r.from
 	}
-	return run{l, from, to}
 }
 
 // nameSteps are the two rounds of a search among rivals.

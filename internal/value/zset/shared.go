@@ -340,7 +340,7 @@ func (o Order) makeTree(s *Shared) *tree {
 func (t *tree) merge(e Entry, combine func(old, e Entry) Entry) {
 	at := t.placeOf(e.ID)
 	if at != nowhere && combine != nil {
-		e = combine(t.entryAt(at), e)
+		e = combine(Entry{e.ID, t.scoreAt(at), t.storedTieAt(at)}, e) // its ID would be one more cache miss
 	}
 	mustBeNumber(e.Score)
 	k := key{score: e.Score, name: t.names.Name(e.ID)}
