@@ -28,13 +28,13 @@ func (t *transaction) begin() {
 }
 
 // end returns the commands, which stay valid until the next begin.
-func (t *transaction) end() (commands [][][]byte, refusal error) {
-	commands, refusal = t.commands, t.refusal
+func (t *transaction) end() [][][]byte {
+	commands := t.commands
 	if t.size > maxSpare {
 		*t = transaction{}
 	}
 	t.isOpen, t.size = false, 0
-	return commands, refusal
+	return commands
 }
 
 // fail dooms the transaction, and frees its commands.

@@ -73,7 +73,8 @@ func exec(c *Client, _ [][]byte) error {
 	if !c.transaction.isOpen {
 		return command.Error("ERR EXEC without MULTI")
 	}
-	queued, refusal := c.transaction.end()
+	refusal := c.transaction.refusal
+	queued := c.transaction.end()
 	if refusal != nil {
 		c.watched.clear(c.Tx)
 		return execDoomed(refusal)
