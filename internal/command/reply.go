@@ -62,6 +62,16 @@ func (p *page) add(member []byte) bool {
 	return *p < pageSize
 }
 
+// addAll adds members until one fills the page, and returns how many.
+func (p *page) addAll(members [][]byte) (n int, hasRoom bool) {
+	filled := *p // in a register
+	for hasRoom = true; n < len(members) && hasRoom; n++ {
+		hasRoom = filled.add(members[n])
+	}
+	*p = filled
+	return n, hasRoom
+}
+
 // writeListing writes n elements. Past the first page they come from a frozen
 // view, as fast as the client takes them and with no lock held.
 func writeListing[L listing](w *protocol.Writer, value keyspace.Value, n int64, l L) {
@@ -162,10 +172,7 @@ func (l spanListing) writePage(w *protocol.Writer, value keyspace.Value, next in
 	var p page
 	rest := l.skip(int(next))
 	value.(*state.SortedSet).Pages(rest.from, rest.to, rest.descending, func(members [][]byte, scores []float64) bool {
-		n, room := 0, true
-		for ; n < len(members) && room; n++ {
-			room = p.add(members[n])
-		}
+		n, room := p.addAll(members)
 		next += int64(n)
 		if l.shape == bare {
 			w.Bulks(members[:n])

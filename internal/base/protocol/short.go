@@ -21,9 +21,9 @@ const (
 	crlf = '\r' | '\n'<<8
 )
 
-// A room is the free end of a buffer. A short name and number fit it, and a word can be
+// A room is the free end of a buffer. A short name and number fit it, and a piece can be
 // stored at any offset that a byte can hold, so no store needs a check.
-type room [math.MaxUint8 + 8]byte
+type room [math.MaxUint8 + piece]byte
 
 // roomIn returns nil if buf is nearly full.
 func roomIn(buf []byte) *room {
@@ -112,21 +112,61 @@ func appendDoubleReply(buf []byte, f float64, resp3 bool) []byte {
 }
 
 func appendPairs(buf []byte, names [][]byte, numbers []float64, nested, resp3 bool) []byte {
-	kind := doubleKind(resp3)
-	for i, name := range names {
+	for i := 0; i < len(names); i++ {
+		pairs, size := putShortPairs(buf[len(buf):cap(buf)], names[i:], numbers[i:], nested, doubleKind(resp3))
+		buf, i = buf[:len(buf)+size], i+pairs
+		if i == len(names) {
+			break
+		}
 		if nested {
-			buf = append(buf, "*2\r\n"...)
+			buf = append(buf, pairHeader...)
 		}
-		n, isShort := asShort(numbers[i])
-		if r := roomIn(buf); r != nil && isShort && len(name) <= maxShortBulk {
-			at := r.putBulk(name)
-			digits, length := formatShort(n)
-			buf = buf[:len(buf)+int(r.putLine(r.putKind(at, kind, length), digits, length))]
-		} else {
-			buf = appendAnyDoubleReply(appendBulk(buf, name), numbers[i], resp3)
-		}
+		buf = appendDoubleReply(appendBulk(buf, names[i]), numbers[i], resp3)
 	}
 	return buf
+}
+
+const (
+	pairHeader = "*2\r\n"
+
+	// A piece is what a processor moves in one instruction.
+	piece = 16
+)
+
+// putShortPairs stores pairs for as long as they are short and there is room. It makes no call,
+// not even to copy, so that all it needs stays in registers.
+func putShortPairs(free []byte, names [][]byte, numbers []float64, nested bool, kind byte) (pairs, size int) {
+	numbers = numbers[:len(names)]
+	for i, name := range names {
+		n, isShort := asShort(numbers[i])
+		if !isShort || len(name) > maxShortBulk || len(free)-size < len(room{}) {
+			return i, size
+		}
+		r, at := (*room)(free[size:]), uint8(0)
+		if nested {
+			at = uint8(copy(r[:], pairHeader))
+		}
+		at = r.putBulkHeader(at, uint8(len(name)))
+		end := at + uint8(len(name))
+		switch { // the last move of each size overlaps the one before
+		case len(name) >= piece:
+			*(*[piece]byte)(r[end-piece:]) = [piece]byte(name[len(name)-piece:])
+			for ; len(name) > piece; name, at = name[piece:], at+piece {
+				*(*[piece]byte)(r[at:]) = [piece]byte(name)
+			}
+		case len(name) >= 8:
+			*(*[8]byte)(r[at:]), *(*[8]byte)(r[end-8:]) = [8]byte(name), [8]byte(name[len(name)-8:])
+		case len(name) >= 4:
+			*(*[4]byte)(r[at:]), *(*[4]byte)(r[end-4:]) = [4]byte(name), [4]byte(name[len(name)-4:])
+		default:
+			for j, b := range name {
+				r[at+uint8(j)] = b
+			}
+		}
+		digits, length := formatShort(n)
+		size += int(r.putLine(r.putKind(r.put(end, crlf, 2), kind, length), digits, length))
+	}
+	return len(names), size
 }
 
 func appendAnyDoubleReply(buf []byte, f float64, resp3 bool) []byte {

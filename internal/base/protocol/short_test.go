@@ -17,7 +17,7 @@ func TestShortPathsMatchPlainFormatting(t *testing.T) {
 		w.Reset()
 	}
 	for n := range 2 * maxShortBulk {
-		text := bytes.Repeat([]byte("x"), n)
+		text := bytes.Repeat([]byte("abcdefghijk"), n)[:n]
 		w.Bulk(text)
 		w.Pairs([][]byte{text}, []float64{shortNumbers - 1}, false)
 		expect(fmt.Sprintf("$%d\r\n%s\r\n$%[1]d\r\n%[2]s\r\n$8\r\n99999999\r\n", n, text))
