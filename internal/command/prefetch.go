@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/bits"
 
+	"github.com/rankd/rankd/internal/base/cpucache"
 	"github.com/rankd/rankd/internal/base/protocol"
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/state"
@@ -46,7 +47,7 @@ func prefetchGroups(c *Call, batch []protocol.Command, specs []*Spec, all comman
 		first := batch[todo.first()]
 		var sameKey commandSet
 		for rest := todo; rest != 0; rest = rest.rest() {
-			if bytes.Equal(batch[rest.first()][1], first[1]) {
+			if isSameKey(batch[rest.first()][1], first[1]) {
 				sameKey |= 1 << rest.first()
 			}
 		}
@@ -61,6 +62,12 @@ func prefetchGroups(c *Call, batch []protocol.Command, specs []*Spec, all comman
 		}
 	}
 	return all
+}
+
+// isSameKey looks at the last byte first. Keys tend to differ there, and that is quicker than a call.
+func isSameKey(key, other []byte) bool {
+	last := len(key) - 1
+	return len(key) == len(other) && (last < 0 || key[last] == other[last]) && bytes.Equal(key, other)
 }
 
 // prefetchKey prefetches some commands of one key, and reports whether its value is large enough for that.
@@ -88,6 +95,11 @@ func prefetchKey(c *Call, batch []protocol.Command, specs []*Spec, which command
 	if value == nil || value.Len() < LongWork {
 		return false
 	}
+	switch value.(type) {
+	case *state.Set, *state.Hash:
+		prefetchNamed(batch, specs, which, value)
+		return true
+	}
 	var probes [Window]zset.Probe
 	var commands [Window]protocol.Command
 	n := 0
@@ -100,19 +112,31 @@ func prefetchKey(c *Call, batch []protocol.Command, specs []*Spec, which command
 		value.Prefetch(probes[:n])
 	case *state.Board:
 		value.Prefetch(probes[:n], func(i int, dimension string) []byte { return probeGroup(commands[i], dimension) })
-	case *state.Set:
-		value.Prefetch(membersOf(probes[:n], new([Window][]byte)))
-	case *state.Hash:
-		value.Prefetch(membersOf(probes[:n], new([Window][]byte)))
 	}
 	return true
 }
 
-func membersOf(probes []zset.Probe, room *[Window][]byte) [][]byte {
-	for i := range probes {
-		room[i] = probes[i].Member
+// prefetchNamed prefetches the members of a set, or the fields of a hash, that some commands name.
+// A read names nothing else, but may name several.
+func prefetchNamed(batch []protocol.Command, specs []*Spec, which commandSet, value keyspace.Value) {
+	const mostOfOne = 8 // more fill a batch well enough by themselves
+	var room [Window * mostOfOne][]byte
+	names := room[:0]
+	for ; which != 0; which = which.rest() {
+		args := batch[which.first()][2:]
+		if specs[which.first()].Flags&Writes != 0 || len(args) > mostOfOne {
+			args = args[:1]
+		}
+		names = append(names, args...)
 	}
-	return room[:len(probes)]
+	for some, rest := cpucache.Split(names); len(some) > 0; some, rest = cpucache.Split(rest) {
+		switch value := value.(type) {
+		case *state.Set:
+			value.Prefetch(some)
+		case *state.Hash:
+			value.Prefetch(some)
+		}
+	}
 }
 
 // viewToPrefetch returns the view that a key names, if it can be read with no work.

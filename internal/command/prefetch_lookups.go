@@ -1,8 +1,7 @@
 package command
 
 import (
-	"bytes"
-
+	"github.com/rankd/rankd/internal/base/cpucache"
 	"github.com/rankd/rankd/internal/base/dict"
 	"github.com/rankd/rankd/internal/base/packed"
 	"github.com/rankd/rankd/internal/base/protocol"
@@ -25,7 +24,7 @@ func prefetchLookups(c *Call, batch []protocol.Command, specs []*Spec, which com
 		l.opensValues = l.opensValues || !s.Group.isGeneric
 		keys := s.Keys.leading(batch[i])
 		for j := 0; j < len(keys) && total < most; j += s.Keys.step() {
-			if !bytes.Equal(keys[j], previous) {
+			if !isSameKey(keys[j], previous) {
 				l.keys[l.len], l.commands[l.len], l.isFirst[l.len] = keys[j], i, j == 0
 				previous, l.len, total = keys[j], l.len+1, total+1
 			}
@@ -108,6 +107,11 @@ func (l *lookups) prefetchMembers(values [Window]keyspace.Value) {
 		zset.PrefetchEach(sets, probes)
 	}
 	if len(dicts) >= fewToPrefetch {
+		var lines cpucache.Lines
+		for _, d := range dicts {
+			cpucache.WantAll(&lines, d)
+		}
+		lines.Load()
 		dict.PrefetchEach(dicts, names, make([]dict.ID, Window))
 	}
 }

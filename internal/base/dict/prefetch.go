@@ -52,12 +52,9 @@ func (d *Dict) WantHome(lines *cpucache.Lines, name []byte) (hash uint64) {
 func (d *Dict) GuessOne(hash uint64) ID { return d.index.GuessOne(hash) }
 
 // PrefetchEach is Prefetch for a batch of names in different dictionaries, and sets ids to its guesses.
+// The caller should have loaded the dictionaries themselves, with [cpucache.WantAll].
 func PrefetchEach(dicts []*Dict, names [][]byte, ids []ID) {
 	var lines cpucache.Lines
-	for _, d := range dicts {
-		cpucache.WantAll(&lines, d)
-	}
-	lines.Load()
 	var hashes [cpucache.Batch]uint64
 	for i, d := range dicts {
 		hashes[i] = d.WantHome(&lines, names[i])
@@ -65,7 +62,9 @@ func PrefetchEach(dicts []*Dict, names [][]byte, ids []ID) {
 	lines.Load()
 	for i, d := range dicts {
 		ids[i] = d.GuessOne(hashes[i])
-		d.WantNames(&lines, ids[i:i+1])
+		if ids[i] != None {
+			wantCell(&lines, d.cell(ids[i]))
+		}
 	}
 	lines.Load()
 }

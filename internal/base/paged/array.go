@@ -1,13 +1,15 @@
 package paged
 
+import "github.com/rankd/rankd/internal/base/cpucache"
+
 // An Array addresses the elements of a [Table] by a single number, whose high
 // bits are the page. Pages may be short or missing, so it can have gaps.
 //
 // A pointer into an Array stays valid until the next Extend, Truncate or Clone. A
 // pointer from At misses later edits if the page was shared.
 type Array[E any] struct {
+	shift uint8 // beside the table's pages, since a read needs just those two
 	table Table[E]
-	shift uint8
 }
 
 // MakeArray returns an empty array with 1<<shift elements to a page.
@@ -22,6 +24,12 @@ func (a *Array[E]) split(i uint32) (page, offset int) {
 func (a *Array[E]) At(i uint32) *E {
 	page, offset := a.split(i)
 	return &a.table.pages[page][offset]
+}
+
+// WantHeader adds the lines that At reads of the array itself.
+func (a *Array[E]) WantHeader(lines *cpucache.Lines) {
+	cpucache.Want(lines, &a.shift)
+	cpucache.Want(lines, &a.table.room) // just past the pages
 }
 
 // Has reports whether element i exists.
@@ -56,7 +64,7 @@ func (a *Array[E]) Extend(i uint32) *E {
 func (a *Array[E]) Truncate(i uint32) { a.table.Truncate(a.split(i)) }
 
 // Clone returns an independent copy that shares pages; see [Table.Clone].
-func (a *Array[E]) Clone() Array[E] { return Array[E]{a.table.Clone(), a.shift} }
+func (a *Array[E]) Clone() Array[E] { return Array[E]{a.shift, a.table.Clone()} }
 
 // Release empties the array; see [Table.Release].
 func (a *Array[E]) Release() { a.table.Release() }

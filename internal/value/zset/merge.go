@@ -2,6 +2,7 @@ package zset
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -92,8 +93,13 @@ func Union(aggregate Aggregate, inputs ...Input) *Set {
 	expected := min(total, 4*largest)
 	merged := newAccumulator(expected)
 	merged.allowRepeats(expected, aggregate)
+	var scoresByID []float64
 	for _, in := range smallestFirst(inputs) {
-		for members, scores := range in.Unordered {
+		pages := in.Unordered
+		if s, isSet := in.Source.(*Set); isSet && s.WorthPrefetching() && s.hasPlainOrder() {
+			pages = s.large.sweep(&scoresByID)
+		}
+		for members, scores := range pages {
 			aggregate.weighAll(scores, in.Weight)
 			merged.addAll(members, scores)
 		}
@@ -240,6 +246,33 @@ func (s *Set) Unordered(yield func(members [][]byte, scores []float64) bool) {
 		t.scoresAt(&lines, t.dense.Run(first, len(members)), p.scores[:])
 		if !yield(members, p.scores[:len(members)]) {
 			return
+		}
+	}
+}
+
+// sweep is Unordered for a caller that will take every member. It reads the leaves straight
+// through as well, and lays their scores out by ID in some room.
+func (t *tree) sweep(room *[]float64) iter.Seq2[[][]byte, []float64] {
+	end := 0
+	for first, n := range t.names.Pages {
+		end = max(end, int(first)+n)
+	}
+	scores := slices.Grow((*room)[:0], end)[:end]
+	*room = scores
+	for node := range t.leafCount {
+		l := t.leaves.At(node)
+		_, count := t.child(*t.leafUps.At(node))
+		for _, slot := range l.order[:count] {
+			scores[l.ids[slot%width]] = l.scores[slot%width]
+		}
+	}
+	return func(yield func([][]byte, []float64) bool) {
+		p := newPage()
+		defer p.release()
+		for first, members := range t.names.Runs(p.members[:]) {
+			if !yield(members, scores[first:][:len(members)]) {
+				return
+			}
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/rankd/rankd/internal/base/dict"
 	"github.com/rankd/rankd/internal/test/seed"
 )
 
@@ -117,6 +118,32 @@ func TestBuilderKeepsTheLastScoreOfAMemberThatComesAgainInOrder(t *testing.T) {
 				scores[member] = float64(i)
 			}
 			checkAll(t, new(b.Build()), modelOf(scores))
+		}
+	}
+}
+
+// Large inputs are swept, and their result is dealt into buckets by score.
+func TestLargeUnionIsInOrderWhateverItsScores(t *testing.T) {
+	r := seed.Rand(t)
+	for _, w := range workloads[3:] {
+		w.members = 2 * dict.PrefetchFrom
+		sums, inputs := map[string]float64{}, make([]Input, 2)
+		for i := range inputs {
+			s := new(Set)
+			for step := range w.members {
+				s.Add(w.member(r), w.score(r, step))
+			}
+			for member, score := range s.All() {
+				sums[string(member)] = zeroIfNaN(sums[string(member)] + score)
+			}
+			inputs[i] = Input{s, 1}
+		}
+		union := Union(Sum, inputs...)
+		checkInvariants(t, union)
+		for member, want := range sums {
+			if got, found := union.Score([]byte(member)); !found || got != want || union.Len() != len(sums) {
+				t.Fatalf("%s: %q has %v among %d, want %v among %d", w.name, member, got, union.Len(), want, len(sums))
+			}
 		}
 	}
 }

@@ -9,6 +9,14 @@ import (
 // serves many sets of middling size, which overflow the cache only together. Unlike Prefetch
 // it only reads them.
 func PrefetchEach(sets []*Set, probes []Probe) {
+	var lines cpucache.Lines
+	for _, s := range sets {
+		if s.large != nil {
+			lines.MakeRoom(1)
+			cpucache.Want(&lines, s.large)
+		}
+	}
+	lines.Load()
 	var room [cpucache.Batch]walk
 	walks := room[:0]
 	for i, s := range sets {
@@ -34,7 +42,7 @@ type walk struct {
 func prefetchWalks(walks []walk) {
 	var lines cpucache.Lines
 	for i := range walks {
-		cpucache.WantAll(&lines, walks[i].tree)
+		walks[i].wantHeaders(&lines)
 	}
 	lines.Load()
 	var dicts [cpucache.Batch]*dict.Dict
@@ -57,6 +65,19 @@ func prefetchWalks(walks []walk) {
 		}
 	}
 	prefetchEntries(&lines, walks)
+}
+
+// wantHeaders adds the few lines of the tree that the walk will read, and its dictionary.
+func (w *walk) wantHeaders(lines *cpucache.Lines) {
+	const most = 8
+	cpucache.WantAll(lines, w.names)
+	lines.MakeRoom(most)
+	w.leaves.WantHeader(lines)
+	w.dense.WantHeader(lines)
+	if w.Intent >= ToRank {
+		w.leafUps.WantHeader(lines)
+		w.branches.WantHeader(lines)
+	}
 }
 
 // PrefetchShared is PrefetchEach for up to a batch of sets over shared names, whose members have these IDs

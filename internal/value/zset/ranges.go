@@ -42,6 +42,22 @@ func (s *Set) CountThrough(score float64) int {
 // It is meant for sets whose scores are all equal, where it costs O(log n). In
 // others the result is right only if members rise with their scores.
 func (s *Set) CountBelowMember(member []byte) int {
+	if rank, found := s.rankIfPlain(member); found {
+		return rank
+	}
+	return s.searchMember(member)
+}
+
+// rankIfPlain spares a large set the comparing of names where a bound is a member, as it is
+// when a client asks for the next page.
+func (s *Set) rankIfPlain(member []byte) (rank int, found bool) {
+	if s.large != nil && s.hasPlainOrder() {
+		rank, _, found = s.Rank(member)
+	}
+	return rank, found
+}
+
+func (s *Set) searchMember(member []byte) int {
 	if s.Len() == 0 {
 		return 0
 	}
@@ -61,8 +77,11 @@ func (s *Set) CountBelowMember(member []byte) int {
 
 // CountThroughMember is CountBelowMember, with member itself counted too.
 func (s *Set) CountThroughMember(member []byte) int {
+	if rank, found := s.rankIfPlain(member); found {
+		return rank + 1
+	}
 	successor := append(make([]byte, 0, 64), member...)
-	return s.CountBelowMember(append(successor, 0))
+	return s.searchMember(append(successor, 0))
 }
 
 // CountBelowEntry returns how many members sort before one with this score and

@@ -74,6 +74,12 @@ type tree struct {
 	names *dict.Dict
 	len   int
 
+	// What every lookup reads comes first, to share a cache line.
+	sharesNames bool
+	isIndexed   bool // whether places are in sparse
+	tieRule     Ties
+	lens        func(float64) float64 // if it is a view of its origin; see Set.Through
+
 	leaves    paged.Array[leaf]
 	leafUps   paged.Array[place] // apart from the leaves, to stay cached
 	leafCount uint32
@@ -81,20 +87,14 @@ type tree struct {
 	branches    paged.Array[branch]
 	branchCount uint32
 
-	tieRule Ties
-	ties    paged.Array[uint64] // by place, unless the rule is NoTies
+	ties paged.Array[uint64] // by place, unless the rule is NoTies
 
 	// The place of each ID is in one of these; see places.go.
-	sharesNames bool
-	isIndexed   bool
-	dense       paged.Array[place]
-	sparse      hashindex.Index
+	dense  paged.Array[place]
+	sparse hashindex.Index
 
 	insertHints *insertHints // nil until writes are prefetched
-
-	// A tree with a lens is a view of its origin; see Set.Through.
-	lens   func(float64) float64
-	origin *tree
+	origin      *tree
 }
 
 // Pages of 8 to 13 KiB take about a microsecond to copy on write.
