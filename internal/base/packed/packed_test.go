@@ -92,6 +92,17 @@ func TestMakeRefusesWhatNoListMayHold(t *testing.T) {
 	}
 }
 
+func TestLoneEntryChangesInPlace(t *testing.T) {
+	var l List
+	l.Insert(0, []byte("a"), 0x112233<<40)
+	head := l.Head
+	l.Move(0, 0, 0x4455<<48)
+	if l.Head != head {
+		t.Error("the list has been made anew")
+	}
+	expect(t, l, []entry{{[]byte("a"), 0x4455 << 48}})
+}
+
 func BenchmarkFind(b *testing.B) {
 	for _, n := range []int{5, 30, 100} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {

@@ -122,6 +122,12 @@ func (l *List) Move(from, to int, number uint64) {
 	b := l.body()
 	format := b.numbers()
 	tags, sizes, _ := b.header().starts()
+	if l.Len() == 1 && format.width == 0 && number<<(8*(tags-headerSize)) == 0 { // the prefix is all its own
+		var whole [wordSize]byte
+		binary.BigEndian.PutUint64(whole[:], number)
+		copy(b[headerSize:tags], whole[:])
+		return
+	}
 	offset, size := b.offsetOf(from), int(b[sizes+from])
 	var room [wordSize + MaxName]byte
 	entry := room[:copy(room[:], b[offset:offset+size])]
