@@ -24,6 +24,9 @@ const (
 	statusPath   = "/api/server?since=9007199254740991"
 )
 
+// listRenewal is how often the server scans a million keys for an open list.
+const listRenewal = 10 * time.Second
+
 var asQuickPage = within(100 * time.Millisecond)
 
 func dashboardRow(title string, u unit, t target, m measure) row {
@@ -98,15 +101,25 @@ func measureList(ctx context.Context, r *rig) (listFigures, error) {
 		byPrefix, prefixErr := timed(func() error { return b.drawList("level:77") })
 		byPart, partErr := timed(func() error { return b.pollList("EL:78") })
 
-		// Long enough for the list to be renewed more than once.
-		period := max(time.Duration(r.scaled(int(40*time.Second))), pollInterval)
-		cpu, err := s.cpuDuring(func() error {
-			closeAll := openDashboards(ctx, addr, dashboards, func(b *browser) error { return b.pollList("") })
-			return errors.Join(peer.Pause(ctx, period), closeAll())
-		})
-		return listFigures{firstPage.Seconds(), byPrefix.Seconds(), byPart.Seconds(), cpu / period.Seconds()},
-			errors.Join(firstErr, prefixErr, partErr, err)
+		cpu, err := listCPU(ctx, s, addr, max(time.Duration(r.scaled(int(listRenewal))), pollInterval))
+		return listFigures{firstPage.Seconds(), byPrefix.Seconds(), byPart.Seconds(), cpu}, errors.Join(firstErr, prefixErr, partErr, err)
 	})
+}
+
+// listCPU gives the server's CPU in a second with dashboards open on the list. It is the median of several
+// periods, to leave out the collections that the server makes after a load and every two minutes,
+// dashboards or none.
+func listCPU(ctx context.Context, s *server, addr string, period time.Duration) (float64, error) {
+	closeAll := openDashboards(ctx, addr, dashboards, func(b *browser) error { return b.pollList("") })
+	var cpu [5]float64
+	for i := range cpu {
+		used, err := s.cpuDuring(func() error { return peer.Pause(ctx, period) })
+		if err != nil {
+			return 0, errors.Join(err, closeAll())
+		}
+		cpu[i] = used / period.Seconds()
+	}
+	return quantile(cpu[:], 0.5), closeAll()
 }
 
 // openDashboards spreads n pollers over the interval. closeAll reports any failed poll.
