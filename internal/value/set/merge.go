@@ -5,6 +5,8 @@ import (
 
 	"github.com/rankd/rankd/internal/base/cpucache"
 	"github.com/rankd/rankd/internal/base/dict"
+	"github.com/rankd/rankd/internal/base/packed"
+	"github.com/rankd/rankd/internal/base/protocol"
 )
 
 // A Merge is the result of merging sets. It points into them, so they must not change.
@@ -21,14 +23,13 @@ func (m Merge) Len() int { return m.Whole.Len() + len(m.Rest) }
 // Set returns the result as a set, which may share pages with a merged one.
 func (m Merge) Set() *Set {
 	s := new(Set)
-	// A clone costs nothing, but its index would be rebuilt often if it grew by much.
 	switch {
-	case len(m.Rest) <= m.Whole.Len()/4:
+	case len(m.Rest) <= m.Whole.Len()/4: // a clone costs nothing, unless its index has to grow by much
 		*s = *m.Whole.Clone()
-	case m.Whole.Len() > 0 && m.Len() <= MaxCompact:
+	case m.Whole.Len() > 0 && !m.isLarge():
 		s.Add(append(slices.AppendSeq(make([][]byte, 0, m.Len()), m.Whole.From(0)), m.Rest...)...)
 		return s
-	case m.Len() > MaxCompact:
+	case m.isLarge():
 		s.setLarge(dict.Make())
 		var room [cpucache.Batch][]byte
 		var ids [cpucache.Batch]dict.ID
@@ -43,6 +44,12 @@ func (m Merge) Set() *Set {
 	}
 	s.Add(m.Rest...)
 	return s
+}
+
+// isLarge reports true only if the result cannot have a small form. It needs some Rest.
+func (m Merge) isLarge() bool {
+	_, isInteger := protocol.ParseInt(m.Rest[0])
+	return m.Len() > MaxCompact || m.Len() > packed.MaxEntries && !isInteger
 }
 
 // Union is the members that are in any of sets, which it reorders.
