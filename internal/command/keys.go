@@ -20,7 +20,7 @@ var keyCommands = []Spec{
 	{Name: "touch", Arity: -2, Flags: Reads, Keys: OnlyKeys, Run: exists,
 		Syntax:  "key...",
 		Summary: "Is the same as EXISTS, since no key is ever evicted."},
-	{Name: "type", Arity: 2, Flags: Reads, Keys: oneKey, Run: typeOf,
+	{Name: "type", Arity: 2, Flags: Reads | Shares, Keys: oneKey, Run: typeOf,
 		Syntax:  "key",
 		Summary: "Names the type of a key's value."},
 	{Name: "rename", Arity: 3, Flags: Writes, Keys: twoKeys, Run: rename,

@@ -35,7 +35,7 @@ var listCommands = []Spec{
 	{Name: "ltrim", Arity: 4, Flags: Writes, Keys: oneKey, Run: ltrim,
 		Syntax:  "key start stop",
 		Summary: "Keeps only a range of elements."},
-	{Name: "llen", Arity: 2, Flags: Reads, Keys: oneKey, Run: llen,
+	{Name: "llen", Arity: 2, Flags: Reads | Shares, Keys: oneKey, Run: llen,
 		Syntax:  "key",
 		Summary: "Counts the elements."},
 	{Name: "lindex", Arity: 3, Flags: Reads, Keys: oneKey, Run: lindex,

@@ -3,6 +3,7 @@ package command
 import (
 	"github.com/rankd/rankd/internal/keyspace"
 	"github.com/rankd/rankd/internal/state"
+	"github.com/rankd/rankd/internal/value/blob"
 )
 
 const (
@@ -35,7 +36,7 @@ var stringCommands = []Spec{
 	{Name: "msetex", Arity: -4, Flags: Writes | Grows, Keys: countedPairs, Run: msetex,
 		Syntax:  "numkeys (key value)... [NX|XX] [" + deadlineSyntax + "|KEEPTTL]",
 		Summary: "Sets several strings, with one condition and one deadline."},
-	{Name: "get", Arity: 2, Flags: Reads, Keys: oneKey, Run: get,
+	{Name: "get", Arity: 2, Flags: Reads | Shares, Keys: oneKey, Run: get,
 		Syntax:  "key",
 		Summary: "Gives a string."},
 	{Name: "mget", Arity: -2, Flags: Reads, Keys: OnlyKeys, Run: mget,
@@ -53,7 +54,7 @@ var stringCommands = []Spec{
 	{Name: "digest", Arity: 2, Flags: Reads, Keys: oneKey, Run: digest,
 		Syntax:  "key",
 		Summary: "Gives the 64-bit XXH3 hash of a string, in hexadecimal."},
-	{Name: "strlen", Arity: 2, Flags: Reads, Keys: oneKey, Run: strlen,
+	{Name: "strlen", Arity: 2, Flags: Reads | Shares, Keys: oneKey, Run: strlen,
 		Syntax:  "key",
 		Summary: "Counts the bytes of a string."},
 	{Name: "append", Arity: 3, Flags: Writes | Grows, Keys: oneKey, Run: appendString,
@@ -75,10 +76,14 @@ var stringCommands = []Spec{
 
 func get(c *Call, args [][]byte) error {
 	s, err := readString(c, args[1])
-	if err == nil {
-		writeString(c.Reply, s)
+	if err != nil {
+		return err
 	}
-	return err
+	if c.Tx.IsShared() && s != nil && s.Text.Len() > blob.PageSize { // which may be sent from a clone
+		return ErrShared
+	}
+	writeString(c.Reply, s)
+	return nil
 }
 
 func mget(c *Call, args [][]byte) error {

@@ -15,6 +15,7 @@ import (
 // loadShared makes a set and a board, both too large for their compact forms and for one page of a reply.
 func loadShared(local *Local) {
 	local.Do(commandf("RANK.CREATE b PERIOD day ROLLING 2d TRENDING 1h GROUP guild"))
+	local.Do(commandf("SETRANGE long 200000 x"))
 	for n := range command.LongWork + 1 {
 		local.Do(commandf("ZADD z %d %040d", n, n))
 		local.Do(commandf("RANK.ADD b %040d %d IN guild g%d", n, n, n%3))
@@ -28,7 +29,7 @@ func TestQuickReadsRunBesideAnotherReader(t *testing.T) {
 	loadShared(local)
 	for _, read := range []string{
 		"ZSCORE z x", "ZREVRANK z x", "ZREVRANGE z 0 99 WITHSCORES", "RANK.TOP z 100",
-		"ZREVRANK b x", "RANK.TOP b@2d 100", "RANK.AROUND b@day/guild:g1 x 5", "RANK.GET b@day-1 x",
+		"ZREVRANK b x", "RANK.TOP b@2d 100", "RANK.AROUND b@day/guild:g1 x 5", "RANK.GET b@day-1 x", "GET text", "TTL b@day",
 	} {
 		want := bytes.Clone(local.Do(commandf("%s", read)))
 		reader := s.State.NewTx(nil)
@@ -45,15 +46,18 @@ func TestQuickReadsRunBesideAnotherReader(t *testing.T) {
 // The race detector finds a read that writes under a shared lock. A transaction has its keys to itself,
 // so it shows what the same read must answer.
 func TestReadsOfOneKeyAgreeWithTransactions(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large replies")
+	}
 	clocks := newClocks()
 	s := start(t, clocks.options(t.TempDir()), nil)
 	writer := s.NewLocal()
 	defer writer.Close()
 	loadShared(writer)
 
-	var reads []protocol.Command
+	reads := commandf("GET long")
 	for _, key := range []string{"z", "b", "b@2d", "b@day-1", "b@day-1..day", "b@trending", "b@2d/guild", "b@day/guild:g1"} {
-		for _, form := range []string{"ZREVRANK K M", "ZSCORE K M", "RANK.GET K M HIDDEN", "RANK.AROUND K M 3", "ZRANGE K 0 3999", "RANK.TOP K 5000"} {
+		for _, form := range []string{"ZREVRANK K M", "ZSCORE K M", "RANK.GET K M HIDDEN", "RANK.AROUND K M 3", "ZRANGE K 0 3999", "RANK.TOP K 5000", "PEXPIRETIME K ", "TYPE K "} {
 			reads = append(reads, commandf("%s", strings.NewReplacer(" K ", " "+key+" ", " M", " "+strings.Repeat("0", 39)+"7").Replace(form))...)
 		}
 	}
