@@ -30,7 +30,7 @@ func (s *Server) startBackground() {
 		s.isHeapLarge.Store(usage.Live >= largeHeap)
 	})
 	if s.options.OwnsProcess {
-		keeper := memory.Keeper{WhileReturning: process.LendProcessors}
+		keeper := memory.Keeper{InBackground: process.InBackground}
 		s.Every(memory.Interval, func() {
 			activity := s.Stats.Commands.Load() + s.State.Census().Expired + s.sweeps.Load()
 			keeper.Maintain(activity, uint64(s.Tunables.MaxMemory.Load()))

@@ -57,9 +57,9 @@ const (
 
 // A Keeper tunes the garbage collector. The zero Keeper is ready.
 type Keeper struct {
-	// WhileReturning, if set, is called before much memory goes back to the system, and its
-	// result after. That holds a processor for over 100 ms a gigabyte, and cannot be preempted.
-	WhileReturning func() (done func())
+	// InBackground, if set, runs the work of freeing much memory. That holds a processor
+	// for over 100 ms a gigabyte, and cannot be preempted.
+	InBackground func(work func())
 
 	percent  int
 	activity int64
@@ -89,18 +89,27 @@ func (k *Keeper) Maintain(activity int64, limit uint64) {
 		k.activity, k.dirty, wait = activity, true, max(busyPatience*k.took, 10*time.Second)
 	}
 	if start := time.Now(); k.dirty && start.Sub(k.trimmed) > wait {
-		runtime.GC() // pooled buffers survive one collection
-		k.returnFreePages()
+		k.trim()
 		k.dirty, k.trimmed, k.took = false, time.Now(), time.Since(start)
 	}
 }
 
-func (k *Keeper) returnFreePages() {
+// trim collects twice, since pooled buffers survive one collection.
+func (k *Keeper) trim() {
 	const much = 32 << 20
+	// Marking gives way to clients by itself, and sweeping does not.
+	u := Measure()
+	k.run(runtime.GC, u.Heap >= much && u.Scannable < u.Heap/16)
+
 	free := []metrics.Sample{{Name: "/memory/classes/heap/free:bytes"}}
 	metrics.Read(free)
-	if k.WhileReturning != nil && free[0].Value.Uint64() >= much {
-		defer k.WhileReturning()()
+	k.run(debug.FreeOSMemory, free[0].Value.Uint64() >= much)
+}
+
+func (k *Keeper) run(work func(), isLong bool) {
+	if isLong && k.InBackground != nil {
+		k.InBackground(work)
+	} else {
+		work()
 	}
-	debug.FreeOSMemory()
 }
