@@ -12,7 +12,7 @@ import (
 // A scaleCase is data to take through a load, a snapshot, a restart and a midnight.
 type scaleCase struct {
 	title  string
-	events int // in a full-size run
+	needed time.Duration // for all that comes before midnight, in a full-size run
 	load   func(ctx context.Context, s *server, r *rig, midnight time.Time) error
 	// check reads the data, so many days after it was loaded.
 	check func(ctx context.Context, s *server, r *rig, days int) error
@@ -20,7 +20,7 @@ type scaleCase struct {
 
 func manyBoards(title string, boards int) scaleCase {
 	return scaleCase{
-		title: title + " default boards of 10 members", events: boards * membersPerBoard,
+		title: title + " default boards of 10 members", needed: time.Duration(boards) * 150 * time.Microsecond,
 		load: func(ctx context.Context, s *server, r *rig, midnight time.Time) error {
 			return s.loadBoards(ctx, r.scaled(boards), dayStart(midnight))
 		},
@@ -34,7 +34,7 @@ func manyBoards(title string, boards int) scaleCase {
 func longHistory(kept int) scaleCase {
 	const members = 100_000
 	return scaleCase{
-		title: fmt.Sprintf("%d days of 100,000 members", kept), events: kept * members,
+		title: fmt.Sprintf("%d days of 100,000 members", kept), needed: time.Duration(kept) * 500 * time.Millisecond,
 		load: func(ctx context.Context, s *server, r *rig, midnight time.Time) error {
 			if err := s.createBoard(ctx, fmt.Sprintf("PERIOD day KEEP %d %s", kept-1, dayStart(midnight))); err != nil {
 				return err
@@ -73,12 +73,12 @@ func scaleRows() (rows []row) {
 }
 
 func (c scaleCase) run(ctx context.Context, r *rig) (f scaleFigures, _ error) {
-	const perEvent, pauses = 15 * time.Microsecond, 15 * time.Second // for all that comes before midnight
+	const pauses = 15 * time.Second
 	s, err := r.serve(ctx, nothing.kept(logged("everysec")), writing)
 	if err != nil {
 		return f, err
 	}
-	midnight := r.midnightAfter(time.Duration(c.events)*perEvent + time.Duration(float64(pauses)/r.scale))
+	midnight := r.midnightAfter(c.needed + time.Duration(float64(pauses)/r.scale))
 	clock := func(figure *float64, work func() error) error {
 		took, err := timed(work)
 		*figure = took.Seconds()

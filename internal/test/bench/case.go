@@ -23,7 +23,7 @@ const (
 	maxCaseCommands = 64_000
 )
 
-var caseMean = atLeast(1.5, ownFigure)
+var caseMean = atLeast(2, ownFigure)
 
 // A benchCase repeats one command, with whatever others keep its data as it was.
 // Connections interleave, so a case adds something of its own before it takes

@@ -56,8 +56,8 @@ func TestCaseTablePutsTheWorstFirst(t *testing.T) {
 			map[string][]sample{rankd: {{value: own}}, "redis": {{value: 8}}},
 		}
 	}
-	got := report([]result{caseResult("FAST", 1), caseResult("SLOW", 16)}, []string{rankd, "redis"})
-	if !strings.Contains(got, "1 of 2 ratios") || !strings.Contains(got, "is 2× (target ≥ 1.5×: yes)") ||
+	got := report([]result{caseResult("FAST", 0.25), caseResult("SLOW", 16)}, []string{rankd, "redis"})
+	if !strings.Contains(got, "1 of 2 ratios") || !strings.Contains(got, "is 4× (target ≥ 2×: yes)") ||
 		strings.Index(got, "SLOW") > strings.Index(got, "FAST") {
 		t.Errorf("got:\n%s", got)
 	}

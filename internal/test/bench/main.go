@@ -1,5 +1,5 @@
 // Bench measures rankd beside Redis and Valkey and prints a Markdown table.
-// docs/benchmarks.md describes the method.
+// docs/benchmark-method.md describes the method.
 //
 // A contender is a server under test, and the peers are the contenders other
 // than rankd. A row is one line of the table: a title, a target, and a function

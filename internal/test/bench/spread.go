@@ -58,9 +58,9 @@ func (size spread) row(name string, use access, command func(rng *rand.Rand, key
 	}
 }
 
-func (size spread) startRow() row {
+func (size spread) startRow(times float64) row {
 	return row{
-		id: spreadRow, title: fmt.Sprintf("Start to first answer, from a snapshot of sets of %d", size), unit: inSeconds, target: atLeast(1, speedup),
+		id: spreadRow, title: fmt.Sprintf("Start to first answer, from a snapshot of sets of %d", size), unit: inSeconds, target: atLeast(times, speedup),
 		measure: func(ctx context.Context, r *rig) (sample, error) {
 			s, err := r.serve(ctx, saved(size.dataset()), writing)
 			if err != nil {
@@ -85,8 +85,5 @@ func spreadRows() (rows []row) {
 			}),
 		)
 	}
-	for _, size := range []spread{1, 100, 1000} {
-		rows = append(rows, size.startRow())
-	}
-	return rows
+	return append(rows, spread(1).startRow(1), spread(100).startRow(1.5), spread(1000).startRow(1))
 }

@@ -1,5 +1,5 @@
 // Soak runs a real rankd under a mixed load with badly behaved clients, and fails
-// unless the server is back to level afterwards. docs/benchmarks.md describes it.
+// unless the server is back to level afterwards. docs/testing.md describes it.
 //
 // A habit is what one kind of client does on a visit: it connects, acts and leaves.
 // The load is a few clients of each habit, who pause so that they and the server
