@@ -10,6 +10,9 @@ import (
 )
 
 func TestScoresSurviveALostLeader(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a real election")
+	}
 	t.Parallel()
 	set := rankdtest.StartSet(t)
 	client := redis.NewFailoverClient(&redis.FailoverOptions{MasterName: "rankd", SentinelAddrs: set.Addrs(), MaxRetries: 20})

@@ -11,6 +11,9 @@ import (
 
 // No snapshot of ours names a key twice, but a file that does must not leave a key that DEL cannot reach.
 func TestLoadKeepsTheFirstOfAKeyThatComesAgain(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many keys")
+	}
 	random := rand.New(rand.NewPCG(7, 8))
 	var e codec.Encoder
 	want := map[DBKey]int{}

@@ -53,6 +53,9 @@ func reload(t *testing.T, tx *Tx) *Store {
 }
 
 func TestTimedKeysStayInOrder(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many keys")
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	anyKey := func() string {
 		n := random.IntN(60_000)

@@ -54,6 +54,9 @@ func awaitWaiter(s *Server) {
 }
 
 func TestLongReadsWaitForMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large replies")
+	}
 	s, other := startWithLongValues(t)
 	l := s.NewLocal()
 	defer l.Close()
@@ -73,6 +76,9 @@ func TestLongReadsWaitForMemory(t *testing.T) {
 }
 
 func TestLongReadsThatCannotWaitAreRefused(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large replies")
+	}
 	s, c := startWithLongValues(t)
 	defer exhaustBudget(s)()
 	many := strings.Repeat("SMEMBERS s\n", 100) // each of which is short

@@ -51,6 +51,9 @@ func fetchPieces(t *testing.T, c *resptest.Client) (pieces []string) {
 }
 
 func TestRestoredBoardsSurviveARestartAndReachAFollower(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a large board")
+	}
 	clocks, records, dir := newClocks(), new(tape), t.TempDir()
 	_, source := connect(t, clocks.options(t.TempDir()))
 	source.Prepare("RANK.CREATE empty")

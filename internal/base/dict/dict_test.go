@@ -28,6 +28,9 @@ func expect(t *testing.T, d *Dict, want model) {
 
 // A batch keeps pointers to buckets, which a rebuild or a copy on write moves.
 func TestBatchesMatchAMapWhileClonesComeAndGo(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large dictionaries")
+	}
 	r := seed.Rand(t)
 	d, m := Make(), model{}
 	clone, cloned := d.Clone(), model{}

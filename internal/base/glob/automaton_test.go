@@ -95,6 +95,9 @@ func TestNearMissesAgreeWithNaive(t *testing.T) {
 
 // Trial and error alone takes eight billion steps over this.
 func TestTheLongestPatternOnALongName(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the largest input")
+	}
 	pattern := []byte("*" + strings.Repeat("a", MaxPattern-3) + "b*")
 	if name := strings.Repeat("a", 2<<20) + "b"; !Match(pattern, []byte(name)) {
 		t.Error("no match")

@@ -12,7 +12,7 @@ import (
 // Options say what a file does not say for itself. The zero value reads most files.
 // The tags make the fields into kong flags.
 type Options struct {
-	Format    string `placeholder:"csv|tsv|jsonl|json" help:"The files' format. By default their content tells."`
+	Format    string `placeholder:"csv|tsv|jsonl|json" help:"The format of the rows. By default their content tells."`
 	Encoding  string `placeholder:"NAME" help:"The text's encoding, such as windows-1252, if it is not UTF-8 and has no byte-order mark."`
 	Separator string `placeholder:"CHAR" help:"What parts the cells. By default a comma, semicolon, tab or pipe is found."`
 	Decimal   string `placeholder:"point|comma" help:"The decimal mark, for a score such as 1,234."`

@@ -13,6 +13,9 @@ import (
 // Two writers send each event, as a retry would, while readers compare the views,
 // snapshots are taken, and the clock runs past midnight.
 func TestConcurrentClientsAcrossARollOverAndASnapshot(t *testing.T) {
+	if testing.Short() {
+		t.Skip("clients under load")
+	}
 	const batches, batchSize, members = 40, 70, 700
 	f := startAt(t, "2027-03-10T23:59:00Z", "RANK.CREATE b PERIOD all PERIOD day ROLLING 2d ROLLING 60m")
 

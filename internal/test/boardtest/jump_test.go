@@ -57,6 +57,9 @@ func TestAJumpThatIsUndoneLeavesOnlyItsWrites(t *testing.T) {
 		for length, jump := range map[string]time.Duration{"a day": 24 * time.Hour, "a year": 365 * 24 * time.Hour} {
 			for _, way := range []string{"step", "reboot", "SAVE and reboot"} {
 				t.Run(name+"/"+length+"/"+way, func(t *testing.T) {
+					if testing.Short() && way != "step" {
+						t.Skip("restarts")
+					}
 					t.Parallel()
 					s, twin := startSite(t), startSite(t)
 					s.step(jump)

@@ -12,6 +12,9 @@ import (
 // Every day brings new members, IDs, voters and titles, so whatever is not freed
 // adds up. The test is not parallel because it weighs the whole process.
 func TestMemoryLevelsOffOverAYear(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a year of events")
+	}
 	const newEachDay, steadyBy = 150, 90
 	empty := liveHeap()
 	s := startIn(t, "") // a snapshot under way would weigh as much as the board

@@ -91,6 +91,9 @@ func TestModel(t *testing.T) {
 	for _, r := range everyRules() {
 		for _, l := range layouts {
 			turn++
+			if testing.Short() && turn%7 != 1 { // which still meets every layout and calendar
+				continue
+			}
 			turn := turn
 			c, kind := calendars()[turn%5], []string{"maintained", "overdue"}[turn%2]
 			if turn%7 == 0 {

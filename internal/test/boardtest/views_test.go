@@ -42,6 +42,9 @@ func (f *fixture) contents() string {
 }
 
 func TestViewsReadLikeStoredCopies(t *testing.T) {
+	if testing.Short() {
+		t.Skip("every read of every view")
+	}
 	reads := []string{
 		"ZCARD #", "ZSCORE # m3", "ZSCORE # nobody", "ZMSCORE # m1 nobody m4",
 		"ZRANK # m3 WITHSCORE", "ZREVRANK # m3", "ZREVRANK # nobody WITHSCORE",

@@ -42,6 +42,9 @@ func (c *cache) listen(key string, heard []resptest.Reply) {
 }
 
 func TestCachedViewsAreNeverStale(t *testing.T) {
+	if testing.Short() {
+		t.Skip("clients under load")
+	}
 	const create = "RANK.CREATE hot PERIOD day KEEP 2 PERIOD week ROLLING 3d TRENDING 1h TZ Asia/Shanghai LATE 1h"
 	keys := []string{"hot", "hot@day", "hot@day-1", "hot@day-2..day", "hot@day:2027-01-03", "hot@week", "hot@3d", "hot@trending", "hot@voters:a", "old", "old@day", "plain"}
 	writes := []string{

@@ -54,6 +54,9 @@ func transact(conn *resptest.Conn, commands ...resptest.Command) (resptest.Reply
 // Each transfer moves points between its sources, so a merge that saw them at
 // different moments would gain or lose points.
 func TestBigMergesSeeWholeTransactions(t *testing.T) {
+	if testing.Short() {
+		t.Skip("clients under load")
+	}
 	const members, points, merges = 20_000, 100, 5
 	srv := startRankd(t)
 	c := connect(t, srv)

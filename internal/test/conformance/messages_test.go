@@ -169,6 +169,9 @@ func TestMessagesReachABlockedClient(t *testing.T) {
 }
 
 func TestStalledSubscriberIsCutOffAndDelaysNobody(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fills a socket")
+	}
 	s := startRankd(t)
 	stalled, attentive, publisher := connect(t, s), connect(t, s), connect(t, s)
 	stalled.Prepare("SUBSCRIBE news")

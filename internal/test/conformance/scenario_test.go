@@ -83,6 +83,9 @@ const (
 )
 
 func TestTop1000UnderConcurrency(t *testing.T) {
+	if testing.Short() {
+		t.Skip("clients under load")
+	}
 	for _, protocol := range resptest.Protocols {
 		t.Run(protocol.String(), func(t *testing.T) {
 			client := redis.NewClient(&redis.Options{

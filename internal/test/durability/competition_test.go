@@ -18,6 +18,9 @@ func (s *server) afterKill(t *testing.T, dir string) *server {
 }
 
 func TestEachWriteOfACompetitionSurvivesAKill(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a restart for each write")
+	}
 	dir := t.TempDir()
 	s := start(t, rankd.Options{Dir: dir, ExactClock: true, SyncEverySecond: true})
 	s.Prepare("ZADD source 3 ann 4 gus")

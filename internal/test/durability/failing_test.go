@@ -15,6 +15,9 @@ import (
 // Each sync of the history fails in turn. A second attempt would succeed, as it
 // does on Linux once the pages have been dropped.
 func TestEverySyncFailing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a run for each sync")
+	}
 	eachSyncMode(t, func(t *testing.T, lazy bool) {
 		h := newHistory(t)
 		for doomed := 1; ; doomed++ {

@@ -109,6 +109,9 @@ func newCopyingDisk(free int64) *copyingDisk {
 func (d *copyingDisk) Free(string) (uint64, error) { return uint64(max(d.free.Load(), 0)), nil }
 
 func TestCopyOnWriteDiskRefusesWritesBeforeItIsFull(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fills a disk")
+	}
 	disk := newCopyingDisk(34 << 20)
 	options := rankd.Options{Dir: t.TempDir(), FS: disk}
 	s := start(t, options)

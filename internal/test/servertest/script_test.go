@@ -69,6 +69,9 @@ func expectNextError(t *testing.T, c *resptest.Client, phrase string) {
 }
 
 func TestAnEndlessScriptCanBeKilled(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a real time limit")
+	}
 	for name, loop := range map[string]string{
 		"a loop":           "while true do end",
 		"caught errors":    "while true do pcall(function() while true do end end) end",
@@ -140,6 +143,9 @@ func TestAMoveWaitsForAScriptThatHasItsDestination(t *testing.T) {
 }
 
 func TestAStuckScriptThatHasWrittenLeavesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a real time limit")
+	}
 	options := rankd.Options{Dir: t.TempDir()}
 	s := startScriptServer(t, options)
 	s.Prepare("CONFIG SET lua-time-limit 10", "SET key whole")
@@ -156,6 +162,9 @@ func TestAStuckScriptThatHasWrittenLeavesNothing(t *testing.T) {
 }
 
 func TestAGreedyScriptGetsAnError(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large allocations")
+	}
 	for script, phrase := range map[string]string{
 		"local function f() return 1 + f() end f()":                                              "stack overflow",
 		"local function f(...) return 1 + f(1, ...) end f()":                                     "stack overflow",
@@ -182,9 +191,6 @@ func TestAGreedyScriptGetsAnError(t *testing.T) {
 		"cjson.decode_max_depth(1e9) return cjson.decode(string.rep('[', 1e6))":       "too many nested",
 	} {
 		t.Run(phrase, func(t *testing.T) {
-			if testing.Short() && strings.Contains(phrase, "memory") {
-				t.Skip("fills memory")
-			}
 			s := startScriptServer(t, rankd.Options{MaxMemory: 128 << 20})
 			expectNextError(t, s.begin(script), phrase)
 			s.Check("EVAL return(1) 0", ":1")
@@ -274,6 +280,9 @@ func TestBoardsInAScript(t *testing.T) {
 // Scripts move points between keys that they have not declared, in every order, beside transactions
 // and long commands on the same keys. Nobody may see points on their way, and nobody may hang.
 func TestUndeclaredKeysAreAtomic(t *testing.T) {
+	if testing.Short() {
+		t.Skip("clients under load")
+	}
 	const accounts, rounds = 6, 300
 	const transfer = "redis.call('zincrby', ARGV[1], -1, 'points') for i = 1, ARGV[3] do end redis.call('zincrby', ARGV[2], 1, 'points')"
 	s := startScriptServer(t, rankd.Options{Dir: t.TempDir(), SyncEverySecond: true})

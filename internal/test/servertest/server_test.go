@@ -75,6 +75,9 @@ func liveBytes() int {
 }
 
 func TestExpiredKeysGiveTheirMemoryBack(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many keys")
+	}
 	var now atomic.Int64
 	server := must(rankd.Start(rankd.Options{Clock: func() time.Time { return time.Unix(now.Load(), 0) }}))
 	defer server.Close()

@@ -42,6 +42,9 @@ func awaitReply(t *testing.T, addr, line, want string) {
 }
 
 func TestAnyNodeOfASetGivesTheSeedOfAnother(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for real elections")
+	}
 	set := rankdtest.StartSet(t)
 	resptest.Open(t, set.Leader(), resptest.RESP2).Prepare("RANK.CREATE hot", "RANK.ADD hot ann 5")
 	var dir string

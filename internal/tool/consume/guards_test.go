@@ -81,6 +81,9 @@ func (s *site) freezeAt(word string) {
 }
 
 func TestAFrozenServerDoesNotHoldUpAStop(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for real timeouts")
+	}
 	for _, word := range []string{"ping", "RANK.OFFSETS", "ADD"} {
 		t.Run(word, func(t *testing.T) {
 			s := newSite(t, 1)

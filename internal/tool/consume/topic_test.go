@@ -133,6 +133,9 @@ func TestPartitionsMayMove(t *testing.T) {
 }
 
 func TestTLSAndSASL(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a cluster for each mechanism")
+	}
 	for _, mechanism := range []string{"PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"} {
 		t.Run(mechanism, func(t *testing.T) {
 			certificate := peertest.NewCertificate(t)

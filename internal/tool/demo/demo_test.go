@@ -15,6 +15,9 @@ import (
 )
 
 func TestGenerator(t *testing.T) {
+	if testing.Short() {
+		t.Skip("weeks of events")
+	}
 	server := rankdtest.Start(t)
 	server.SetTime(time.Date(2027, 3, 10, 15, 0, 0, 0, time.UTC))
 	writer := redis.NewClient(&redis.Options{Addr: server.Addr()})

@@ -122,6 +122,9 @@ func TestWriteWholeKeepsTheOldFileAfterAFailure(t *testing.T) {
 }
 
 func TestAnExportThatBreaksOffCannotBeImported(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a large export")
+	}
 	for _, format := range []string{"csv", "tsv", "jsonl"} {
 		s := rankdSite(t, "RANK.CREATE b")
 		s.mustLoad("b@day", ImportOptions{}, numbered(20_000))

@@ -32,7 +32,7 @@ type ImportOptions struct {
 type Imported struct {
 	Key     string // with a relative period resolved to its date
 	Applied int    // rows
-	Ignored int    // rows that a board passed over, as duplicates or for a banned member
+	Ignored int    // rows that a board passed over, as duplicates, for a banned member, or as beaten meanwhile
 	Skipped int    // bad rows
 	// Of the rows that repeat a member:
 	Overwrote int // were applied over an earlier one

@@ -223,6 +223,9 @@ func TestOneFractionSlowsOnlyItsMember(t *testing.T) {
 }
 
 func TestBytesOfEachThing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large boards")
+	}
 	const n = 20_000
 	name := func(i int) []byte { return fmt.Appendf(nil, "user:%012d", i) }
 	if size := paged.SizeOf(New()); size > 256 {

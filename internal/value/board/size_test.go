@@ -22,6 +22,9 @@ func liveHeap() int {
 
 // A board is made of every other structure that has a Size, so all are weighed here.
 func TestSizeIsWhatTheHeapGrowsBy(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large boards")
+	}
 	const members = 30_000
 	name := func(i int) []byte { return fmt.Appendf(nil, "user:%d", i*7919%1_000_003) }
 	long := func(i int) []byte { return append(name(i), strings.Repeat("x", 250+i%500)...) }

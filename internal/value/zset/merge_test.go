@@ -124,6 +124,9 @@ func TestBuilderKeepsTheLastScoreOfAMemberThatComesAgainInOrder(t *testing.T) {
 
 // Large inputs are swept, and their result is dealt into buckets by score.
 func TestLargeUnionIsInOrderWhateverItsScores(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large sets")
+	}
 	r := seed.Rand(t)
 	for _, w := range workloads[3:] {
 		w.members = 2 * dict.PrefetchFrom
