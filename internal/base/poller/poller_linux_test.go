@@ -96,6 +96,7 @@ func TestParkedSocketResumes(t *testing.T) {
 func TestTasksThatBlockHoldUpNoOthers(t *testing.T) {
 	var w workers
 	defer w.stop()
+	defer time.AfterFunc(time.Minute, func() { panic(t.Name() + ": a task waits for another") }).Stop()
 	var started sync.WaitGroup
 	started.Add(2 * maxIdle)
 	for range 2 * maxIdle {

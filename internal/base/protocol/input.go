@@ -78,7 +78,7 @@ func (in *input) fill(r io.Reader) error {
 
 // moveTo puts the unread bytes in another buffer.
 func (in *input) moveTo(b *buffer) (old *buffer) {
-	old = in.home
-	in.buf, in.home, in.start = append((*b)[:0], in.unread()...), b, 0
+	old, unread := in.home, copy(*b, in.unread())
+	in.buf, in.home, in.start = (*b)[:unread], b, 0
 	return old
 }
