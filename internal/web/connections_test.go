@@ -63,6 +63,9 @@ func isOpen(conn net.Conn) bool {
 }
 
 func TestACrowdDoesNotShutOutAProbe(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for real timeouts")
+	}
 	for name, text := range map[string]string{
 		"silent":       "",
 		"half-spoken":  "GET / HTTP/1.1\r\n",
@@ -84,6 +87,9 @@ func TestACrowdDoesNotShutOutAProbe(t *testing.T) {
 }
 
 func TestACrowdDoesNotEndADownload(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for real timeouts")
+	}
 	s := newSite(t, rankd.Options{})
 	filler := strings.Repeat("x", 1<<20)
 	for _, initial := range "abcdefghijklmnopqrstuvwx" { // more than the sockets buffer

@@ -54,6 +54,9 @@ func TestOnlyReadingMethodsAreServed(t *testing.T) {
 }
 
 func TestHeadersAreBounded(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for the server to hang up")
+	}
 	response := newSite(t, rankd.Options{}).open("/api/key?key=" + strings.Repeat("k", 80<<10))
 	if response.StatusCode != http.StatusRequestHeaderFieldsTooLarge {
 		t.Errorf("got %s", response.Status)

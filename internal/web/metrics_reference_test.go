@@ -48,6 +48,9 @@ var (
 )
 
 func TestReferenceOfMetrics(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a real election")
+	}
 	scraped := scrapeAll(t)
 	families := family.FindAllStringSubmatch(scraped, -1)
 	if want := strings.Count(scraped, "# TYPE "); len(families) != want {

@@ -26,6 +26,9 @@ func (w *writer) boardWrite(now time.Time) string {
 }
 
 func TestBoardsComeBackTheSameWhateverTheClockDid(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many restarts")
+	}
 	for _, options := range []string{"TRENDING 6h", "TIES member TRENDING 1h", "MODE latest ORDER asc", "MODE latest TIES member", "MODE best TIES tiebreak"} {
 		t.Run(options, func(t *testing.T) {
 			t.Parallel()

@@ -55,6 +55,9 @@ func TestTransactionStaysSmallWhileMemoryIsFull(t *testing.T) {
 }
 
 func TestGuesserIsSlowedAndDelaysNobodyWhoIsIn(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for real delays")
+	}
 	server := start(t, rankd.Options{Password: password, ReadOnlyPassword: readOnlyPassword, HTTP: true})
 	member, guesser := open(t, server, "AUTH "+password), open(t, server, "AUTH "+readOnlyPassword)
 

@@ -19,6 +19,9 @@ import (
 )
 
 func TestTwoConsumersCountEachMessageOnce(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a rebalance")
+	}
 	for _, key := range []string{"b", "z"} {
 		t.Run(key, func(t *testing.T) {
 			s := newSite(t, 4)

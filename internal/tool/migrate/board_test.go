@@ -23,6 +23,9 @@ func (e *end) fillBoard(name string) {
 }
 
 func TestBoardsAreCopiedAndVerified(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large boards")
+	}
 	for _, skew := range []time.Duration{-10 * time.Minute, 10 * time.Minute} {
 		from, to := startRankd(t, 0), startRankd(t, skew)
 		from.fillBoard("large")

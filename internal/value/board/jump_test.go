@@ -50,6 +50,9 @@ func TestAJumpThatIsUndoneLeavesNoTrace(t *testing.T) {
 }
 
 func TestWhatIsHiddenIsAsIfGone(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long streams of events")
+	}
 	eachRun(t, func(t *testing.T, definition string, w workload) {
 		b, twin := newBoard(t, definition), newBoard(t, definition)
 		trusted := live(w, noon, b, twin)

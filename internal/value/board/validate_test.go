@@ -68,6 +68,9 @@ func useIfAccepted(t *testing.T, data []byte, run int) {
 }
 
 func TestAlteredBoardsAreRefusedOrWork(t *testing.T) {
+	if testing.Short() {
+		t.Skip("hundreds of boards")
+	}
 	eachRun(t, func(t *testing.T, definition string, w workload) {
 		p := newPair(t, definition, w)
 		p.live(20 + w.IntN(200))

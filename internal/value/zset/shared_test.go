@@ -22,6 +22,9 @@ type sharing struct {
 func (h *sharing) order(ties Ties) Order { return Order{&h.names, ties} }
 
 func TestSharedSetsInEveryForm(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large sets")
+	}
 	forms := map[string]int{}
 	for _, members := range []int{5, maxCells + 5, Few + 100, 6000} {
 		h := &sharing{T: t, r: seed.Rand(t), forms: forms}
