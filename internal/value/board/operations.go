@@ -174,7 +174,7 @@ func (b *Board) setScore(s slot, p Place, e zset.Entry, keepsTie bool) {
 			b.voidVotes(e.ID, s, Place{Dimension: leagueDimension})
 		}
 	}
-	b.followCorrection(e.ID, s)
+	b.followCorrection(e.ID, s, func(f *fold) { b.refoldAt(f, p, e.ID) })
 	b.voidVotes(e.ID, s, p)
 }
 
@@ -198,19 +198,19 @@ func (b *Board) removeFrom(s slot, p Place, id zset.ID) {
 	} else {
 		b.ranker().remove(sheet, p, id)
 	}
-	b.followCorrection(id, s)
+	b.followCorrection(id, s, func(f *fold) { b.refold(f, id) })
 	b.voidVotes(id, s, p)
 	b.touch(id, address{})
 	b.freeUnused(id)
 }
 
 // followCorrection brings the folds in line with a member's new state in a bucket.
-func (b *Board) followCorrection(id zset.ID, s slot) {
+func (b *Board) followCorrection(id zset.ID, s slot, refold func(*fold)) {
 	b.noteWrite(b.bucketIn(s))
 	b.touch(id, s.address)
 	for f := range b.folds {
 		if f.covers(s.address) {
-			b.refold(f, id)
+			refold(f)
 		}
 	}
 }
