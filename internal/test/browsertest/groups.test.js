@@ -34,6 +34,15 @@ describe("a board", { concurrency: 3 }, () => {
     await rows(page, "Ranking", "1 | ann | 61");
   });
 
+  onBothScreens("escapes a group's name that is not UTF-8", async (t, screen) => {
+    const { page, redis } = await start(t, screen);
+    await send(redis, ["RANK.CREATE game GROUP guild"]);
+    await redis.call("RANK.ADD", "game", "ann", 5, "IN", "guild", Buffer.concat([Buffer.from("é-"), Buffer.from([0xff, 0xfe])]));
+    await page.goto("/?key=game&view=all/guild");
+    await link(page, "é-\\xff\\xfe").click();
+    await shows(page, "Guild: é-\\xff\\xfe");
+  });
+
   onBothScreens("opens a member's cohort with its zones, and marks a sealed period", async (t, screen) => {
     const { page, redis, setTime } = await start(t, screen);
     await send(redis, [

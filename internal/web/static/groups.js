@@ -4,7 +4,7 @@ import { Refusal, refused } from "./api.js";
 import { h } from "./dom.js";
 import { capitalised, visible } from "./format.js";
 import { cohortOf, cohortStepper } from "./league.js";
-import { decode, encodeView, joinView, query, viewLink, viewParts } from "./route.js";
+import { decode, encodeView, joinView, query, readable, viewLink, viewParts } from "./route.js";
 import { menu, searchForm, tabs } from "./widgets.js";
 
 /** @import { Board, Client, View } from "./api.js" */
@@ -32,7 +32,7 @@ export function groupTitle(parts) {
   const cohort = cohortOf(parts);
   if (cohort) return `Division ${cohort.division}, cohort ${cohort.number}`;
   if (dimension === undefined) return "Standings";
-  return group === undefined ? `Totals by ${decode(dimension)}` : `${capitalised(decode(dimension))}: ${decode(group)}`;
+  return group === undefined ? `Totals by ${decode(dimension)}` : `${capitalised(decode(dimension))}: ${readable(group)}`;
 }
 
 /**
@@ -76,7 +76,7 @@ async function groupPicker(api, board, route, sums) {
       { Open: { name: "view", value: joinView({ ...sums, group: "" }) } });
   }
   const groups = all.entries.map(({ member }) => member);
-  if (group !== undefined && !groups.some(({ url }) => url === group)) groups.push({ text: decode(group), url: group });
+  if (group !== undefined && !groups.some(({ url }) => url === group)) groups.push({ text: readable(group), url: group });
   return menu(label, [
     { text: `${label}…`, href: viewLink(route, { group: undefined }), selected: group === undefined },
     ...groups.sort((a, b) => a.text.localeCompare(b.text)).map(({ text, url }) =>

@@ -51,6 +51,15 @@ export function decode(value = "") {
 }
 
 /**
+ * Is like decode, for a name to be read: a run of bytes that is not UTF-8 is escaped, as `\xff`.
+ * @param {string} value
+ */
+export function readable(value) {
+  return decode(value.replace(/(?:%[89a-f][\da-f])+/gi, (run) =>
+    (encodeURIComponent(decode(run)) === run.toUpperCase() ? run : run.toLowerCase().replaceAll("%", "\\x"))));
+}
+
+/**
  * @typedef {object} ViewParts The parts of "week-1/guild:wolves", still encoded.
  * @property {string} base
  * @property {string} [dimension]
