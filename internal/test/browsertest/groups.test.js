@@ -43,6 +43,15 @@ describe("a board", { concurrency: 3 }, () => {
     await shows(page, "Guild: é-\\xff\\xfe");
   });
 
+  onBothScreens("does not deny a member's scores when its name is sought among groups or voters", async (t, screen) => {
+    const { page, redis } = await start(t, screen);
+    await send(redis, ["RANK.CREATE game GROUP guild", "RANK.ADD game ann 5 IN guild owls"]);
+    await page.goto("/?key=game&view=all/guild&member=ann");
+    await page.getByText("No group of this name has scores.").waitFor();
+    await page.goto("/?key=game&view=voters:bob&member=ann");
+    await page.getByText("Not among these voters.").waitFor();
+  });
+
   onBothScreens("opens a member's cohort with its zones, and marks a sealed period", async (t, screen) => {
     const { page, redis, setTime } = await start(t, screen);
     await send(redis, [

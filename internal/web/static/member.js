@@ -3,7 +3,7 @@
 import { lineChart } from "./chart.js";
 import { h } from "./dom.js";
 import { capitalised, compact, count, date, score } from "./format.js";
-import { encodeView, query, ranksGroups, viewLink, viewParts } from "./route.js";
+import { encodeView, listsVoters, query, ranksGroups, viewLink, viewParts } from "./route.js";
 import { shortTable } from "./table.js";
 import { findView, periodLabel, viewTitle } from "./views.js";
 import { figure, iconLink, tableHead, userText } from "./widgets.js";
@@ -40,7 +40,7 @@ export function memberPanel(found, setting) {
         asked && iconLink("close", "Close this member", query({ ...route, member: undefined })),
       ),
       rank === null
-        ? h("p", { class: "muted" }, absence(found, board))
+        ? h("p", { class: "muted" }, absence(found, board, route))
         : h("dl", { class: "figures" },
           figure("Rank", count(rank)),
           figure("Score", score(found.score)),
@@ -64,11 +64,15 @@ export function memberPanel(found, setting) {
 /**
  * @param {Member} found
  * @param {Board | null} board
+ * @param {Route} route
  */
-function absence({ elsewhere }, board) {
+function absence({ elsewhere }, board, route) {
   if (elsewhere.length > 0) return "No score in this view, but there are scores in others.";
   const exact = "A name must match exactly, capitals included.";
-  return board ? `No scores on this board. ${exact} Hidden and banned members are not shown.` : `Not in this set. ${exact}`;
+  if (!board) return `Not in this set. ${exact}`;
+  if (listsVoters(route)) return `Not among these voters. ${exact}`;
+  if (ranksGroups(viewParts(route))) return `No group of this name has scores. ${exact}`;
+  return `No scores on this board. ${exact} Hidden and banned members are not shown.`;
 }
 
 /**

@@ -71,8 +71,13 @@ export function readable(value) {
  * @returns {ViewParts}
  */
 export function viewParts({ view = "" }) {
-  const parts = !decode(view).startsWith("voters:") && view.match(/^(.*?)(?:\/|%2f)(.*?)(?:(?::|%3a)(.*))?$/i);
+  const parts = !listsVoters({ view }) && view.match(/^(.*?)(?:\/|%2f)(.*?)(?:(?::|%3a)(.*))?$/i);
   return parts ? { base: parts[1], dimension: parts[2], group: parts[3] } : { base: view };
+}
+
+/** @param {Route} route */
+export function listsVoters({ view }) {
+  return decode(view).startsWith("voters:");
 }
 
 /** @param {ViewParts} parts */
