@@ -1,8 +1,10 @@
 package poller
 
 import (
+	"errors"
 	"io"
 	"net"
+	"os"
 	"sync"
 	"testing"
 	"time"
@@ -106,4 +108,38 @@ func TestTasksThatBlockHoldUpNoOthers(t *testing.T) {
 		})
 	}
 	started.Wait()
+}
+
+// Asking epoll for room has it report the end of the input again, which is no reason to write.
+func TestWriterSleepsAfterTheInputHasEnded(t *testing.T) {
+	for _, network := range []string{"tcp", "unix"} {
+		near, far := connect(t, start(t), network)
+		_ = far.(interface{ CloseWrite() error }).CloseWrite()
+		must(io.ReadAll(near))
+		piece := make([]byte, 1<<20)
+		var err error
+		for err == nil { // until the buffers have stopped growing
+			_ = near.SetWriteDeadline(time.Now().Add(50 * time.Millisecond))
+			_, err = near.Write(piece)
+		}
+		const fewWakeUps = 10
+		wakeUps := 0
+		_ = near.SetWriteDeadline(time.Now().Add(50 * time.Millisecond))
+		for wakeUps <= fewWakeUps && near.awaitRoom() == nil {
+			near.WriteNow(piece)
+			wakeUps++
+		}
+		if wakeUps > fewWakeUps {
+			t.Errorf("%s: a writer keeps waking, though the peer reads nothing", network)
+		}
+
+		_ = near.SetWriteDeadline(time.Now().Add(time.Minute))
+		time.AfterFunc(10*time.Millisecond, func() { far.Close() })
+		for err = nil; err == nil; {
+			_, err = near.Write(piece)
+		}
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			t.Errorf("%s: a writer slept on after the peer had closed", network)
+		}
+	}
 }

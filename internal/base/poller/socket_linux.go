@@ -31,7 +31,8 @@ func (s *Socket) notify(events uint32) {
 	if events&(unix.EPOLLIN|irregular) != 0 {
 		s.in.open(&s.poller.workers)
 	}
-	if events&(unix.EPOLLOUT|irregular) != 0 {
+	// Not all of irregular: epoll repeats those each time that awaitRoom asks, which would then spin.
+	if events&(unix.EPOLLOUT|unix.EPOLLHUP|unix.EPOLLERR) != 0 {
 		s.out.open(&s.poller.workers)
 	}
 }
