@@ -104,6 +104,9 @@ func (f writerFunc) Write(p []byte) (int, error) {
 }
 
 func TestMemoryIsHeldUntilTheReplyIsSent(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large replies")
+	}
 	s, _ := startWithLongValues(t)
 	l := s.NewLocal()
 	defer l.Close()

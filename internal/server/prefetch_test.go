@@ -26,6 +26,9 @@ func newLargeLocal(t *testing.T) *Local {
 
 // A command that comes alone is not prefetched, so it shows what a pipeline must answer.
 func TestPrefetchingAcrossKeysChangesNoReply(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many keys")
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	// From the compact forms to a tree with two levels of branches.
 	sizes := []int{1, 20, 150, 150, 600, 600, 600, 5000}

@@ -38,6 +38,9 @@ func TestAKeyCannotShapeTheFileName(t *testing.T) {
 }
 
 func TestDownloadsAreFrozenAndFew(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large downloads")
+	}
 	const members, downloads = 400, 4
 	s := newSite(t, rankd.Options{})
 	padding := strings.Repeat("x", 40<<10) // so that no socket's buffers hold the whole

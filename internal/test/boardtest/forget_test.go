@@ -26,6 +26,9 @@ var storiesToForget = map[string]string{
 }
 
 func TestNoFileHoldsAForgottenName(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many snapshots")
+	}
 	for name, story := range storiesToForget {
 		for _, others := range []int{1, 300} { // small and large boards are stored differently
 			t.Run(fmt.Sprint(name, " beside ", others), func(t *testing.T) {

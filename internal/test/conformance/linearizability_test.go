@@ -77,6 +77,9 @@ var sequentialServer = porcupine.Model{
 // from the model, taking their actions one at a time in an order that respects
 // real time.
 func TestLinearizability(t *testing.T) {
+	if testing.Short() {
+		t.Skip("clients under load")
+	}
 	const historiesPerRound = 3
 	for round := range uint64(*rounds) {
 		for n := range uint64(historiesPerRound) {

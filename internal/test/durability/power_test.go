@@ -117,6 +117,9 @@ func TestPowerFailureAfterRestoringABackup(t *testing.T) {
 }
 
 func TestSyncEverySecondSyncsUnasked(t *testing.T) {
+	if testing.Short() {
+		t.Skip("waits for a real second")
+	}
 	t.Parallel()
 	r, synced := newRecorder(), make(chan struct{}, 1)
 	s := start(t, rankd.Options{Dir: t.TempDir(), SyncEverySecond: true, FS: hookedFS(func(op operation, do func() error) error {

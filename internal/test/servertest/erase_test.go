@@ -11,6 +11,9 @@ import (
 )
 
 func TestSaveLeavesNoErasedNameOnDisk(t *testing.T) {
+	if testing.Short() {
+		t.Skip("many snapshots")
+	}
 	const name = "Erika.Mustermann"
 	for _, c := range []struct{ other, add, erase string }{
 		{"RANK.ADD board %s 1", "RANK.ADD board NAME 5", "RANK.REM board NAME"},

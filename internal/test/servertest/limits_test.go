@@ -24,6 +24,9 @@ func refusal(client *resptest.Client, commands ...resptest.Command) string {
 }
 
 func TestReaderMayHoldLittle(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fills a quota")
+	}
 	server := start(t, rankd.Options{Password: password, ReadOnlyPassword: readOnlyPassword})
 	for _, name := range []string{"WATCH", "SUBSCRIBE", "GET"} {
 		for given, isRefused := range map[string]bool{password: false, readOnlyPassword: true} {
@@ -89,6 +92,9 @@ func TestGuesserIsSlowedAndDelaysNobodyWhoIsIn(t *testing.T) {
 }
 
 func TestReaderMayTrackLittle(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fills a quota")
+	}
 	server := start(t, rankd.Options{Password: password, ReadOnlyPassword: readOnlyPassword})
 	reader := open(t, server, "AUTH "+readOnlyPassword, "CLIENT TRACKING ON")
 	for i := range 20 {

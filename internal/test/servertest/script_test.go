@@ -199,6 +199,9 @@ func TestAGreedyScriptGetsAnError(t *testing.T) {
 }
 
 func TestGarbageDoesNotCountAgainstAScript(t *testing.T) {
+	if testing.Short() {
+		t.Skip("large allocations")
+	}
 	s := startScriptServer(t, rankd.Options{MaxMemory: 128 << 20})
 	s.begin("local n = 0 for i = 1, 300 do n = n + #string.rep('x', 1e6) end local t = {} t[6e7] = 1 return n").Expect(":300000000")
 }

@@ -31,6 +31,9 @@ func TestChangesInTheSourceAreToldFromFaults(t *testing.T) {
 }
 
 func TestEventsDuringALargeKey(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a large key")
+	}
 	for name, test := range map[string]struct {
 		after               string // the first exchange with the destination that has this command
 		source, destination string
