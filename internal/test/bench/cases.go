@@ -66,7 +66,7 @@ var families = []family{
 		{name: "zinterstore", text: "ZINTERSTORE out 2 z other; DEL out"},
 		{name: "zdiffstore", text: "ZDIFFSTORE out 2 z other; DEL out"},
 		{name: "dump", text: "DUMP z"},
-		{name: "restore", text: "EVAL redis.call('RESTORE',KEYS[2],0,redis.call('DUMP',KEYS[1])) 2 z $new; DEL $new"},
+		{name: "restore", text: "EVAL return(redis.call('RESTORE',KEYS[2],0,redis.call('DUMP',KEYS[1]))) 2 z $new; DEL $new"},
 		{name: "copy", text: "COPY z $new; DEL $new"},
 	}},
 	{group: "sorted-set", data: lexicalSet, items: "members", census: "ZCARD z", cases: []benchCase{
