@@ -109,6 +109,7 @@ func TestRestoreKeepsTheRulesOfBoards(t *testing.T) {
 	board, view := c.Do("DUMP", "hot").Text, c.Do("DUMP", "hot@all").Text
 	forged := func(chunk string) string { return string(new(payload.Writer).Append(nil, []byte(chunk), payload.Last)) }
 	chunk := board[len("rankd")+2 : len(board)-8]
+	s.Tick() // or the one in the background would record the time meanwhile
 	before := s.State.Digest()
 
 	expectError(t, c, "BUSYKEY", "RESTORE", "hot", "0", board)
