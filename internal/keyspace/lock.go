@@ -212,7 +212,7 @@ func (l *Locks) holdAs(stripes stripeSet, m mode) (usedAt int64) {
 }
 
 func (st *stripe) leave(at int64) {
-	if st.usedAt.Load() != at { // as it seldom is, and a store costs as much as a lock
+	if st.usedAt.Load() != at { // it seldom differs, and a store costs as much as a lock
 		st.usedAt.Store(at)
 	}
 	st.mu.Unlock()

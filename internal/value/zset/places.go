@@ -11,12 +11,12 @@ import (
 // IDs out of millions, so it keeps them in a hash index: 7 bytes a member.
 //
 // If it holds most of them, as a board's all-time ranking does, a column is again smaller, and a
-// write is a fifth quicker. That column has each place's complement, so that zero is nowhere.
+// write is quicker. That column has each place's complement, so that zero is nowhere.
 
 const (
 	// A smaller tree would leave too much of a column's pages unused.
 	columnFrom = 4096
-	// A larger one keeps the form that it has, since a change would take over 5 ms.
+	// A larger one keeps the form that it has, since a change visits every member under the lock.
 	toColumnUpTo, toIndexUpTo = 1 << 19, 1 << 17
 	// maxColumnWaste is the bytes of column, for each member, at which it gives way to an index.
 	maxColumnWaste = 24
